@@ -1,0 +1,75 @@
+// Is the split of the blocking call right? Each figure that `bench` reports is set against one
+// that is measured another way in the same run.
+
+#include <benchmark/benchmark.h>
+
+#include "gpu/cuda_pipeline.hpp"
+#include "measure/calibrate.hpp"
+#include "measure/rows.hpp"
+#include "measure/run.hpp"
+#include "stats/summary.hpp"
+#include "workload/scene.hpp"
+
+namespace jx {
+namespace {
+
+/// A pinned copy between two events. They are queued behind the pipeline's own kernels, so that
+/// the time to enqueue them is not counted.
+double bare_copy_us(const CudaPipeline& pipeline) {
+  const std::size_t bytes = pipeline.workload().shape.frame.area();
+  const Buffer from = device_memory(bytes);
+  const Buffer to = pinned_memory(bytes);
+  const Event start;
+  const Event end;
+  cudaStream_t stream = pipeline.stream().get();
+  std::vector<double> times_us(200);
+  for (double& time_us : times_us) {
+    for (int i = 0; i < 8; ++i) pipeline.postprocess(pipeline.ready_logits(0), from.data());
+    start.record(stream);
+    JX_CUDA(cudaMemcpyAsync(to.data(), from.data(), bytes, cudaMemcpyDeviceToHost, stream));
+    end.record(stream);
+    pipeline.stream().synchronize();
+    time_us = end.us_since(start);
+  }
+  return median(times_us);
+}
+
+void attribution(benchmark::State& state, const char* strategy) {
+  BenchConfig config;
+  config.strategies = {strategy};
+  config.inference_us = static_cast<double>(state.range(0)) * 1e3;
+  const Workload workload{config.shape, street_scene(config.shape.frame, config.shape.classes),
+                          std::nullopt, config.inference_us == 0};
+  CudaPipeline pipeline(workload);
+  pipeline.set_network(calibrate(config.inference_us, [&](NetworkSize size) {
+                         pipeline.set_network(size);
+                         return pipeline.time_inference_us();
+                       }).size);
+  const Verifier verifier(pipeline, config.shape);
+  std::vector<RunResult> runs;
+  while (state.KeepRunning()) runs.push_back(measure_run(pipeline, verifier, config, 0, {}));
+  std::vector<BenchRow> rows = plan_rows(config, std::nullopt);
+  summarise_runs(runs, rows);
+  if (!rows[0].attribution) {
+    state.SkipWithError(rows[0].reason.value_or("not measured").c_str());
+    return;
+  }
+  const Blocking& blocking = rows[0].attribution->blocking;
+  state.counters["wait_us"] = blocking.split.wait_us;
+  state.counters["saved_by_sync_us"] = blocking.call_us - blocking.after_sync_us;
+  state.counters["wait/saved"] = blocking.split.wait_us / state.counters["saved_by_sync_us"];
+  if (rows[0].crossing != Crossing::Copy) return;
+  state.counters["transfer_us"] = blocking.split.transfer_us;
+  state.counters["bare_copy_us"] = bare_copy_us(pipeline);
+  state.counters["transfer/bare"] = blocking.split.transfer_us / state.counters["bare_copy_us"];
+}
+
+void with_and_without_inference(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgName("inference_ms")->Arg(40)->Arg(0)->Iterations(1)->Unit(benchmark::kSecond);
+}
+
+BENCHMARK_CAPTURE(attribution, pageable, "pageable")->Apply(with_and_without_inference);
+BENCHMARK_CAPTURE(attribution, pinned, "pinned")->Apply(with_and_without_inference);
+
+}  // namespace
+}  // namespace jx

@@ -1,0 +1,21 @@
+#include <benchmark/benchmark.h>
+
+#include "base/error.hpp"
+#include "cuda/device.hpp"
+#include "os/terminal.hpp"
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
+    return static_cast<int>(jx::Exit::BadInput);
+  }
+  try {
+    jx::select_device(0, jx::WaitPolicy::Spin);
+    benchmark::AddCustomContext("gpu", jx::describe_current_device().name);
+    benchmark::RunSpecifiedBenchmarks();
+  } catch (const jx::Error& error) {
+    jx::say(error.what());
+    return static_cast<int>(error.exit());
+  }
+  return 0;
+}

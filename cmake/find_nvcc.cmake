@@ -1,0 +1,23 @@
+# Sets `result` to nvcc's path, or to nothing: CUDACXX, then PATH, then the toolkits under
+# `prefix`. A stock Jetson has nvcc only there.
+function(jx_find_nvcc result prefix)
+  if(NOT "$ENV{CUDACXX}" STREQUAL "")
+    get_filename_component(named "$ENV{CUDACXX}" PROGRAM PROGRAM_ARGS ignored)
+    if(NOT EXISTS "${named}")
+      message(FATAL_ERROR "CUDACXX is '$ENV{CUDACXX}', and there is no such program")
+    endif()
+    set(${result} "${named}" PARENT_SCOPE)
+    return()
+  endif()
+
+  string(REPLACE ":" ";" folders "$ENV{PATH}")
+  file(GLOB versions "${prefix}/cuda-*/bin")
+  list(SORT versions COMPARE NATURAL ORDER DESCENDING)
+  foreach(folder IN LISTS folders ITEMS "${prefix}/cuda/bin" ${versions})
+    if(EXISTS "${folder}/nvcc")
+      set(${result} "${folder}/nvcc" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${result} "" PARENT_SCOPE)
+endfunction()

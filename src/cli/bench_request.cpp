@@ -1,0 +1,177 @@
+#include "cli/bench_request.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "cli/output.hpp"
+#include "os/files.hpp"
+#include "os/memory.hpp"
+#include "os/udp.hpp"
+#include "report/bench_report.hpp"
+
+namespace jx {
+namespace {
+
+/// In the table's order, each once.
+std::vector<std::string> known_strategies(const std::vector<std::string>& lists) {
+  std::vector<std::string> chosen;
+  for (const std::string& list : lists) {
+    for (const std::string& name : split(list, ',')) {
+      if (lower(trim(name)) == "all") return strategy_names();
+      chosen.push_back(find_strategy(name).name);
+    }
+  }
+  std::vector<std::string> ordered;
+  for (const std::string& name : strategy_names()) {
+    if (std::find(chosen.begin(), chosen.end(), name) != chosen.end()) ordered.push_back(name);
+  }
+  if (ordered.empty()) throw InputError("no strategy is named");
+  return ordered;
+}
+
+BenchConfig starting_config(const Arguments& arguments) {
+  BenchConfig config;
+  config.strategies = strategy_names();
+  if (const auto path = arguments.text("--like")) {
+    naming(strf("--like '{}'", *path), [&] {
+      config = read_json(*path).as<BenchReport>().config;
+      config.strategies = known_strategies(config.strategies);
+    });
+  }
+  return config;
+}
+
+double parse_run_us(const std::string& text) {
+  const bool has_unit = text.find_first_not_of("0123456789.") != std::string::npos;
+  return parse_duration_us(has_unit ? text : text + "s", kMinRunUs, kMaxRunUs);
+}
+
+void read_method(const Arguments& arguments, BenchConfig& config) {
+  if (arguments.has("--strategy")) {
+    config.strategies =
+        naming("--strategy", [&] { return known_strategies(arguments.all("--strategy")); });
+  }
+  arguments.read("--inference", config.inference_us, [](const std::string& text) {
+    return parse_duration_us(text, 0, kMaxInferenceUs);
+  });
+  arguments.read("--runs", config.runs, integer_in(1, kMaxRuns));
+  arguments.read("--seconds", config.run_us, parse_run_us);
+  arguments.read("--fps", config.fps,
+                 [](const std::string& text) { return parse_number(text, kMinFps, kMaxFps); });
+  arguments.read("--wait", config.wait, parse_enum<WaitPolicy>);
+  arguments.read("--device", config.device, integer_in(0, kMaxDevice));
+}
+
+/// Loads the file that `flag` names, or else the one that --like's report names.
+template <class Content>
+std::optional<Content> read_file(const Arguments& arguments, const std::string& flag,
+                                 Loaded<Content> (*load)(const std::string&,
+                                                         const std::optional<InputFile>&),
+                                 std::string& path, std::optional<InputFile>& file) {
+  const bool given = arguments.has(flag);
+  if (!given && !file) return std::nullopt;
+  path = given ? *arguments.text(flag) : expand_home(file->path);
+  try {
+    Loaded<Content> loaded = load(path, given ? std::nullopt : file);
+    file = loaded.file;
+    return std::move(loaded.content);
+  } catch (const InputError& error) {
+    if (given) throw;
+    throw InputError(strf("--like: the report used {}. Name the file with {}", error.what(), flag));
+  }
+}
+
+/// Flags come first, then the files' own sizes, then --like, then the defaults.
+void read_workload(const Arguments& arguments, BenchRequest& request) {
+  BenchConfig& config = request.config;
+  Shape& shape = config.shape;
+  std::optional<Size2d> size;
+  arguments.read("--size", size,
+                 [](const std::string& text) { return parse_size2d(text, kLongestSide); });
+  arguments.read("--classes", shape.classes, integer_in(kMinClasses, kMaxClasses));
+  arguments.read("--stride", config.stride, integer_in(1, kMaxStride));
+  const auto image = read_file(arguments, "--image", load_image, request.image_path, config.image);
+  const auto logits =
+      read_file(arguments, "--logits", load_logits, request.logits_path, config.logits);
+
+  if (!size && arguments.has("--image")) size = image->size;
+  if (!size && logits && !image && (arguments.has("--logits") || arguments.has("--stride"))) {
+    size = {logits->grid.width * config.stride, logits->grid.height * config.stride};
+    if (std::max(size->width, size->height) > kLongestSide) {
+      throw InputError(strf("--logits: at --stride {} the mask would be {}, and the longest side is "
+                            "{}. Give --size or --stride",
+                            config.stride, format_size2d(*size), kLongestSide));
+    }
+  }
+  shape.frame = size.value_or(shape.frame);
+  shape.grid = logits ? logits->grid : grid_at_stride(shape.frame, config.stride);
+  if (!logits) return;
+  if (arguments.has("--classes") && shape.classes != logits->classes) {
+    throw InputError(strf("--classes {}: the logits in '{}' have {}", shape.classes,
+                          request.logits_path, logits->classes));
+  }
+  shape.classes = logits->classes;
+}
+
+void read_destinations(const Arguments& arguments, BenchRequest& request) {
+  if (const auto path = output_path(arguments, "--save-mask", {"--image", "--logits", "--like"})) {
+    if (!ends_with(lower(*path), ".png")) {
+      throw InputError(strf("--save-mask: '{}' must end in .png", *path));
+    }
+    request.mask_path = *path;
+  }
+  arguments.read("--udp", request.udp_destination, [](const std::string& text) {
+    const UdpSocket trial(text);
+    return text;
+  });
+  if (request.config.udp && !arguments.has("--udp")) {
+    throw InputError(
+        "--like: that benchmark sent its masks by UDP, and a report keeps no address. Add --udp "
+        "HOST:PORT");
+  }
+  request.config.udp = arguments.has("--udp");
+}
+
+bool same_network_work(const BenchConfig& a, const BenchConfig& b) {
+  return a.inference_us == b.inference_us && a.shape.frame == b.shape.frame &&
+         a.shape.grid == b.shape.grid && a.shape.classes == b.shape.classes;
+}
+
+}  // namespace
+
+std::vector<Option> bench_options() {
+  return {
+      {"--size", "WxH", "Size of the frame and the mask (default 2048x1024, or the input's)"},
+      {"--classes", "N", "Number of classes, 2 to 256 (default 19)"},
+      {"--stride", "N", "Pixels for each logit, along each side (default 8)"},
+      {"--image", "FILE", "A PNG, JPEG or PPM picture in place of the generated scene"},
+      {"--logits", "FILE.npy", "Your model's output, (classes, height, width), to post-process"},
+      {"--inference", "TIME", "GPU time of the stand-in network (default 40ms; 0 skips it)"},
+      {"--strategy", "A,B", "Only these strategies (default all; listed below)"},
+      {"--runs", "N", "Fresh processes to measure in (default 7)"},
+      {"--seconds", "N", "How long each run measures (default 1.5)"},
+      {"--fps", "N", "Pace frames as a camera would (default: back to back)"},
+      {"--wait", "POLICY", "How the CPU waits for the GPU: spin, yield or block (default spin)"},
+      {"--device", "N", "Which CUDA device (default 0)"},
+      {"--udp", "HOST:PORT", "Send each whole frame's mask there (default: nothing is sent)"},
+      {"--like", "REPORT", "Repeat that report's configuration; other options change it"},
+      {"--save-mask", "FILE.png", "Save the mask in colour"},
+      json_option(),
+  };
+}
+
+BenchRequest read_bench_request(const Arguments& arguments) {
+  const BenchConfig start = starting_config(arguments);
+  BenchRequest request;
+  BenchConfig& config = request.config;
+  config = start;
+  read_method(arguments, config);
+  read_destinations(arguments, request);
+  read_workload(arguments, request);
+  if (!same_network_work(start, config) || config.inference_us == 0) config.network.reset();
+  require_memory_for(config, memory_need(config).host_bytes, available_host_bytes(), "memory");
+  return request;
+}
+
+}  // namespace jx

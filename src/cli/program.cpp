@@ -1,0 +1,44 @@
+#include <new>
+
+#include "base/format.hpp"
+#include "cli/commands.hpp"
+#include "cli/parser.hpp"
+#include "os/terminal.hpp"
+#include "report/envelope.hpp"
+
+namespace jx {
+namespace {
+
+Command program() {
+  return {"jetson-xfer",
+          "Shows where the time of a GPU-to-CPU transfer really goes, and the fastest way to do it.",
+          "  jetson-xfer bench --json orin.json\n"
+          "  jetson-xfer report orin.json",
+          {},
+          nullptr,
+          {bench_command(), report_command()}};
+}
+
+std::string version() {
+  const Tool tool = this_tool();
+  return strf("jetson-xfer {}{}", tool.version, tool.commit ? " (" + *tool.commit + ")" : "");
+}
+
+}  // namespace
+
+Exit run_program(const std::vector<std::string>& words) {
+  try {
+    if (words.size() == 2 && words[0] == "--worker") return run_as_worker(words[1]);
+    return parse_and_run(program(), version(), words);
+  } catch (const Error& error) {
+    say(error.what());
+    return error.exit();
+  } catch (const std::bad_alloc&) {
+    say("out of memory");
+  } catch (const std::exception& error) {
+    say(strf("internal error: {}", error.what()));
+  }
+  return Exit::RunFailed;
+}
+
+}  // namespace jx

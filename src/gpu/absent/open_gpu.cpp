@@ -1,0 +1,11 @@
+#include "gpu/open_gpu.hpp"
+
+#include "platform/no_gpu.hpp"
+
+namespace jx {
+
+std::unique_ptr<Gpu> open_gpu(int /*device*/, WaitPolicy /*wait*/) {
+  throw no_gpu_error(NoGpu::BuiltWithoutCuda, "", read_this_board());
+}
+
+}  // namespace jx

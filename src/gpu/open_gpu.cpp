@@ -1,0 +1,26 @@
+#include "gpu/open_gpu.hpp"
+
+#include "cuda/device.hpp"
+#include "gpu/cuda_pipeline.hpp"
+
+namespace jx {
+namespace {
+
+class CudaGpu : public Gpu {
+ public:
+  GpuDescription describe() const override { return describe_current_device(); }
+  std::uint64_t free_bytes() const override { return free_device_bytes(); }
+
+  std::unique_ptr<Pipeline> make_pipeline(const Workload& workload) override {
+    return std::make_unique<CudaPipeline>(workload);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Gpu> open_gpu(int device, WaitPolicy wait) {
+  select_device(device, wait);
+  return std::make_unique<CudaGpu>();
+}
+
+}  // namespace jx

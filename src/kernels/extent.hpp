@@ -1,0 +1,13 @@
+#pragma once
+
+// Device code includes no system header, so that NVRTC can compile it too.
+
+namespace jx {
+
+/// The size of a picture or a grid, as kernels take it.
+struct Extent {
+  int width;
+  int height;
+};
+
+}  // namespace jx

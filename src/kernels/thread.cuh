@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kernels/extent.hpp"
+
+namespace jx {
+
+/// A picture has at most 2^28 pixels, so an int counts them.
+__device__ inline int thread_number() {
+  return static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+__device__ inline int area(Extent extent) {
+  return extent.width * extent.height;
+}
+
+/// Where plane number `index` starts, which an int may not hold.
+__device__ inline long long plane_start(int index, Extent extent) {
+  return static_cast<long long>(index) * area(extent);
+}
+
+}  // namespace jx

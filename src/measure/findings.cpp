@@ -1,0 +1,117 @@
+#include "measure/findings.hpp"
+
+#include <cmath>
+
+#include "analysis/blocking_advice.hpp"
+#include "base/format.hpp"
+#include "base/text.hpp"
+
+namespace jx {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+constexpr double kSlowReadFactor = 3;
+constexpr double kInferenceTolerance = 0.2;
+
+double consumed_us(const BenchRow& row) {
+  return row.ranking->consumed_us.median;
+}
+
+double read_us(const BenchRow& row) {
+  return consumed_us(row) - row.ranking->delivered_us.median;
+}
+
+void add_failures(const BenchReport& report, Findings& findings) {
+  for (const BenchRow& row : report.results) {
+    if (row.status != RowStatus::WrongMask && row.status != RowStatus::Failed) continue;
+    const bool wrong = row.status == RowStatus::WrongMask;
+    findings.push_back({wrong ? "wrong-mask" : "strategy-failed", Severity::Error, Basis::Measured,
+                        strf("{} {}: {}.", row.strategy, wrong ? "gave a wrong mask" : "failed",
+                             row.reason.value_or("")),
+                        "It is left out of the ranking."});
+  }
+}
+
+void add_attribution(const BenchRow& row, Findings& findings) {
+  const bool copies = is_copy(row.crossing);
+  const Blocking& blocking = row.attribution->blocking;
+  findings.push_back(explain_blocking_call(
+      {strf("the {} {}", row.strategy, copies ? "copy" : "sync"), blocking.call_us, blocking.split,
+       copies}));
+}
+
+void add_winner(const BenchReport& report, const std::vector<const BenchRow*>& ranked,
+                Findings& findings) {
+  const BenchRow& best = *ranked.front();
+  std::vector<std::string> tied;
+  for (const BenchRow* row : ranked) {
+    if (row != &best && row->ranking->rank == 1) tied.push_back(row->strategy);
+  }
+  const BenchRow* usual = attributed_row(report.results);
+  if (usual == nullptr || !usual->ranking || usual->ranking->rank == 1) usual = ranked.back();
+  std::string message =
+      strf("Fastest from logits to a mask that the CPU has read: {}, {}", best.strategy,
+           format_duration(consumed_us(best)));
+  if (!tied.empty()) message += strf(" (tied with {})", join_prose(tied));
+  if (usual->ranking->rank != 1) {
+    message += strf(", against {} for {}", format_duration(consumed_us(*usual)), usual->strategy);
+  }
+  std::string advice = find_strategy(best.strategy).hazard;
+  if (!report.machine.integrated.value_or(true)) {
+    advice += " This GPU is discrete, so the ranking says nothing about a Jetson.";
+  }
+  findings.push_back({"fastest-strategy", Severity::Info, Basis::Measured, message + ".", advice});
+}
+
+/// A strategy that a timer round the transfer alone would flatter.
+void add_slow_read(const std::vector<const BenchRow*>& ranked, Findings& findings) {
+  const BenchRow& best = *ranked.front();
+  const BenchRow* slowest = nullptr;
+  for (const BenchRow* row : ranked) {
+    const bool flattered = row->ranking->rank > 1 &&
+                           read_us(*row) > kSlowReadFactor * read_us(best) &&
+                           read_us(*row) > row->ranking->delivered_us.median;
+    if (flattered && (slowest == nullptr || read_us(*row) > read_us(*slowest))) slowest = row;
+  }
+  if (slowest == nullptr) return;
+  findings.push_back({"slow-host-read", Severity::Info, Basis::Measured,
+                      strf("{} delivers in {}, but the CPU then needs {} to read it ({}: {}).",
+                           slowest->strategy,
+                           format_duration(slowest->ranking->delivered_us.median),
+                           format_duration(read_us(*slowest)), best.strategy,
+                           format_duration(read_us(best))),
+                      ""});
+}
+
+void add_missed_inference(const BenchConfig& config, const BenchRow& row, Findings& findings) {
+  for (const StageFigures& stage : row.attribution->stages) {
+    if (stage.stage != Stage::Inference || !stage.events_us) continue;
+    if (std::abs(*stage.events_us / config.inference_us - 1) <= kInferenceTolerance) return;
+    findings.push_back(
+        {"inference-off-target", Severity::Info, Basis::Measured,
+         strf("The stand-in network took {}, not the {} asked for.",
+              format_duration(*stage.events_us), format_duration(config.inference_us)),
+         "Either it cannot be sized for that time, or the GPU's speed is not what it was when the "
+         "network was calibrated."});
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> bench_findings(const BenchReport& report) {
+  Findings findings;
+  add_failures(report, findings);
+  const BenchRow* attributed = attributed_row(report.results);
+  if (attributed != nullptr) add_attribution(*attributed, findings);
+  std::vector<const BenchRow*> ranked = by_rank(report.results);
+  while (!ranked.empty() && !ranked.back()->ranking) ranked.pop_back();
+  if (ranked.size() > 1) {
+    add_winner(report, ranked, findings);
+    add_slow_read(ranked, findings);
+  }
+  if (attributed != nullptr) add_missed_inference(report.config, *attributed, findings);
+  return findings;
+}
+
+}  // namespace jx

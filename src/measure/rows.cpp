@@ -1,0 +1,153 @@
+#include "measure/rows.hpp"
+
+#include <algorithm>
+
+#include "measure/run.hpp"
+#include "stats/ranking.hpp"
+#include "stats/summary.hpp"
+
+namespace jx {
+namespace {
+
+template <class Item>
+void append(std::vector<Item>& to, const std::vector<Item>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+Figure figure_of(const std::vector<double>& samples) {
+  return {median(samples), percentile(samples, 0.99)};
+}
+
+double length_us(const WholeFrame& frame) {
+  return frame.stages.back().host.end_us;
+}
+
+/// The transfer stage is the blocking call, and everything before it shares its stream.
+Split split_of(const WholeFrame& frame) {
+  std::vector<GpuWork> work;
+  for (const StageTiming& timing : frame.stages) {
+    if (!timing.gpu) continue;
+    const bool is_copy = timing.stage == Stage::Upload || timing.stage == Stage::Transfer;
+    work.push_back({name_of(timing.stage), *timing.gpu, is_copy});
+  }
+  return split_call(find_stage(frame.stages, Stage::Transfer).host, work);
+}
+
+RowRun row_run(const StrategySamples& samples) {
+  RowRun run{samples.consumed_us, samples.delivered_us, gather(samples.frames, length_us),
+             {},                  {},                   {}};
+  for (const WholeFrame& frame : samples.frames) {
+    const Split split = split_of(frame);
+    run.wait_us.push_back(split.wait_us);
+    run.transfer_us.push_back(split.transfer_us);
+    run.overhead_us.push_back(split.overhead_us);
+  }
+  return run;
+}
+
+StageFigures stage_figures(const std::vector<WholeFrame>& frames, const StageTiming& like) {
+  const auto median_length = [&](auto span_of) {
+    return median(gather(frames, [&](const WholeFrame& frame) {
+      return span_of(find_stage(frame.stages, like.stage)).length_us();
+    }));
+  };
+  StageFigures figures{like.stage, median_length([](const StageTiming& t) { return t.host; }), {}};
+  if (like.gpu) figures.events_us = median_length([](const StageTiming& t) { return *t.gpu; });
+  return figures;
+}
+
+AttributionFigures attribute(std::vector<WholeFrame> frames,
+                             const std::vector<double>& after_sync_us) {
+  std::sort(frames.begin(), frames.end(),
+            [](const WholeFrame& a, const WholeFrame& b) { return length_us(a) < length_us(b); });
+  AttributionFigures figures;
+  figures.frame_us = figure_of(gather(frames, length_us));
+  figures.frame_cpu_us = mean(gather(frames, [](const WholeFrame& frame) { return frame.cpu_us; }));
+  figures.median_frame = frames[frames.size() / 2].stages;
+  for (const StageTiming& timing : figures.median_frame) {
+    figures.stages.push_back(stage_figures(frames, timing));
+    if (timing.stage == Stage::Transfer) {
+      figures.blocking.call_us = figures.stages.back().cpu_timer_us;
+    }
+  }
+  std::vector<Split> splits(frames.size());
+  std::transform(frames.begin(), frames.end(), splits.begin(), split_of);
+  figures.blocking.split = median_split(splits);
+  figures.blocking.after_sync_us = median(after_sync_us);
+  return figures;
+}
+
+void summarise_row(const std::vector<RunResult>& runs, BenchRow& row) {
+  StrategySamples all;
+  std::vector<double> first_frames_us;
+  for (const RunResult& run : runs) {
+    for (const StrategySamples& samples : run.strategies) {
+      if (samples.strategy != row.strategy) continue;
+      row.masks_verified += samples.masks_verified;
+      if (samples.status != RowStatus::Ok) {
+        row.status = samples.status;
+        row.reason = samples.reason;
+        row.runs.clear();
+        return;
+      }
+      if (samples.consumed_us.empty()) continue;
+      row.runs.push_back(row_run(samples));
+      first_frames_us.push_back(samples.first_frame_us.value());
+      append(all.delivered_us, samples.delivered_us);
+      append(all.consumed_us, samples.consumed_us);
+      append(all.frames, samples.frames);
+      append(all.after_sync_us, samples.after_sync_us);
+      all.total_cpu_us += samples.total_cpu_us;
+    }
+  }
+  if (row.runs.empty()) return;
+  row.status = RowStatus::Ok;
+  const Figure consumed_us = figure_of(all.consumed_us);
+  row.ranking = {0,
+                 figure_of(all.delivered_us),
+                 consumed_us,
+                 median(first_frames_us),
+                 all.total_cpu_us / static_cast<double>(all.consumed_us.size()),
+                 static_cast<double>(row.bytes) / consumed_us.median / 1e3};
+  if (!all.frames.empty()) row.attribution = attribute(all.frames, all.after_sync_us);
+}
+
+void assign_ranks(std::vector<BenchRow>& rows) {
+  std::vector<RunSamples> contenders;
+  for (const BenchRow& row : rows) {
+    if (!row.ranking) continue;
+    contenders.emplace_back();
+    for (const RowRun& run : row.runs) contenders.back().push_back(run.samples_us);
+  }
+  const std::vector<int> ranks = rank_with_ties(contenders);
+  auto rank = ranks.begin();
+  for (BenchRow& row : rows) {
+    if (row.ranking) row.ranking->rank = *rank++;
+  }
+}
+
+}  // namespace
+
+std::vector<BenchRow> plan_rows(const BenchConfig& config,
+                                const std::optional<DeviceTraits>& device) {
+  std::vector<BenchRow> rows;
+  for (const std::string& name : config.strategies) {
+    const StrategyInfo& strategy = find_strategy(name);
+    BenchRow row;
+    row.strategy = strategy.name;
+    row.id = row.strategy + "/" + row.payload;
+    row.crossing = strategy.crossing;
+    row.bytes = config.shape.frame.area();
+    if (device) row.reason = why_unsupported(strategy.needs, *device, row.bytes);
+    if (row.reason) row.status = RowStatus::Unsupported;
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+void summarise_runs(const std::vector<RunResult>& runs, std::vector<BenchRow>& rows) {
+  for (BenchRow& row : rows) summarise_row(runs, row);
+  assign_ranks(rows);
+}
+
+}  // namespace jx

@@ -1,0 +1,206 @@
+#include "measure/run.hpp"
+
+#include <algorithm>
+
+#include "base/checksum.hpp"
+#include "base/random.hpp"
+
+namespace jx {
+namespace {
+
+/// How one half of a run is cut into rounds, in each of which every strategy has a turn.
+struct Phase {
+  double share_of_run;
+  int fewest_rounds;
+  int most_rounds_per_second;  ///< Keeps the report small on a fast GPU.
+};
+
+constexpr Phase kRanking{0.45, 2, 14};
+constexpr Phase kAttribution{0.55, 1, 14};
+constexpr double kPlannedRankingRounds = 12;
+constexpr double kLongestTurnUs = 50e3;
+constexpr int kWarmUpFrames = 3;
+constexpr int kFewestFramesInTurn = 3;
+constexpr int kMostFramesInTurn = 40;
+
+struct ShortFrame {
+  double delivered_us;
+  double consumed_us;
+  double cpu_us;
+};
+
+/// Makes every time count from the start of the frame. Events are placed on the host's clock to
+/// within microseconds, so the first may seem to come just before it.
+void rebase(std::vector<StageTiming>& stages) {
+  const double origin_us = stages.front().host.start_us;
+  const auto shift = [&](Span& span) {
+    span = {std::max(0.0, span.start_us - origin_us), std::max(0.0, span.end_us - origin_us)};
+  };
+  for (StageTiming& stage : stages) {
+    shift(stage.host);
+    if (stage.gpu) shift(*stage.gpu);
+  }
+}
+
+class Runner {
+ public:
+  Runner(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config, int run_index,
+         const RunHooks& hooks)
+      : pipeline_(pipeline),
+        verifier_(verifier),
+        config_(config),
+        hooks_(hooks),
+        random_(static_cast<std::uint64_t>(run_index)) {
+    for (const std::string& name : config.strategies) {
+      result_.strategies.emplace_back();
+      result_.strategies.back().strategy = name;
+    }
+  }
+
+  RunResult run() {
+    take_turns(kRanking, "ranking ", &Runner::ranking_turn);
+    take_turns(kAttribution, "timing the stages of ", &Runner::attribution_turn);
+    result_.complete = !hooks_.interrupted();
+    return std::move(result_);
+  }
+
+ private:
+  using Turn = void (Runner::*)(Lane&, StrategySamples&);
+
+  void take_turns(const Phase& phase, const std::string& activity, Turn turn) {
+    const double end_us = hooks_.now_us() + phase.share_of_run * config_.run_us;
+    const double most_rounds = phase.most_rounds_per_second * config_.run_us / 1e6;
+    for (int round = 0;
+         round < phase.fewest_rounds || (round < most_rounds && hooks_.now_us() < end_us);
+         ++round) {
+      for (StrategySamples* samples : shuffled_survivors()) {
+        if (hooks_.interrupted()) return;
+        hooks_.tell(activity + samples->strategy);
+        take_turn(*samples, turn);
+      }
+    }
+  }
+
+  /// A new order in each round, so that no strategy always follows the same one.
+  std::vector<StrategySamples*> shuffled_survivors() {
+    std::vector<StrategySamples*> order;
+    for (StrategySamples& samples : result_.strategies) {
+      if (samples.status != RowStatus::Ok) continue;
+      order.insert(order.begin() + random_.between(0, static_cast<int>(order.size())), &samples);
+    }
+    return order;
+  }
+
+  void take_turn(StrategySamples& samples, Turn turn) {
+    try {
+      const std::unique_ptr<Lane> lane = pipeline_.open(samples.strategy);
+      for (int i = 0; i < kWarmUpFrames; ++i) {
+        const ShortFrame frame = short_frame(*lane, samples);
+        if (!samples.first_frame_us) samples.first_frame_us = frame.consumed_us;
+      }
+      (this->*turn)(*lane, samples);
+    } catch (const Error& error) {
+      samples.status = error.exit() == Exit::Against ? RowStatus::WrongMask : RowStatus::Failed;
+      samples.reason = error.what();
+    }
+  }
+
+  void ranking_turn(Lane& lane, StrategySamples& samples) {
+    const auto turns = kPlannedRankingRounds * static_cast<double>(result_.strategies.size());
+    const double end_us =
+        hooks_.now_us() + std::min(kLongestTurnUs, kRanking.share_of_run * config_.run_us / turns);
+    for (int i = 0; i < kFewestFramesInTurn || (i < kMostFramesInTurn && hooks_.now_us() < end_us);
+         ++i) {
+      if (!await_camera()) return;
+      const ShortFrame frame = short_frame(lane, samples);
+      samples.delivered_us.push_back(frame.delivered_us);
+      samples.consumed_us.push_back(frame.consumed_us);
+      samples.total_cpu_us += frame.cpu_us;
+    }
+  }
+
+  void attribution_turn(Lane& lane, StrategySamples& samples) {
+    if (!await_camera()) return;
+    WholeFrame frame = whole_frame(lane, samples, /*sync_before_transfer=*/false);
+    if (!await_camera()) return;
+    const WholeFrame control = whole_frame(lane, samples, /*sync_before_transfer=*/true);
+    samples.frames.push_back(std::move(frame));
+    samples.after_sync_us.push_back(find_stage(control.stages, Stage::Transfer).host.length_us());
+  }
+
+  /// Sleeps until the next frame is due, and returns whether to go on. Like a camera, it keeps its
+  /// beat and drops the frames that were missed.
+  bool await_camera() {
+    if (config_.fps) {
+      const double period_us = 1e6 / *config_.fps;
+      const auto beats = static_cast<std::int64_t>(hooks_.now_us() / period_us);
+      hooks_.sleep_until_us(static_cast<double>(beats + 1) * period_us);
+    }
+    return !hooks_.interrupted();
+  }
+
+  ShortFrame short_frame(Lane& lane, StrategySamples& samples) {
+    const double cpu_start_us = hooks_.cpu_us();
+    const double start_us = hooks_.now_us();
+    const std::uint8_t* mask = lane.deliver(slot_);
+    const double delivered_us = hooks_.now_us();
+    const std::uint64_t sum = consume(mask);
+    const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us,
+                           hooks_.cpu_us() - cpu_start_us};
+    finish_frame(lane, samples, sum);
+    return frame;
+  }
+
+  WholeFrame whole_frame(Lane& lane, StrategySamples& samples, bool sync_before_transfer) {
+    const double cpu_start_us = hooks_.cpu_us();
+    const std::uint8_t* mask = lane.run_stages(slot_, sync_before_transfer);
+    const double delivered_us = hooks_.now_us();
+    const std::uint64_t sum = consume(mask);
+    const double consumed_us = hooks_.now_us();
+    if (hooks_.send) hooks_.send(mask);
+    const double sent_us = hooks_.now_us();
+
+    WholeFrame frame{{}, hooks_.cpu_us() - cpu_start_us};
+    finish_frame(lane, samples, sum);
+    frame.stages = lane.stage_timings();
+    frame.stages.push_back({Stage::Consume, {delivered_us, consumed_us}, std::nullopt});
+    if (hooks_.send) frame.stages.push_back({Stage::Send, {consumed_us, sent_us}, std::nullopt});
+    rebase(frame.stages);
+    return frame;
+  }
+
+  std::uint64_t consume(const std::uint8_t* mask) const {
+    return checksum(mask, config_.shape.frame.area());
+  }
+
+  void finish_frame(Lane& lane, StrategySamples& samples, std::uint64_t sum) {
+    const int slot = slot_;
+    slot_ = (slot_ + 1) % verifier_.slots();
+    verifier_.verify(slot, sum, lane);
+    ++samples.masks_verified;
+  }
+
+  Pipeline& pipeline_;
+  const Verifier& verifier_;
+  const BenchConfig& config_;
+  const RunHooks& hooks_;
+  Random random_;
+  RunResult result_;
+  int slot_ = 0;
+};
+
+}  // namespace
+
+RunResult measure_run(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
+                      int run_index, const RunHooks& hooks) {
+  return Runner(pipeline, verifier, config, run_index, hooks).run();
+}
+
+const StageTiming& find_stage(const std::vector<StageTiming>& stages, Stage stage) {
+  const auto found = std::find_if(stages.begin(), stages.end(),
+                                  [&](const StageTiming& timing) { return timing.stage == stage; });
+  if (found == stages.end()) throw std::logic_error("a frame has no " + name_of(stage) + " stage");
+  return *found;
+}
+
+}  // namespace jx

@@ -1,0 +1,52 @@
+#include "measure/verifier.hpp"
+
+#include <functional>
+#include <numeric>
+
+#include "base/checksum.hpp"
+#include "base/format.hpp"
+#include "workload/reference.hpp"
+#include "workload/ring.hpp"
+
+namespace jx {
+
+Verifier::Verifier(Pipeline& pipeline, const Shape& shape) {
+  for (int slot = 0; slot < ring_slots(shape.classes); ++slot) {
+    SlotResult result = pipeline.prepare_slot(slot);
+    const MaskCheck check = check_mask(result.logits, shape.frame, result.mask);
+    if (check.wrong > 0) {
+      throw WrongMask(strf("the GPU's mask differs from the CPU reference in {} of {} pixels",
+                           check.wrong, result.mask.size()));
+    }
+    checksums_.push_back(checksum(result.mask.data(), result.mask.size()));
+    masks_.push_back(std::move(result.mask));
+  }
+  for (int slot = 0; slot < slots(); ++slot) {
+    if (checksum_of(slot) == checksum_of(slot + 1)) {
+      throw InputError(
+          "these logits tie or are NaN at every pixel, so every frame would give the same mask and "
+          "a stale one could not be noticed");
+    }
+  }
+}
+
+std::uint64_t Verifier::checksum_of(int slot) const {
+  return checksums_[static_cast<std::size_t>(slot % slots())];
+}
+
+void Verifier::verify(int slot, std::uint64_t consumed_checksum, Lane& lane) const {
+  if (consumed_checksum == checksum_of(slot)) return;
+  const Mask settled = lane.settled_mask();
+  if (consumed_checksum == checksum_of(slot + slots() - 1)) {
+    throw WrongMask("the CPU read a stale mask, the one from the frame before");
+  }
+  if (settled == mask(slot)) {
+    throw WrongMask("the CPU read a torn mask, before the GPU had finished writing it");
+  }
+  const std::size_t wrong = std::inner_product(settled.begin(), settled.end(), mask(slot).begin(),
+                                               std::size_t{0}, std::plus<>(), std::not_equal_to<>());
+  throw WrongMask(
+      strf("{} of {} pixels are wrong, even with the GPU idle", wrong, settled.size()));
+}
+
+}  // namespace jx

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "measure/pipeline.hpp"
+
+namespace jx {
+
+class WrongMask : public Error {
+ public:
+  explicit WrongMask(const std::string& message) : Error(Exit::Against, message) {}
+};
+
+/// Knows the right mask of each slot in the ring.
+///
+/// It judges the checksum that the CPU took as it consumed the mask. Reading the buffer again
+/// afterwards would miss a race, since by then the GPU has finished.
+class Verifier {
+ public:
+  /// Prepares every slot, and throws WrongMask unless the kernel agrees with the CPU reference.
+  Verifier(Pipeline& pipeline, const Shape& shape);
+
+  int slots() const { return static_cast<int>(masks_.size()); }
+  const Mask& mask(int slot) const { return masks_.at(static_cast<std::size_t>(slot)); }
+
+  /// Throws WrongMask, saying whether the mask was stale, read too early or plain wrong.
+  void verify(int slot, std::uint64_t consumed_checksum, Lane& lane) const;
+
+ private:
+  std::uint64_t checksum_of(int slot) const;
+
+  std::vector<Mask> masks_;
+  std::vector<std::uint64_t> checksums_;
+};
+
+}  // namespace jx

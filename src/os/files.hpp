@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jx {
+
+/// The whole file, or standard input for "-". Throws InputError, without the path.
+std::string read_input(const std::string& path, std::size_t limit);
+
+/// A small file of /proc, /sys or /etc; nothing if it is missing or unreadable.
+std::optional<std::string> read_system_file(const std::string& path);
+
+/// Sorted names; none if the folder cannot be read.
+std::vector<std::string> list_directory(const std::string& path);
+
+bool path_exists(const std::string& path);
+bool is_regular_file(const std::string& path);
+
+/// Whether both paths name one file, which need not exist yet.
+bool same_file(const std::string& a, const std::string& b);
+
+/// Throws InputError unless write_output could write there. Changes nothing.
+void probe_output(const std::string& path);
+
+/// Writes a file whole or not at all. "-" is standard output; devices and pipes are written in
+/// place. Throws an Error that names the path.
+void write_output(const std::string& path, std::string_view bytes);
+
+/// A spelling of `path` that gives away no user name, for a report that may be posted: relative
+/// to the working directory, or from "~", or else the file's name alone.
+std::string anonymous_path(const std::string& path);
+
+/// Undoes anonymous_path's "~".
+std::string expand_home(const std::string& path);
+
+}  // namespace jx

@@ -1,0 +1,204 @@
+#include "os/worker.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <new>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "os/clock.hpp"
+#include "os/descriptor.hpp"
+#include "os/interrupt.hpp"
+
+namespace jx {
+namespace {
+
+// A socket of its own, since drivers and sanitizers write to standard output. Each line on it
+// starts with a tag; an error's tag is followed by its exit code.
+constexpr int kChannel = 3;
+constexpr char kActivity = 'A';
+constexpr char kResult = 'R';
+constexpr char kFailure = 'E';
+
+constexpr double kInterruptGraceUs = 5e6;
+constexpr int kPollMs = 20;
+
+[[noreturn]] void become_worker(std::vector<std::string> command, int channel, pid_t parent) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(127);
+  const rlimit no_core{0, 0};  // a CUDA process dumps gigabytes
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  ::dup2(channel, kChannel);
+  ::fcntl(kChannel, F_SETFD, 0);
+  ::dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::vector<char*> arguments(command.size() + 1, nullptr);
+  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  ::execv(arguments[0], arguments.data());
+  write_all(kChannel, strf("{}{}cannot start the worker process: {}\n", kFailure,
+                           static_cast<int>(Exit::RunFailed), last_error()));
+  ::_exit(127);
+}
+
+/// The parent's side of the channel.
+class Conversation {
+ public:
+  Conversation(Descriptor socket, std::string request, const ActivityListener& listener)
+      : socket_(std::move(socket)), unsent_(std::move(request)), listener_(listener) {}
+
+  /// Waits briefly, and returns whether the worker said anything.
+  bool exchange() {
+    if (!request_sent_) send_some();
+    pollfd watched{closed_ ? -1 : socket_.get(), POLLIN, 0};
+    if (!request_sent_) watched.events |= POLLOUT;
+    if (::poll(&watched, 1, closed_ ? 1 : kPollMs) <= 0) return false;
+    std::array<char, 65536> chunk{};
+    const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
+    closed_ = count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
+    for (ssize_t i = 0; i < count; ++i) take(chunk[static_cast<std::size_t>(i)]);
+    return count > 0;
+  }
+
+  const WorkerEnd& end() const { return end_; }
+  const std::string& activity() const { return activity_; }
+
+ private:
+  void send_some() {
+    const ssize_t sent =
+        ::send(socket_.get(), unsent_.data(), unsent_.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent > 0) unsent_.erase(0, static_cast<std::size_t>(sent));
+    request_sent_ = unsent_.empty();
+    if (request_sent_) ::shutdown(socket_.get(), SHUT_WR);
+  }
+
+  void take(char c) {
+    if (c != '\n') {
+      line_ += c;
+      return;
+    }
+    const std::string line = std::exchange(line_, {});
+    if (line.empty()) return;
+    if (line[0] == kActivity) {
+      activity_ = line.substr(1);
+      listener_(activity_);
+    } else if (line[0] == kResult) {
+      end_.result = line.substr(1);
+    } else if (line[0] == kFailure && line.size() >= 2) {
+      end_.failure = Error(static_cast<Exit>(line[1] - '0'), line.substr(2));
+    }
+  }
+
+  Descriptor socket_;
+  std::string unsent_;
+  const ActivityListener& listener_;
+  bool request_sent_ = false;
+  bool closed_ = false;
+  std::string line_;
+  std::string activity_ = "starting";
+  WorkerEnd end_;
+};
+
+std::string how_it_ended(int status) {
+  if (!WIFSIGNALED(status)) return strf("exited with status {}", WEXITSTATUS(status));
+  return strf("was ended by signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
+}
+
+void tell_parent(char tag, std::string text) {
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  write_all(kChannel, tag + text + '\n');
+}
+
+}  // namespace
+
+WorkerEnd run_worker(const std::vector<std::string>& command, const std::string& request,
+                     double silence_limit_us, const ActivityListener& listener) {
+  const auto require = [](bool done) {
+    if (!done) throw Error(Exit::RunFailed, "cannot start a worker process: " + last_error());
+  };
+  std::array<int, 2> ends{};
+  require(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
+  Conversation conversation(Descriptor{ends[0]}, request, listener);
+  Descriptor far_end(ends[1]);
+  std::signal(SIGCHLD, SIG_DFL);  // were it inherited as ignored, waitpid would learn nothing
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
+  require(child >= 0);
+  if (child == 0) become_worker(command, far_end.get(), parent);
+  far_end = Descriptor();
+
+  double deadline_us = now_us() + silence_limit_us;
+  bool passed_on = false;
+  bool killed = false;
+  int status = 0;
+  while (::waitpid(child, &status, WNOHANG) == 0) {
+    if (conversation.exchange() && !passed_on) deadline_us = now_us() + silence_limit_us;
+    if (interrupted() && !passed_on) {
+      ::kill(child, SIGINT);
+      passed_on = true;
+      deadline_us = std::min(deadline_us, now_us() + kInterruptGraceUs);
+    }
+    if (now_us() > deadline_us) {
+      if (killed) break;  // stuck inside the driver, where not even SIGKILL reaches it
+      ::kill(child, SIGKILL);
+      killed = true;
+      deadline_us = now_us() + kInterruptGraceUs;
+    }
+  }
+  while (conversation.exchange()) {
+  }
+
+  WorkerEnd end = conversation.end();
+  if (end.result || end.failure) return end;
+  if (interrupted()) return {std::nullopt, Error(Exit::NoVerdict, "interrupted")};
+  const std::string what =
+      killed ? strf("was silent for {} and was killed", format_duration(silence_limit_us))
+             : how_it_ended(status);
+  return {std::nullopt, Error(Exit::RunFailed, strf("the worker process {} while {}", what,
+                                                    conversation.activity()))};
+}
+
+Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,
+                const ActivityListener& listener) {
+  // By its real name where that still exists, so that ps and profilers show it.
+  std::array<char, 4096> path{};
+  const bool named = ::readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 &&
+                     ::access(path.data(), X_OK) == 0;
+  const WorkerEnd end = run_worker({named ? path.data() : "/proc/self/exe", "--worker", job},
+                                   request.dump_line(), silence_limit_us, listener);
+  if (!end.result) throw Error(*end.failure);
+  return Json::parse(*end.result);
+}
+
+Exit serve_parent(const WorkerJob& job) {
+  struct stat channel {};
+  if (::fstat(kChannel, &channel) != 0 || !S_ISSOCK(channel.st_mode)) {
+    throw InputError("--worker is for jetson-xfer's own use");
+  }
+  catch_interrupts();
+  const auto fail = [](Exit exit, const std::string& message) {
+    tell_parent(kFailure, std::to_string(static_cast<int>(exit)) + message);
+    return exit;
+  };
+  try {
+    tell_parent(kResult, job(read_all(kChannel, kGiB),
+                             [](const std::string& text) { tell_parent(kActivity, text); }));
+    return Exit::Ok;
+  } catch (const Error& error) {
+    return fail(error.exit(), error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(Exit::RunFailed, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(Exit::RunFailed, error.what());
+  }
+}
+
+}  // namespace jx

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/json.hpp"
+
+namespace jx {
+
+struct PowerMode {
+  int id = 0;
+  std::optional<std::string> name;
+};
+
+/// What a Jetson's files say of it, read without root. What cannot be read stays unknown.
+struct Board {
+  std::optional<std::string> model;
+  std::optional<std::string> soc;  ///< "tegra234"
+  std::optional<std::string> l4t;  ///< "36.4.3"
+  std::optional<std::string> jetpack;
+  std::optional<PowerMode> power_mode;
+  std::optional<bool> clocks_locked;
+  bool is_jetson = false;  ///< Known even in a container, by the kernel's name.
+};
+
+/// `root` stands for "/", without its last slash.
+Board read_board(const std::string& root);
+
+/// This machine's files, or the copy of them that JETSON_XFER_ROOT names.
+Board read_this_board();
+
+void map_json(Json& json, PowerMode& mode);
+
+}  // namespace jx

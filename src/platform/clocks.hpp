@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace jx {
+
+/// Whether the GPU and every online CPU have their lowest frequency at their highest, which is how
+/// jetson_clocks leaves them; it keeps no status file. `root` stands for "/".
+std::optional<bool> read_clocks_locked(const std::string& root);
+
+}  // namespace jx

@@ -1,0 +1,19 @@
+#include "render/report_text.hpp"
+
+#include "base/format.hpp"
+#include "render/bench_text.hpp"
+
+namespace jx {
+
+std::string render_text(const Json& document, bool colour) {
+  const std::string kind = report_kind(document);
+  Page page(colour);
+  if (kind == BenchConfig::kKind) {
+    write_bench(page, document.as<BenchReport>());
+  } else {
+    document.fail(strf("this jetson-xfer does not know reports of kind '{}'", kind));
+  }
+  return page.text();
+}
+
+}  // namespace jx

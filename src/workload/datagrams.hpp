@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "os/udp.hpp"
+#include "workload/shape.hpp"
+
+namespace jx {
+
+/// With the header, this fits Ethernet's 1,500 bytes over IPv4 and IPv6.
+constexpr std::size_t kDatagramPayloadBytes = 1400;
+
+/// Sends a mask in numbered datagrams, laid out as docs/bench.md describes. Blocks.
+void send_mask(const UdpSocket& socket, const std::uint8_t* mask, Size2d size, std::uint32_t frame);
+
+}  // namespace jx

@@ -1,0 +1,39 @@
+include(GoogleTest)
+find_package(Python3 3.6 REQUIRED COMPONENTS Interpreter)
+
+function(jx_test_program name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;LINK" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_executable(${name} ${sources})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
+  target_compile_options(${name} PRIVATE -O0) # several times quicker to build, and no slower to run
+endfunction()
+
+jx_test_program(unit-tests
+  FOLDERS support base stats os timeline workload platform analysis report render measure
+  LINK jx_measure jx_render GTest::gtest_main)
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
+# A test that needs a GPU exits 77 without one, unless JX_REQUIRE_GPU is set.
+function(jx_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800)
+  if(name MATCHES "^gpu")
+    set_tests_properties(${name} PROPERTIES LABELS gpu RUN_SERIAL ON)
+  endif()
+endfunction()
+
+if(JX_HAS_CUDA)
+  jx_test_program(gpu-tests FOLDERS kernels strategies gpu LINK jx_gpu GTest::gtest)
+  jx_add_test(gpu.kernels_strategies_and_pipeline gpu-tests)
+endif()
+
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "/test_(.*)\\.py" ".\\1" name ${script})
+  jx_add_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+    $<TARGET_FILE:jetson-xfer> ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT JX_CMAKE=${CMAKE_COMMAND})
+endforeach()

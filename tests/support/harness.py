@@ -1,0 +1,88 @@
+"""What the tests of the whole program share."""
+
+import json
+import os
+import shutil
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = os.environ["JX_PROGRAM"]
+NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
+
+
+def execute(command, env=None, stdin=b"", **options):
+    done = subprocess.run(
+        [str(word) for word in command],
+        input=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=dict(os.environ, **(env or {})),
+        timeout=1500,
+        **options,
+    )
+    done.stdout = done.stdout.decode()
+    done.stderr = done.stderr.decode()
+    return done
+
+
+def validate(report):
+    jsonschema.validate(report, json.loads((ROOT / "docs/report.schema.json").read_text()))
+
+
+def npy(shape, values):
+    header = "{{'descr': '<f4', 'fortran_order': False, 'shape': {}, }}\n".format(shape).encode()
+    data = struct.pack("<{}f".format(len(values)), *values)
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
+
+
+def require_gpu():
+    """For setUpModule."""
+    probe = ["bench", "--size=8x8", "--inference=0", "--runs=1", "--seconds=10ms"]
+    done = execute([PROGRAM] + probe)
+    if done.returncode != 3:
+        return
+    if os.environ.get("JX_REQUIRE_GPU"):
+        raise AssertionError(done.stderr)
+    raise unittest.SkipTest(done.stderr)
+
+
+class ProgramTest(unittest.TestCase):
+    """Each test runs in a folder of its own."""
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, str(self.folder))
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def run_program(self, *words, code=0, **options):
+        done = execute((PROGRAM,) + words, cwd=str(self.folder), **options)
+        self.assertEqual(done.returncode, code, done.stdout[:3000] + done.stderr)
+        return done
+
+    def report_of(self, *words, **options):
+        report = json.loads(self.run_program(*words, "--json", "-", **options).stdout)
+        validate(report)
+        return report
+
+    def assert_refused(self, words, *phrases, **options):
+        done = self.run_program(*words, code=2, **options)
+        self.assertEqual(done.stdout, "")
+        for phrase in phrases:
+            self.assertIn(phrase, done.stderr)
+
+    def assert_fits_a_screen(self, text, height=None):
+        lines = text.splitlines()
+        self.assertLessEqual(max(map(len, lines)), 100, text)
+        if height:
+            self.assertLessEqual(len(lines), height, text)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+namespace jx {
+
+/// A folder that is removed with everything in it.
+class TempFolder {
+ public:
+  TempFolder();
+  TempFolder(const TempFolder&) = delete;
+  TempFolder& operator=(const TempFolder&) = delete;
+  ~TempFolder();
+
+  const std::string& path() const { return path_; }
+
+  /// `name` starts with a slash. Makes the folders on the way, and returns the full path.
+  std::string write(const std::string& name, const std::string& content) const;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace jx
