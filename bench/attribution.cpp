@@ -3,6 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "base/checksum.hpp"
 #include "gpu/cuda_pipeline.hpp"
 #include "measure/calibrate.hpp"
 #include "measure/rows.hpp"
@@ -14,8 +15,9 @@ namespace jx {
 namespace {
 
 /// A pinned copy between two events. They are queued behind the pipeline's own kernels, so that
-/// the time to enqueue them is not counted.
-double bare_copy_us(const CudaPipeline& pipeline) {
+/// the time to enqueue them is not counted. A copy onto lines that the CPU has just read can be
+/// slower, since they must first leave its cache.
+double bare_copy_us(const CudaPipeline& pipeline, bool cpu_reads) {
   const std::size_t bytes = pipeline.workload().shape.frame.area();
   const Buffer from = device_memory(bytes);
   const Buffer to = pinned_memory(bytes);
@@ -30,6 +32,7 @@ double bare_copy_us(const CudaPipeline& pipeline) {
     end.record(stream);
     pipeline.stream().synchronize();
     time_us = end.us_since(start);
+    if (cpu_reads) benchmark::DoNotOptimize(checksum(to.data(), bytes));
   }
   return median(times_us);
 }
@@ -60,7 +63,8 @@ void attribution(benchmark::State& state, const char* strategy) {
   state.counters["wait/saved"] = blocking.split.wait_us / state.counters["saved_by_sync_us"];
   if (rows[0].crossing != Crossing::Copy) return;
   state.counters["transfer_us"] = blocking.split.transfer_us;
-  state.counters["bare_copy_us"] = bare_copy_us(pipeline);
+  state.counters["bare_copy_us"] = bare_copy_us(pipeline, false);
+  state.counters["bare_copy_after_read_us"] = bare_copy_us(pipeline, true);
   state.counters["transfer/bare"] = blocking.split.transfer_us / state.counters["bare_copy_us"];
 }
 

@@ -28,3 +28,4 @@ target_include_directories(jx_report PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 add_executable(jetson-xfer main.cpp)
 target_link_libraries(jetson-xfer PRIVATE jx_cli Threads::Threads)
+add_custom_target(program DEPENDS jetson-xfer) # all that a user needs

@@ -1,5 +1,5 @@
 include(GoogleTest)
-find_package(Python3 3.6 REQUIRED COMPONENTS Interpreter)
+find_program(JX_PYTHON python3 REQUIRED) # the one on PATH, for which scripts/test installs
 
 function(jx_test_program name)
   cmake_parse_arguments(arg "" "" "FOLDERS;LINK" ${ARGN})
@@ -33,7 +33,7 @@ endif()
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "/test_(.*)\\.py" ".\\1" name ${script})
-  jx_add_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
+  jx_add_test(${name} ${JX_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
     $<TARGET_FILE:jetson-xfer> ${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT JX_CMAKE=${CMAKE_COMMAND})
 endforeach()

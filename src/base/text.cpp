@@ -120,7 +120,7 @@ std::string join_prose(const std::vector<std::string>& parts, std::string_view l
   return strf("{} {} {}", join({parts.begin(), parts.end() - 1}, ", "), last, parts.back());
 }
 
-std::string count_of(long long count, std::string_view noun) {
+std::string count_of(std::uint64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
   return strf("{} {}{}", digits, noun, count == 1 ? "" : "s");

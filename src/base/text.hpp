@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,7 +18,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::string join_prose(const std::vector<std::string>& parts, std::string_view last = "and");
 
 /// "1 run", "1,200 masks".
-std::string count_of(long long count, std::string_view noun);
+std::string count_of(std::uint64_t count, std::string_view noun);
 
 /// Replaces whatever could steer a terminal (control codes, bidirectional overrides, bytes that
 /// are not UTF-8) by a visible escape.

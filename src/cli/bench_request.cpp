@@ -99,9 +99,10 @@ void read_workload(const Arguments& arguments, BenchRequest& request) {
   if (!size && logits && !image && (arguments.has("--logits") || arguments.has("--stride"))) {
     size = {logits->grid.width * config.stride, logits->grid.height * config.stride};
     if (std::max(size->width, size->height) > kLongestSide) {
-      throw InputError(strf("--logits: at --stride {} the mask would be {}, and the longest side is "
-                            "{}. Give --size or --stride",
-                            config.stride, format_size2d(*size), kLongestSide));
+      throw InputError(
+          strf("--logits: at --stride {} the mask would be {}, and the longest side is "
+               "{}. Give --size or --stride",
+               config.stride, format_size2d(*size), kLongestSide));
     }
   }
   shape.frame = size.value_or(shape.frame);

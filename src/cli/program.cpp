@@ -10,13 +10,14 @@ namespace jx {
 namespace {
 
 Command program() {
-  return {"jetson-xfer",
-          "Shows where the time of a GPU-to-CPU transfer really goes, and the fastest way to do it.",
-          "  jetson-xfer bench --json orin.json\n"
-          "  jetson-xfer report orin.json",
-          {},
-          nullptr,
-          {bench_command(), report_command()}};
+  return {
+      "jetson-xfer",
+      "Shows where the time of a GPU-to-CPU transfer really goes, and the fastest way to do it.",
+      "  jetson-xfer bench --json orin.json\n"
+      "  jetson-xfer report orin.json",
+      {},
+      nullptr,
+      {bench_command(), report_command()}};
 }
 
 std::string version() {

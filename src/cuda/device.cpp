@@ -56,7 +56,7 @@ void select_device(int device, WaitPolicy wait) {
   if (count == 0) require_usable(cudaErrorNoDevice);
   if (device >= count) {
     throw InputError(strf("--device {}: this machine has {}, counted from 0", device,
-                          count_of(count, "CUDA device")));
+                          count_of(static_cast<unsigned>(count), "CUDA device")));
   }
   require_usable(cudaSetDevice(device));
   require_usable(cudaSetDeviceFlags(schedule_flag(wait) | cudaDeviceMapHost));

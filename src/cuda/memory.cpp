@@ -51,9 +51,10 @@ Buffer registered_memory(std::size_t bytes) {
 
 Buffer managed_memory(std::size_t bytes, unsigned flags) {
   if (managed_bytes_live + bytes > kManagedLimitBytes || bytes > free_device_bytes()) {
-    throw Error(Exit::RunFailed,
-                strf("{} more of managed memory would be over what is free, or over our limit of {}",
-                     format_bytes(bytes), format_bytes(kManagedLimitBytes)));
+    throw Error(
+        Exit::RunFailed,
+        strf("{} more of managed memory would be over what is free, or over our limit of {}",
+             format_bytes(bytes), format_bytes(kManagedLimitBytes)));
   }
   void* data = nullptr;
   JX_CUDA(cudaMallocManaged(&data, bytes, flags));

@@ -80,7 +80,7 @@ __global__ void convolution(const float* __restrict__ in, const float* __restric
     taps[tap] = y * grid.width + x;
   }
   float sums[kChannelGroup] = {};
-  const float* weight = weights + first_output * channels * 9;
+  const float* weight = weights + row_start(first_output, channels * 9);
   for (int input = 0; input < channels; ++input, in += area(grid)) {
     for (const int tap : taps) {
       const float value = in[tap];
@@ -99,7 +99,7 @@ __global__ void head(const float* __restrict__ detail, Extent grid,
   const int cell = thread_number();
   if (cell >= area(grid)) return;
   const int label = static_cast<int>(blockIdx.y);
-  const float* weight = weights + label * (kColours + kChannelGroup);
+  const float* weight = weights + row_start(label, kColours + kChannelGroup);
   float distance = 0;
   for (int colour = 0; colour < kColours; ++colour) {
     const float difference = detail[plane_start(colour, grid) + cell] - *weight++;
@@ -108,8 +108,9 @@ __global__ void head(const float* __restrict__ detail, Extent grid,
   float score = 10 / (1 + 100 * distance);
   const int x = cell % grid.width * context_grid.width / grid.width;
   const int y = cell / grid.width * context_grid.height / grid.height;
-  const float* feature = context + y * context_grid.width + x;
-  for (int i = 0; i < kChannelGroup; ++i) score += *weight++ * feature[plane_start(i, context_grid)];
+  const float* feature = context + row_start(y, context_grid.width) + x;
+  for (int i = 0; i < kChannelGroup; ++i)
+    score += *weight++ * feature[plane_start(i, context_grid)];
   logits[plane_start((label + rotation) % static_cast<int>(gridDim.y), grid) + cell] = score;
 }
 

@@ -38,8 +38,8 @@ __device__ inline bool beats(float challenger, float holder) {
 
 __device__ inline unsigned winner_at(const float* __restrict__ logits, Extent grid, int classes,
                                      GridTap x, GridTap y) {
-  const float* upper = logits + y.first * grid.width;
-  const float* lower = logits + y.second * grid.width;
+  const float* upper = logits + row_start(y.first, grid.width);
+  const float* lower = logits + row_start(y.second, grid.width);
   float best = 0;
   int winner = 0;
   for (int label = 0; label < classes; ++label, upper += area(grid), lower += area(grid)) {

@@ -64,10 +64,10 @@ BenchOutcome run_bench(BenchRequest request, const BenchWorkers& workers, const 
   summarise_runs(runs, report.results);
   report.findings = bench_findings(report);
   if (failure && failure->exit() != Exit::NoVerdict) {
-    report.findings.insert(report.findings.begin(),
-                           {failure->exit() == Exit::Against ? "wrong-mask" : "run-failed",
-                            Severity::Error, Basis::Measured,
-                            strf("The run failed: {}.", failure->what()), ""});
+    report.findings.insert(
+        report.findings.begin(),
+        {failure->exit() == Exit::Against ? "wrong-mask" : "run-failed", Severity::Error,
+         Basis::Measured, strf("The run failed: {}.", failure->what()), ""});
   }
   const Exit exit = worst(exit_for(report), failure ? failure->exit() : Exit::Ok);
   return {std::move(report), exit};

@@ -36,9 +36,9 @@ void add_failures(const BenchReport& report, Findings& findings) {
 void add_attribution(const BenchRow& row, Findings& findings) {
   const bool copies = is_copy(row.crossing);
   const Blocking& blocking = row.attribution->blocking;
-  findings.push_back(explain_blocking_call(
-      {strf("the {} {}", row.strategy, copies ? "copy" : "sync"), blocking.call_us, blocking.split,
-       copies}));
+  findings.push_back(
+      explain_blocking_call({strf("the {} {}", row.strategy, copies ? "copy" : "sync"),
+                             blocking.call_us, blocking.split, copies}));
 }
 
 void add_winner(const BenchReport& report, const std::vector<const BenchRow*>& ranked,
@@ -50,9 +50,8 @@ void add_winner(const BenchReport& report, const std::vector<const BenchRow*>& r
   }
   const BenchRow* usual = attributed_row(report.results);
   if (usual == nullptr || !usual->ranking || usual->ranking->rank == 1) usual = ranked.back();
-  std::string message =
-      strf("Fastest from logits to a mask that the CPU has read: {}, {}", best.strategy,
-           format_duration(consumed_us(best)));
+  std::string message = strf("Fastest from logits to a mask that the CPU has read: {}, {}",
+                             best.strategy, format_duration(consumed_us(best)));
   if (!tied.empty()) message += strf(" (tied with {})", join_prose(tied));
   if (usual->ranking->rank != 1) {
     message += strf(", against {} for {}", format_duration(consumed_us(*usual)), usual->strategy);
@@ -75,13 +74,12 @@ void add_slow_read(const std::vector<const BenchRow*>& ranked, Findings& finding
     if (flattered && (slowest == nullptr || read_us(*row) > read_us(*slowest))) slowest = row;
   }
   if (slowest == nullptr) return;
-  findings.push_back({"slow-host-read", Severity::Info, Basis::Measured,
-                      strf("{} delivers in {}, but the CPU then needs {} to read it ({}: {}).",
-                           slowest->strategy,
-                           format_duration(slowest->ranking->delivered_us.median),
-                           format_duration(read_us(*slowest)), best.strategy,
-                           format_duration(read_us(best))),
-                      ""});
+  findings.push_back(
+      {"slow-host-read", Severity::Info, Basis::Measured,
+       strf("{} delivers in {}, but the CPU then needs {} to read it ({}: {}).", slowest->strategy,
+            format_duration(slowest->ranking->delivered_us.median),
+            format_duration(read_us(*slowest)), best.strategy, format_duration(read_us(best))),
+       ""});
 }
 
 void add_missed_inference(const BenchConfig& config, const BenchRow& row, Findings& findings) {

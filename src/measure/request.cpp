@@ -68,7 +68,7 @@ Workload load_workload(const BenchRequest& request) {
 MemoryNeed memory_need(const BenchConfig& config) {
   const std::uint64_t pixels = config.shape.frame.area();
   const std::uint64_t logits = config.shape.logit_count() * sizeof(float);
-  const std::uint64_t network = network_bytes(config.network         ? config.network->size.channels
+  const std::uint64_t network = network_bytes(config.network ? config.network->size.channels
                                               : config.inference_us > 0 ? kMaxChannels
                                                                         : kChannelStep);
   MemoryNeed need;

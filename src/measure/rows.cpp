@@ -34,8 +34,8 @@ Split split_of(const WholeFrame& frame) {
 }
 
 RowRun row_run(const StrategySamples& samples) {
-  RowRun run{samples.consumed_us, samples.delivered_us, gather(samples.frames, length_us),
-             {},                  {},                   {}};
+  RowRun run{
+      samples.consumed_us, samples.delivered_us, gather(samples.frames, length_us), {}, {}, {}};
   for (const WholeFrame& frame : samples.frames) {
     const Split split = split_of(frame);
     run.wait_us.push_back(split.wait_us);

@@ -26,7 +26,6 @@ constexpr int kMostFramesInTurn = 40;
 struct ShortFrame {
   double delivered_us;
   double consumed_us;
-  double cpu_us;
 };
 
 /// Makes every time count from the start of the frame. Events are placed on the host's clock to
@@ -109,14 +108,16 @@ class Runner {
     const auto turns = kPlannedRankingRounds * static_cast<double>(result_.strategies.size());
     const double end_us =
         hooks_.now_us() + std::min(kLongestTurnUs, kRanking.share_of_run * config_.run_us / turns);
+    // Once for the turn: this clock is a system call, which would disturb a short frame.
+    const double cpu_start_us = hooks_.cpu_us();
     for (int i = 0; i < kFewestFramesInTurn || (i < kMostFramesInTurn && hooks_.now_us() < end_us);
          ++i) {
-      if (!await_camera()) return;
+      if (!await_camera()) break;
       const ShortFrame frame = short_frame(lane, samples);
       samples.delivered_us.push_back(frame.delivered_us);
       samples.consumed_us.push_back(frame.consumed_us);
-      samples.total_cpu_us += frame.cpu_us;
     }
+    samples.total_cpu_us += hooks_.cpu_us() - cpu_start_us;
   }
 
   void attribution_turn(Lane& lane, StrategySamples& samples) {
@@ -140,13 +141,11 @@ class Runner {
   }
 
   ShortFrame short_frame(Lane& lane, StrategySamples& samples) {
-    const double cpu_start_us = hooks_.cpu_us();
     const double start_us = hooks_.now_us();
     const std::uint8_t* mask = lane.deliver(slot_);
     const double delivered_us = hooks_.now_us();
     const std::uint64_t sum = consume(mask);
-    const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us,
-                           hooks_.cpu_us() - cpu_start_us};
+    const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us};
     finish_frame(lane, samples, sum);
     return frame;
   }

@@ -43,10 +43,10 @@ void Verifier::verify(int slot, std::uint64_t consumed_checksum, Lane& lane) con
   if (settled == mask(slot)) {
     throw WrongMask("the CPU read a torn mask, before the GPU had finished writing it");
   }
-  const std::size_t wrong = std::inner_product(settled.begin(), settled.end(), mask(slot).begin(),
-                                               std::size_t{0}, std::plus<>(), std::not_equal_to<>());
-  throw WrongMask(
-      strf("{} of {} pixels are wrong, even with the GPU idle", wrong, settled.size()));
+  const std::size_t wrong =
+      std::inner_product(settled.begin(), settled.end(), mask(slot).begin(), std::size_t{0},
+                         std::plus<>(), std::not_equal_to<>());
+  throw WrongMask(strf("{} of {} pixels are wrong, even with the GPU idle", wrong, settled.size()));
 }
 
 }  // namespace jx

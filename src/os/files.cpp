@@ -142,9 +142,9 @@ void probe_output(const std::string& path) {
 void write_output(const std::string& path, std::string_view bytes) {
   const auto require = [&](bool done) {
     if (done) return;
-    throw Error(Exit::RunFailed, strf("cannot write {}: {}",
-                                      path == "-" ? "to standard output" : "'" + path + "'",
-                                      last_error()));
+    throw Error(Exit::RunFailed,
+                strf("cannot write {}: {}", path == "-" ? "to standard output" : "'" + path + "'",
+                     last_error()));
   };
   if (path == "-") {
     require(write_all(STDOUT_FILENO, bytes));

@@ -18,8 +18,8 @@ UdpSocket::UdpSocket(const std::string& destination) {
   const bool bracketed = starts_with(host, "[") && ends_with(host, "]");
   if (colon == std::string::npos || host.empty() ||
       (!bracketed && host.find(':') != std::string::npos)) {
-    throw InputError(strf("'{}' is not HOST:PORT, such as 127.0.0.1:5000 or [::1]:5000",
-                          destination));
+    throw InputError(
+        strf("'{}' is not HOST:PORT, such as 127.0.0.1:5000 or [::1]:5000", destination));
   }
   if (bracketed) host = host.substr(1, host.size() - 2);
   const long long port =

@@ -18,10 +18,11 @@ Wording wording_for(NoGpu cause) {
       "'--runtime nvidia'.";
   switch (cause) {
     case NoGpu::BuiltWithoutCuda:
-      return {"this jetson-xfer was built without CUDA",
-              "Install NVIDIA's CUDA Toolkit, or name its nvcc in CUDACXX, and build again.",
-              "On a Jetson, install CUDA with 'sudo apt install nvidia-jetpack' and build again. "
-              "To run it you must be in the video group, and a container needs '--runtime nvidia'."};
+      return {
+          "this jetson-xfer was built without CUDA",
+          "Install NVIDIA's CUDA Toolkit, or name its nvcc in CUDACXX, and build again.",
+          "On a Jetson, install CUDA with 'sudo apt install nvidia-jetpack' and build again. "
+          "To run it you must be in the video group, and a container needs '--runtime nvidia'."};
     case NoGpu::NoDriver:
       return {"no NVIDIA driver is installed",
               "Install the driver; in a container, start it with '--gpus all'.", kJetsonAccess};
@@ -44,9 +45,9 @@ Wording wording_for(NoGpu cause) {
 
 Error no_gpu_error(NoGpu cause, const std::string& detail, const Board& board) {
   const Wording wording = wording_for(cause);
-  return {Exit::CannotRun,
-          strf("cannot run here: {}{}. {}", wording.cause, detail.empty() ? "" : " (" + detail + ")",
-               board.is_jetson ? wording.jetson_remedy : wording.remedy)};
+  return {Exit::CannotRun, strf("cannot run here: {}{}. {}", wording.cause,
+                                detail.empty() ? "" : " (" + detail + ")",
+                                board.is_jetson ? wording.jetson_remedy : wording.remedy)};
 }
 
 }  // namespace jx

@@ -92,8 +92,7 @@ std::string effort_sentence(const BenchReport& report) {
     masks += row.masks_verified;
     runs = std::max(runs, row.runs.size());
   }
-  return strf("{}, {} verified.", count_of(static_cast<long long>(runs), "run"),
-              count_of(static_cast<long long>(masks), "mask"));
+  return strf("{}, {} verified.", count_of(runs, "run"), count_of(masks, "mask"));
 }
 
 }  // namespace

@@ -46,7 +46,9 @@ Image upright(Image image, int orientation) {
                   });
 }
 
-Image decode_with_stb(std::string_view file) {
+/// `most_pixels_per_byte` is the format's best compression. A header that promises more is wrong,
+/// and stb would fill the gap.
+Image decode_with_stb(std::string_view file, std::size_t most_pixels_per_byte) {
   if (file.size() > std::numeric_limits<int>::max()) throw InputError("it is over 2 GiB");
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto length = static_cast<int>(file.size());
@@ -59,9 +61,7 @@ Image decode_with_stb(std::string_view file) {
     throw InputError(
         strf("it is {}, and the longest side is {} pixels", format_size2d(size), kLongestSide));
   }
-  // Neither format packs a pixel this tightly, so such a header is wrong. stb would fill the gap.
-  constexpr std::size_t kMostPixelsPerByte = 8300;
-  if (size.area() > file.size() * kMostPixelsPerByte) {
+  if (size.area() > file.size() * most_pixels_per_byte) {
     throw InputError(
         strf("its header promises {} pixels, more than the file holds", format_size2d(size)));
   }
@@ -86,12 +86,12 @@ Image decode_image(std::string_view file) {
     if (file.rfind("IEND\xae\x42\x60\x82") == std::string_view::npos) {
       throw InputError("it is a truncated PNG file");
     }
-    return decode_with_stb(file);
+    return decode_with_stb(file, 8300);  // 1-bit pixels, deflated 1032 to 1
   }
   if (starts_with(file, "\xff\xd8")) {
     const JpegOutline outline = outline_jpeg(file);
     if (!outline.whole) throw InputError("it is a truncated JPEG file");
-    return upright(decode_with_stb(file), outline.orientation);
+    return upright(decode_with_stb(file, 512), outline.orientation);  // a bit for each 8x8 block
   }
   throw InputError("it is not a PNG, JPEG, PPM or PGM file");
 }

@@ -147,8 +147,8 @@ Logits decode_npy(std::string_view file) {
   const std::size_t count = classes * height * width;
   if (file.size() < count * header.item_bytes) {
     throw InputError(strf("it is truncated: its header promises {} of data, and it holds {}",
-                          count_of(static_cast<long long>(count * header.item_bytes), "byte"),
-                          count_of(static_cast<long long>(file.size()), "byte")));
+                          count_of(count * header.item_bytes, "byte"),
+                          count_of(file.size(), "byte")));
   }
   logits.values.resize(count);
   for (std::size_t i = 0; i < count; ++i) {

@@ -72,8 +72,9 @@ Estimate estimate(const Logits& logits, int label, const Tap& x, const Tap& y) {
                  blend(of(lower[x.first]), of(lower[x.second]), x.weight), y.weight);
   };
   using Limits = std::numeric_limits<float>;
-  return {mix([](float v) { return v; }),
-          4 * (Limits::epsilon() * mix([](float v) { return std::abs(v); }) + Limits::denorm_min())};
+  return {
+      mix([](float v) { return v; }),
+      4 * (Limits::epsilon() * mix([](float v) { return std::abs(v); }) + Limits::denorm_min())};
 }
 
 }  // namespace

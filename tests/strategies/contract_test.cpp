@@ -78,7 +78,8 @@ INSTANTIATE_TEST_SUITE_P(All, StrategyContract, testing::ValuesIn(strategy_names
 TEST(ManagedMemory, NeverGoesOverTheLimit) {
   {
     const Buffer first = managed_memory(kManagedLimitBytes / 2);
-    EXPECT_TRUE(fails(Exit::RunFailed, "limit", [] { managed_memory(kManagedLimitBytes / 2 + 1); }));
+    EXPECT_TRUE(
+        fails(Exit::RunFailed, "limit", [] { managed_memory(kManagedLimitBytes / 2 + 1); }));
   }
   EXPECT_NE(managed_memory(kManagedLimitBytes / 2 + 1).data(), nullptr);
 }

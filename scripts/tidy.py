@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Runs clang-tidy on every source file of a build: tidy.py BUILD_FOLDER [FOLDER_TO_CHECK...].
+
+Most of clang-tidy's time goes on the headers that every file includes, so a folder's files are
+checked together, as one. Kernels are read as plain C++, since clang does not know every CUDA.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Dict, List, Tuple
+
+ROOT = Path(__file__).resolve().parents[1]
+CHECKED = ("src", "tests", "bench")
+
+
+def preprocessor_flags(command: str) -> List[str]:
+    words = shlex.split(command.replace("-isystem ", "-isystem").replace("-isystem=", "-isystem"))
+    return [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
+
+
+def folders_of(build: Path) -> Dict[Path, List[str]]:
+    """Each folder that has sources, with the flags of all of them."""
+    flags: Dict[Path, List[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        flags.setdefault(Path(entry["file"]).parent, []).extend(
+            preprocessor_flags(entry["command"])
+        )
+    if not any(path.name == "kernels" for path in flags):
+        sys.exit("this build has no CUDA, so the GPU code cannot be checked")
+    everything = [flag for some in flags.values() for flag in some]
+    sources = [p for top in CHECKED for p in (ROOT / top).rglob("*") if p.suffix in (".cpp", ".cu")]
+    return {p.parent: list(dict.fromkeys(flags.get(p.parent, []) + everything)) for p in sources}
+
+
+def check(build: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
+    sources = sorted(p for p in folder.iterdir() if p.suffix in (".cpp", ".cu"))
+    parts = folder.relative_to(ROOT).parts
+    # clang's analyser follows the includes of a file with this name. Tests would take it minutes.
+    joined = build / "tidy" / ("-".join(parts) + ("" if "tests" in parts else "-UnifiedSource"))
+    joined = joined.with_suffix(".cpp")
+    joined.parent.mkdir(exist_ok=True)
+    joined.write_text("".join(f'#include "{p}"  // NOLINT\n' for p in sources))
+    command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(joined), "--"]
+    command += ["-std=c++17", f"-I{folder}"] + flags
+    command += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
+    if any(p.suffix == ".cu" for p in sources):
+        command += ["-include", str(ROOT / "cmake/device_code_for_lint.hpp")]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return done.returncode, done.stdout + (done.stderr if not done.stdout else "")
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    wanted = [Path(name).resolve() for name in sys.argv[2:]]
+    folders = [item for item in folders_of(build).items() if not wanted or item[0] in wanted]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = pool.map(lambda item: check(build, *item), folders)
+        failures = [output for code, output in results if code != 0]
+    print("".join(failures), end="")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

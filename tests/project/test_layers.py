@@ -1,0 +1,19 @@
+import re
+import unittest
+
+from support.harness import ROOT
+
+LAYERS = re.findall(r"jx_layer\((\w+)[ )]", (ROOT / "src/CMakeLists.txt").read_text())
+WITH_CUDA = {"cuda", "kernels", "strategies", "gpu"}
+
+
+class Layers(unittest.TestCase):
+    def test_includes_point_only_up_and_cuda_stays_in_its_layers(self):
+        for path in ROOT.glob("src/*/**/*.*"):
+            layer = path.relative_to(ROOT / "src").parts[0]
+            with self.subTest(str(path)):
+                text = path.read_text(encoding="utf-8")
+                for included in re.findall(r'#include "(\w+)/', text):
+                    self.assertLessEqual(LAYERS.index(included), LAYERS.index(layer))
+                if layer not in WITH_CUDA:
+                    self.assertNotRegex(text, r'#include [<"](cuda|cupti)')
