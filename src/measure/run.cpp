@@ -4,6 +4,7 @@
 
 #include "base/checksum.hpp"
 #include "base/random.hpp"
+#include "os/cache.hpp"
 
 namespace jx {
 namespace {
@@ -110,6 +111,7 @@ class Runner {
         hooks_.now_us() + std::min(kLongestTurnUs, kRanking.share_of_run * config_.run_us / turns);
     // Once for the turn: this clock is a system call, which would disturb a short frame.
     const double cpu_start_us = hooks_.cpu_us();
+    between_frames_us_ = 0;
     for (int i = 0; i < kFewestFramesInTurn || (i < kMostFramesInTurn && hooks_.now_us() < end_us);
          ++i) {
       if (!await_camera()) break;
@@ -117,15 +119,15 @@ class Runner {
       samples.delivered_us.push_back(frame.delivered_us);
       samples.consumed_us.push_back(frame.consumed_us);
     }
-    samples.total_cpu_us += hooks_.cpu_us() - cpu_start_us;
+    samples.total_cpu_us += std::max(0.0, hooks_.cpu_us() - cpu_start_us - between_frames_us_);
   }
 
   void attribution_turn(Lane& lane, StrategySamples& samples) {
     if (!await_camera()) return;
-    WholeFrame frame = whole_frame(lane, samples, /*sync_before_transfer=*/false);
-    if (!await_camera()) return;
+    // The control goes first, where it also warms up the stages that short frames leave out.
     const WholeFrame control = whole_frame(lane, samples, /*sync_before_transfer=*/true);
-    samples.frames.push_back(std::move(frame));
+    if (!await_camera()) return;
+    samples.frames.push_back(whole_frame(lane, samples, /*sync_before_transfer=*/false));
     samples.after_sync_us.push_back(find_stage(control.stages, Stage::Transfer).host.length_us());
   }
 
@@ -146,7 +148,7 @@ class Runner {
     const double delivered_us = hooks_.now_us();
     const std::uint64_t sum = consume(mask);
     const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us};
-    finish_frame(lane, samples, sum);
+    finish_frame(lane, samples, mask, sum);
     return frame;
   }
 
@@ -160,7 +162,7 @@ class Runner {
     const double sent_us = hooks_.now_us();
 
     WholeFrame frame{{}, hooks_.cpu_us() - cpu_start_us};
-    finish_frame(lane, samples, sum);
+    finish_frame(lane, samples, mask, sum);
     frame.stages = lane.stage_timings();
     frame.stages.push_back({Stage::Consume, {delivered_us, consumed_us}, std::nullopt});
     if (hooks_.send) frame.stages.push_back({Stage::Send, {consumed_us, sent_us}, std::nullopt});
@@ -172,11 +174,17 @@ class Runner {
     return checksum(mask, config_.shape.frame.area());
   }
 
-  void finish_frame(Lane& lane, StrategySamples& samples, std::uint64_t sum) {
+  void finish_frame(Lane& lane, StrategySamples& samples, const std::uint8_t* mask,
+                    std::uint64_t sum) {
+    const double start_us = hooks_.now_us();
     const int slot = slot_;
     slot_ = (slot_ + 1) % verifier_.slots();
     verifier_.verify(slot, sum, lane);
     ++samples.masks_verified;
+    // In a real program, a frame's worth of other work passes through the cache between two masks.
+    // Left there, the last mask can make the GPU's writes of the next one twice as slow.
+    evict_from_cpu_caches(mask, config_.shape.frame.area());
+    between_frames_us_ += hooks_.now_us() - start_us;
   }
 
   Pipeline& pipeline_;
@@ -186,6 +194,7 @@ class Runner {
   Random random_;
   RunResult result_;
   int slot_ = 0;
+  double between_frames_us_ = 0;
 };
 
 }  // namespace
