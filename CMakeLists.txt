@@ -32,4 +32,5 @@ if(JX_BENCHMARKS AND JX_HAS_CUDA)
 endif()
 
 install(TARGETS jetson-xfer)
+install(DIRECTORY scripts/scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/jetson-xfer)
 install(FILES docs/report.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/jetson-xfer)

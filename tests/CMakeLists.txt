@@ -12,8 +12,9 @@ function(jx_test_program name)
 endfunction()
 
 jx_test_program(unit-tests
-  FOLDERS support base stats os timeline workload platform analysis report render measure
-  LINK jx_measure jx_render GTest::gtest_main)
+  FOLDERS support base stats os timeline workload platform ordering analysis report render measure
+    scenario
+  LINK jx_measure jx_scenario jx_render GTest::gtest_main)
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # A test that needs a GPU exits 77 without one, unless JX_REQUIRE_GPU is set.

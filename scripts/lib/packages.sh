@@ -109,7 +109,8 @@ need_build_tools() {
   need_commands "${CXX:-c++}:g++" make
   need_cmake
   need_libraries include/CLI/CLI.hpp:libcli11-dev include/fmt/core.h:libfmt-dev \
-    include/nlohmann/json.hpp:nlohmann-json3-dev include/stb/stb_image.h:libstb-dev
+    include/nlohmann/json.hpp:nlohmann-json3-dev include/stb/stb_image.h:libstb-dev \
+    include/EGL/egl.h:libegl-dev
   # Before Ubuntu 22.04 some libraries are too old, and CMake fetches them.
   if has_command dpkg && dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt 2.35; then
     need_commands git

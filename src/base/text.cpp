@@ -81,6 +81,11 @@ std::string lower(std::string_view text) {
   return out;
 }
 
+std::string capitalised(std::string text) {
+  text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+  return text;
+}
+
 std::string trim(std::string_view text) {
   const std::string_view blank(" \t\r\n\0", 5);
   const std::size_t first = text.find_first_not_of(blank);

@@ -8,6 +8,7 @@
 namespace jx {
 
 std::string lower(std::string_view text);
+std::string capitalised(std::string text);
 std::string trim(std::string_view text);
 bool starts_with(std::string_view text, std::string_view prefix);
 bool ends_with(std::string_view text, std::string_view suffix);

@@ -5,7 +5,11 @@
 namespace jx {
 
 Command bench_command();
+Command scenario_command();
 Command report_command();
+
+/// A worker's job: from a device's number to its GpuDescription.
+constexpr const char* kDescribeJob = "describe-gpu";
 
 /// What this program does when it is started as another one's worker.
 Exit run_as_worker(const std::string& job);

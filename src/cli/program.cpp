@@ -17,7 +17,7 @@ Command program() {
       "  jetson-xfer report orin.json",
       {},
       nullptr,
-      {bench_command(), report_command()}};
+      {bench_command(), scenario_command(), report_command()}};
 }
 
 std::string version() {

@@ -2,22 +2,30 @@
 #include "cli/commands.hpp"
 #include "gpu/open_gpu.hpp"
 #include "measure/jobs.hpp"
+#include "scenario/performance.hpp"
 
 namespace jx {
 namespace {
 
-template <class Request, class Result>
-Exit serve(Result (*job)(const Request&, const OpenGpu&, const ActivityListener&)) {
+GpuDescription describe_gpu(const int& device, const OpenGpu& open, const ActivityListener& tell) {
+  tell("opening the GPU");
+  return open(device, WaitPolicy::Spin)->describe();
+}
+
+template <class Request, class Open, class Result, class Opener>
+Exit serve(Result (*job)(const Request&, const Open&, const ActivityListener&), Opener open) {
   return serve_parent([&](const std::string& request, const ActivityListener& tell) {
-    return to_json(job(Json::parse(request).as<Request>(), open_gpu, tell)).dump_line();
+    return to_json(job(Json::parse(request).as<Request>(), open, tell)).dump_line();
   });
 }
 
 }  // namespace
 
 Exit run_as_worker(const std::string& job) {
-  if (job == kPrepareJob) return serve(prepare_bench);
-  if (job == kRunJob) return serve(run_bench_once);
+  if (job == kPrepareJob) return serve(prepare_bench, open_gpu);
+  if (job == kRunJob) return serve(run_bench_once, open_gpu);
+  if (job == kDescribeJob) return serve(describe_gpu, open_gpu);
+  if (job == kPerformJob) return serve(perform_variant, open_script_device);
   throw InputError(strf("unknown job '{}'", job));
 }
 

@@ -1,11 +1,16 @@
 #pragma once
 
 #include "measure/gpu.hpp"
+#include "scenario/script_device.hpp"
 
 namespace jx {
 
-/// The one way into CUDA from the layers that have no CUDA headers. In a build without a toolkit
-/// it throws the Error that says so.
+// The ways into CUDA from the layers that have no CUDA headers. In a build without a toolkit they
+// throw the Error that says so.
+
 std::unique_ptr<Gpu> open_gpu(int device, WaitPolicy wait);
+
+/// `setup` must outlive the device.
+std::unique_ptr<ScriptDevice> open_script_device(const ProcessSetup& setup);
 
 }  // namespace jx

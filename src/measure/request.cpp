@@ -1,6 +1,5 @@
 #include "measure/request.hpp"
 
-#include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "os/files.hpp"
 #include "os/memory.hpp"
@@ -25,8 +24,7 @@ Loaded<Content> load(const char* flag, const std::string& path,
     // Decoding float16 takes twice the file's size, beside the file itself.
     const std::uint64_t room = available_host_bytes().value_or(3 * kLargestInputBytes) / 3;
     const std::string bytes = read_input(path, std::min(kLargestInputBytes, room));
-    const InputFile file{anonymous_path(path),
-                         strf("{:016x}", checksum(bytes.data(), bytes.size()))};
+    const InputFile file = describe_input(path, bytes);
     if (expected && expected->checksum != file.checksum) {
       throw InputError("its content is not what the benchmark was set up with");
     }

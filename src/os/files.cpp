@@ -122,6 +122,16 @@ bool same_file(const std::string& a, const std::string& b) {
   return resolved(a) == resolved(b);
 }
 
+void make_folder(const std::string& path) {
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    const std::string part = path.substr(0, end);
+    if (!path_exists(part) && ::mkdir(part.c_str(), 0777) != 0) {
+      throw InputError(strf("cannot make the folder '{}': {}", part, last_error()));
+    }
+  }
+}
+
 void probe_output(const std::string& path) {
   if (path == "-") return;
   const auto refuse = [&](const std::string& cause) {

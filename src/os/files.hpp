@@ -22,6 +22,9 @@ bool is_regular_file(const std::string& path);
 /// Whether both paths name one file, which need not exist yet.
 bool same_file(const std::string& a, const std::string& b);
 
+/// With its parents. Throws InputError.
+void make_folder(const std::string& path);
+
 /// Throws InputError unless write_output could write there. Changes nothing.
 void probe_output(const std::string& path);
 

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -12,6 +10,7 @@
 #include <array>
 #include <csignal>
 #include <new>
+#include <optional>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
@@ -19,6 +18,7 @@
 #include "os/clock.hpp"
 #include "os/descriptor.hpp"
 #include "os/interrupt.hpp"
+#include "os/process.hpp"
 
 namespace jx {
 namespace {
@@ -33,11 +33,7 @@ constexpr char kFailure = 'E';
 constexpr double kInterruptGraceUs = 5e6;
 constexpr int kPollMs = 20;
 
-[[noreturn]] void become_worker(std::vector<std::string> command, int channel, pid_t parent) {
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (::getppid() != parent) ::_exit(127);
-  const rlimit no_core{0, 0};  // a CUDA process dumps gigabytes
-  ::setrlimit(RLIMIT_CORE, &no_core);
+[[noreturn]] void become_worker(std::vector<std::string> command, int channel) {
   ::dup2(channel, kChannel);
   ::fcntl(kChannel, F_SETFD, 0);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -68,7 +64,8 @@ class Conversation {
     return count > 0;
   }
 
-  const WorkerEnd& end() const { return end_; }
+  const std::optional<std::string>& result() const { return result_; }
+  const std::optional<Error>& failure() const { return failure_; }
   const std::string& activity() const { return activity_; }
 
  private:
@@ -91,9 +88,9 @@ class Conversation {
       activity_ = line.substr(1);
       listener_(activity_);
     } else if (line[0] == kResult) {
-      end_.result = line.substr(1);
+      result_ = line.substr(1);
     } else if (line[0] == kFailure && line.size() >= 2) {
-      end_.failure = Error(static_cast<Exit>(line[1] - '0'), line.substr(2));
+      failure_ = Error(static_cast<Exit>(line[1] - '0'), line.substr(2));
     }
   }
 
@@ -104,13 +101,9 @@ class Conversation {
   bool closed_ = false;
   std::string line_;
   std::string activity_ = "starting";
-  WorkerEnd end_;
+  std::optional<std::string> result_;
+  std::optional<Error> failure_;
 };
-
-std::string how_it_ended(int status) {
-  if (!WIFSIGNALED(status)) return strf("exited with status {}", WEXITSTATUS(status));
-  return strf("was ended by signal {} ({})", WTERMSIG(status), ::strsignal(WTERMSIG(status)));
-}
 
 void tell_parent(char tag, std::string text) {
   std::replace(text.begin(), text.end(), '\n', ' ');
@@ -119,21 +112,12 @@ void tell_parent(char tag, std::string text) {
 
 }  // namespace
 
-WorkerEnd run_worker(const std::vector<std::string>& command, const std::string& request,
-                     double silence_limit_us, const ActivityListener& listener) {
-  const auto require = [](bool done) {
-    if (!done) throw Error(Exit::RunFailed, "cannot start a worker process: " + last_error());
-  };
-  std::array<int, 2> ends{};
-  require(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
-  Conversation conversation(Descriptor{ends[0]}, request, listener);
-  Descriptor far_end(ends[1]);
-  std::signal(SIGCHLD, SIG_DFL);  // were it inherited as ignored, waitpid would learn nothing
-  const pid_t parent = ::getpid();
-  const pid_t child = ::fork();
-  require(child >= 0);
-  if (child == 0) become_worker(command, far_end.get(), parent);
-  far_end = Descriptor();
+std::string run_worker(const std::vector<std::string>& command, const std::string& request,
+                       double silence_limit_us, const ActivityListener& listener) {
+  Child forked = fork_with_socket();
+  const pid_t child = forked.pid;
+  if (child == 0) become_worker(command, forked.socket.get());
+  Conversation conversation(std::move(forked.socket), request, listener);
 
   double deadline_us = now_us() + silence_limit_us;
   bool passed_on = false;
@@ -156,14 +140,13 @@ WorkerEnd run_worker(const std::vector<std::string>& command, const std::string&
   while (conversation.exchange()) {
   }
 
-  WorkerEnd end = conversation.end();
-  if (end.result || end.failure) return end;
-  if (interrupted()) return {std::nullopt, Error(Exit::NoVerdict, "interrupted")};
+  if (conversation.result()) return *conversation.result();
+  if (conversation.failure()) throw Error(*conversation.failure());
+  if (interrupted()) throw Error(Exit::NoVerdict, "interrupted");
   const std::string what =
       killed ? strf("was silent for {} and was killed", format_duration(silence_limit_us))
              : how_it_ended(status);
-  return {std::nullopt, Error(Exit::RunFailed, strf("the worker process {} while {}", what,
-                                                    conversation.activity()))};
+  throw WorkerCrash(strf("the worker process {} while {}", what, conversation.activity()), status);
 }
 
 Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,
@@ -172,10 +155,8 @@ Json ask_worker(const std::string& job, const Json& request, double silence_limi
   std::array<char, 4096> path{};
   const bool named = ::readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 &&
                      ::access(path.data(), X_OK) == 0;
-  const WorkerEnd end = run_worker({named ? path.data() : "/proc/self/exe", "--worker", job},
-                                   request.dump_line(), silence_limit_us, listener);
-  if (!end.result) throw Error(*end.failure);
-  return Json::parse(*end.result);
+  return Json::parse(run_worker({named ? path.data() : "/proc/self/exe", "--worker", job},
+                                request.dump_line(), silence_limit_us, listener));
 }
 
 Exit serve_parent(const WorkerJob& job) {

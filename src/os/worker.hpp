@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,18 +13,13 @@ namespace jx {
 
 using ActivityListener = std::function<void(const std::string& activity)>;
 
-struct WorkerEnd {
-  std::optional<std::string> result;
-  /// Why there is no result: the worker's own error, a crash, the deadline or an interrupt.
-  std::optional<Error> failure;
-};
-
 /// Runs `command` and blocks until it has ended. A worker that says nothing for `silence_limit_us`
 /// is killed. An interrupt is passed on, and the worker has a few seconds to give its result.
-WorkerEnd run_worker(const std::vector<std::string>& command, const std::string& request,
-                     double silence_limit_us, const ActivityListener& listener);
+/// With no result, throws the worker's own Error, or a WorkerCrash.
+std::string run_worker(const std::vector<std::string>& command, const std::string& request,
+                       double silence_limit_us, const ActivityListener& listener);
 
-/// Has this same program do `job` as a worker. Throws the worker's failure.
+/// Has this same program do `job` as a worker.
 Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,
                 const ActivityListener& listener);
 

@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "render/bench_text.hpp"
+#include "render/scenario_text.hpp"
 
 namespace jx {
 
@@ -10,6 +11,8 @@ std::string render_text(const Json& document, bool colour) {
   Page page(colour);
   if (kind == BenchConfig::kKind) {
     write_bench(page, document.as<BenchReport>());
+  } else if (kind == ScenarioConfig::kKind) {
+    write_scenarios(page, document.as<ScenarioReport>());
   } else {
     document.fail(strf("this jetson-xfer does not know reports of kind '{}'", kind));
   }

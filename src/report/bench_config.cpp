@@ -9,11 +9,6 @@ void map_json(Json& json, Size2d& size) {
   json.field("height", size.height, 1, kLongestSide);
 }
 
-void map_json(Json& json, InputFile& file) {
-  json.field("path", file.path);
-  json.field("checksum", file.checksum);
-}
-
 void map_json(Json& json, CalibratedNetwork& network) {
   json.field("channels", network.size.channels, kChannelStep, kMaxChannels);
   if (network.size.channels % kChannelStep != 0) {

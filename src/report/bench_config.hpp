@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
+#include "report/input_file.hpp"
 #include "timeline/device_traits.hpp"
 #include "workload/network.hpp"
 #include "workload/shape.hpp"
@@ -18,12 +18,6 @@ constexpr double kMaxRunUs = 3600e6;
 constexpr double kMinFps = 0.1;
 constexpr double kMaxFps = 10000;
 constexpr int kMaxDevice = 255;
-
-/// A user's file, as a report that may be posted names it.
-struct InputFile {
-  std::string path;
-  std::string checksum;
-};
 
 struct CalibratedNetwork {
   NetworkSize size;
@@ -50,7 +44,6 @@ struct BenchConfig {
 };
 
 void map_json(Json& json, Size2d& size);
-void map_json(Json& json, InputFile& file);
 void map_json(Json& json, CalibratedNetwork& network);
 void map_json(Json& json, BenchConfig& config);
 

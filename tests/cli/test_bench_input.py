@@ -67,7 +67,14 @@ class NoGpu(ProgramTest):
 
 class Usage(ProgramTest):
     def test_help_has_an_example_and_fits(self):
-        for words in [(), ("bench",), ("report",)]:
+        for words in [
+            (),
+            ("bench",),
+            ("report",),
+            ("scenario",),
+            ("scenario", "explain"),
+            ("scenario", "run"),
+        ]:
             text = self.run_program(*words, "--help").stdout
             self.assertIn("Examples:\n  jetson-xfer ", text)
             self.assert_fits_a_screen(text)

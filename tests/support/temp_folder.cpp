@@ -21,9 +21,7 @@ TempFolder::~TempFolder() {
 }
 
 std::string TempFolder::write(const std::string& name, const std::string& content) const {
-  for (auto slash = name.find('/'); slash != std::string::npos; slash = name.find('/', slash + 1)) {
-    ::mkdir((path_ + name.substr(0, slash)).c_str(), 0700);
-  }
+  make_folder(path_ + name.substr(0, name.rfind('/')));
   write_output(path_ + name, content);
   return path_ + name;
 }

@@ -8,4 +8,8 @@ std::unique_ptr<Gpu> open_gpu(int /*device*/, WaitPolicy /*wait*/) {
   throw no_gpu_error(NoGpu::BuiltWithoutCuda, "", read_this_board());
 }
 
+std::unique_ptr<ScriptDevice> open_script_device(const ProcessSetup& /*setup*/) {
+  throw no_gpu_error(NoGpu::BuiltWithoutCuda, "", read_this_board());
+}
+
 }  // namespace jx

@@ -1,0 +1,12 @@
+# Writes each script of scripts/scenarios into `output` as a C++ initialiser: {"name", "text"}.
+function(jx_embed_scenarios output)
+  file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/scenarios/*.json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+  file(WRITE ${output}.new "")
+  foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WLE)
+    file(READ ${script} text)
+    file(APPEND ${output}.new "{\"${name}\", R\"script(${text})script\"},\n")
+  endforeach()
+  configure_file(${output}.new ${output} COPYONLY)
+endfunction()

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ordering/managed_rules.hpp"
+#include "timeline/device_traits.hpp"
+
+namespace jx {
+
+/// Finds what nothing orders, a record at a time and in bounded memory. Time plays no part: a
+/// sleep releases nothing.
+class Rules {
+ public:
+  explicit Rules(const DeviceTraits& device);
+  Rules(const Rules&) = delete;
+  Rules& operator=(const Rules&) = delete;
+
+  Effects apply(const Record& record);
+
+  const StreamOrder& order() const { return order_; }
+  const Holds& holds() const { return holds_; }
+
+ private:
+  struct BufferState {
+    MemoryKind memory = MemoryKind::Pageable;  ///< As is any that was never allocated.
+    Id context = 0;
+    Id released_at = 0;  ///< While its producer has it.
+  };
+
+  void allocate(const Record& record);
+  void launch(const Record& record);
+  void copy(const Record& record);
+  void record_event(const Record& record);
+  void release(const Record& record);
+  void host_access(const Record& record, const Access& access);
+  void gpu_access(const Record& record, const Access& access, Position position);
+  void check_still_acquired(const Record& record, Id buffer);
+  void wait_for(const Frontier& frontier);
+  BufferState state_of(Id buffer) const;
+
+  bool managed_is_exclusive_;
+  StreamOrder order_;
+  Holds holds_;
+  ManagedRules managed_{order_, holds_};
+  std::unordered_map<Id, BufferState> buffers_;
+  std::unordered_map<Id, Id> event_contexts_;
+  Effects effects_;
+};
+
+}  // namespace jx
