@@ -25,7 +25,7 @@ __device__ inline void spin_until(long long deadline_ns) {
 __device__ inline int load_byte(const Rows& rows, int x, int y) {
   if (rows.surface == 0) return rows.base[row_start(y, rows.pitch) + x];
   if (rows.channels == 1) return surf2Dread<unsigned char>(rows.surface, x, y);
-  const uchar2 pair = surf2Dread<uchar2>(rows.surface, x - x % 2, y);
+  const auto pair = surf2Dread<uchar2>(rows.surface, x - x % 2, y);
   return x % 2 == 0 ? pair.x : pair.y;
 }
 

@@ -110,9 +110,9 @@ void require_total_size(const std::vector<BufferDeclaration>& buffers) {
     all += bytes_of(buffer);
     if (buffer.memory == MemoryKind::Managed) managed += bytes_of(buffer);
   }
-  const auto require = [](const char* what, std::uint64_t bytes, std::uint64_t limit) {
-    if (bytes <= limit) return;
-    throw InputError(strf("buffers: {} come to {}, and the limit is {}", what, format_bytes(bytes),
+  const auto require = [](const char* what, std::uint64_t sum, std::uint64_t limit) {
+    if (sum <= limit) return;
+    throw InputError(strf("buffers: {} come to {}, and the limit is {}", what, format_bytes(sum),
                           format_bytes(limit)));
   };
   require("they", all, limits::kTotalBytes);
