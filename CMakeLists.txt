@@ -27,7 +27,7 @@ if(JX_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-if(JX_BENCHMARKS AND JX_HAS_CUDA)
+if(JX_BENCHMARKS)
   add_subdirectory(bench)
 endif()
 

@@ -1,3 +1,10 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(gpu-benchmarks ${sources})
-target_link_libraries(gpu-benchmarks PRIVATE jx_gpu benchmark::benchmark Threads::Threads)
+function(jx_benchmarks name folder layer)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${layer} benchmark::benchmark)
+endfunction()
+
+jx_benchmarks(cpu-benchmarks cpu jx_trace)
+if(JX_HAS_CUDA)
+  jx_benchmarks(gpu-benchmarks gpu jx_gpu)
+endif()

@@ -56,7 +56,7 @@ if(JX_TESTS)
   endif()
 endif()
 
-if(JX_BENCHMARKS AND JX_HAS_CUDA)
+if(JX_BENCHMARKS)
   find_package(benchmark 1.6 CONFIG QUIET)
   if(NOT benchmark_FOUND)
     set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")

@@ -13,8 +13,8 @@ endfunction()
 
 jx_test_program(unit-tests
   FOLDERS support base stats os timeline workload platform ordering analysis report render measure
-    scenario
-  LINK jx_measure jx_scenario jx_render GTest::gtest_main)
+    scenario trace
+  LINK jx_measure jx_scenario jx_trace jx_render GTest::gtest_main)
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # A test that needs a GPU exits 77 without one, unless JX_REQUIRE_GPU is set.
@@ -29,6 +29,16 @@ endfunction()
 if(JX_HAS_CUDA)
   jx_test_program(gpu-tests FOLDERS kernels strategies gpu LINK jx_gpu GTest::gtest)
   jx_add_test(gpu.kernels_strategies_and_pipeline gpu-tests)
+
+  # The programs that trace is tried on: as most people build, and with every other choice.
+  foreach(name planted planted-shared)
+    add_executable(${name} programs/planted.cu)
+    target_include_directories(${name} PRIVATE .)
+    target_link_libraries(${name} PRIVATE jx_settings Threads::Threads)
+    target_compile_options(${name} PRIVATE -g)
+  endforeach()
+  set_target_properties(planted-shared PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  target_compile_options(planted-shared PRIVATE --default-stream=per-thread)
 endif()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)

@@ -11,18 +11,17 @@ constexpr double kShortestMisleadingWaitUs = 1000;
 constexpr double kSmallestNamedShare = 0.05;
 constexpr std::size_t kMostNamed = 3;
 
-/// " (inference 91%, upload 7%)"
+}  // namespace
+
 std::string shares_of_wait(const Split& split) {
   std::vector<std::string> parts;
   for (const WaitedFor& item : split.waited_for) {
     const double share = std::min(1.0, item.us / split.wait_us);
-    if (share < kSmallestNamedShare || parts.size() == kMostNamed) break;
+    if (parts.size() == kMostNamed || (share < kSmallestNamedShare && !parts.empty())) break;
     parts.push_back(strf("{} {}%", item.name, static_cast<int>(100 * share)));
   }
   return parts.empty() ? "" : " (" + join(parts, ", ") + ")";
 }
-
-}  // namespace
 
 bool is_mostly_wait(const BlockingCall& call) {
   return call.split.wait_us >= kShortestMisleadingWaitUs &&
@@ -38,7 +37,7 @@ Finding explain_blocking_call(const BlockingCall& call) {
   const std::string ceiling =
       call.copies ? strf("A faster copy can take at most {} off that call.",
                          format_duration(call.split.ceiling_us()))
-                  : "It makes no copy: this memory's cost is in the kernel and the CPU's read.";
+                  : "This memory's cost is in the kernel and the CPU's read, and not in a copy.";
   if (is_mostly_wait(call)) {
     return {"wait-billed-to-copy", Severity::Warning, Basis::Measured,
             strf("{}, but {}. {}", billed, waiting, ceiling),

@@ -15,6 +15,9 @@ struct BlockingCall {
   bool copies = true;  ///< False for a sync on memory that the CPU reads in place.
 };
 
+/// " (inference 91%, upload 7%)", or nothing.
+std::string shares_of_wait(const Split& split);
+
 /// Whether most of the call, and enough to mislead a person, is waiting for earlier GPU work.
 bool is_mostly_wait(const BlockingCall& call);
 

@@ -1,7 +1,5 @@
 #include "analysis/split.hpp"
 
-#include <map>
-
 #include "stats/summary.hpp"
 
 namespace jx {
@@ -20,6 +18,8 @@ double covered_us(std::vector<Span> spans) {
   return total;
 }
 
+}  // namespace
+
 std::vector<WaitedFor> longest_first(const std::map<std::string, double>& totals) {
   std::vector<WaitedFor> list;
   for (const auto& total : totals) {
@@ -30,7 +30,13 @@ std::vector<WaitedFor> longest_first(const std::map<std::string, double>& totals
   return list;
 }
 
-}  // namespace
+Split per_call(Split total, double calls) {
+  total.wait_us /= calls;
+  total.transfer_us /= calls;
+  total.overhead_us /= calls;
+  for (WaitedFor& item : total.waited_for) item.us /= calls;
+  return total;
+}
 
 Split split_call(const Span& call, const std::vector<GpuWork>& work) {
   Span waiting{call.start_us, call.start_us};

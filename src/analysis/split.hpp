@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,11 @@ struct Split {
   /// The most that a faster copy can take off the call.
   double ceiling_us() const { return transfer_us + overhead_us; }
 };
+
+/// Leaves out those with no time.
+std::vector<WaitedFor> longest_first(const std::map<std::string, double>& totals);
+
+Split per_call(Split total, double calls);
 
 /// `work` is what the call depends on, in any order, and the copy that it made.
 Split split_call(const Span& call, const std::vector<GpuWork>& work);

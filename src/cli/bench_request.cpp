@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "cli/output.hpp"
+#include "measure/like_trace.hpp"
 #include "os/files.hpp"
 #include "os/memory.hpp"
 #include "os/udp.hpp"
@@ -35,16 +36,20 @@ BenchConfig starting_config(const Arguments& arguments) {
   config.strategies = strategy_names();
   if (const auto path = arguments.text("--like")) {
     naming(strf("--like '{}'", *path), [&] {
-      config = read_json(*path).as<BenchReport>().config;
-      config.strategies = known_strategies(config.strategies);
+      const Json document = read_report(*path);
+      if (report_kind(document) != TraceConfig::kKind) {
+        config = document.as<BenchReport>().config;
+        config.strategies = known_strategies(config.strategies);
+        return;
+      }
+      config = config_like_trace(document.as<TraceReport>());
+      config.strategies = strategy_names();
+      if (config.shape.frame.area() == 0 && !arguments.has("--size")) {
+        throw InputError("that trace's loop downloads nothing, so give the result's --size");
+      }
     });
   }
   return config;
-}
-
-double parse_run_us(const std::string& text) {
-  const bool has_unit = text.find_first_not_of("0123456789.") != std::string::npos;
-  return parse_duration_us(has_unit ? text : text + "s", kMinRunUs, kMaxRunUs);
 }
 
 void read_method(const Arguments& arguments, BenchConfig& config) {
@@ -56,7 +61,7 @@ void read_method(const Arguments& arguments, BenchConfig& config) {
     return parse_duration_us(text, 0, kMaxInferenceUs);
   });
   arguments.read("--runs", config.runs, integer_in(1, kMaxRuns));
-  arguments.read("--seconds", config.run_us, parse_run_us);
+  arguments.read("--seconds", config.run_us, seconds_in(kMinRunUs, kMaxRunUs));
   arguments.read("--fps", config.fps,
                  [](const std::string& text) { return parse_number(text, kMinFps, kMaxFps); });
   arguments.read("--wait", config.wait, parse_enum<WaitPolicy>);
@@ -156,7 +161,7 @@ std::vector<Option> bench_options() {
       {"--wait", "POLICY", "How the CPU waits for the GPU: spin, yield or block (default spin)"},
       {"--device", "N", "Which CUDA device (default 0)"},
       {"--udp", "HOST:PORT", "Send each whole frame's mask there (default: nothing is sent)"},
-      {"--like", "REPORT", "Repeat that report's configuration; other options change it"},
+      {"--like", "REPORT", "Repeat a bench report, or imitate a trace; other options change it"},
       {"--save-mask", "FILE.png", "Save the mask in colour"},
       json_option(),
   };

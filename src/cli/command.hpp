@@ -43,6 +43,9 @@ class Arguments {
     if (const auto typed = text(name)) value = naming(name, [&] { return parse(*typed); });
   }
 
+  std::vector<std::string> program;  ///< What follows "--", for a command that runs one.
+  std::vector<std::string> words;    ///< All of them, as they were typed.
+
  private:
   std::map<std::string, std::vector<std::string>> given_;
 };
@@ -54,9 +57,13 @@ struct Command {
   std::vector<Option> options;
   std::function<Exit(const Arguments&)> run;  ///< None for a command that has subcommands.
   std::vector<Command> subcommands = {};
+  bool takes_program = false;
 };
 
 /// A parser for Arguments::read.
 std::function<int(const std::string&)> integer_in(int low, int high);
+
+/// Likewise, for a duration whose unit may be left out to mean seconds. It gives microseconds.
+std::function<double(const std::string&)> seconds_in(double low_us, double high_us);
 
 }  // namespace jx

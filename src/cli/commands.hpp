@@ -1,15 +1,17 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "timeline/device_traits.hpp"
 
 namespace jx {
 
 Command bench_command();
 Command scenario_command();
+Command trace_command();
 Command report_command();
 
-/// A worker's job: from a device's number to its GpuDescription.
-constexpr const char* kDescribeJob = "describe-gpu";
+/// Asks a worker, so that this process never touches CUDA. Throws where there is no GPU to use.
+GpuDescription describe_gpu_in_worker(int device);
 
 /// What this program does when it is started as another one's worker.
 Exit run_as_worker(const std::string& job);

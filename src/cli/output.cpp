@@ -4,6 +4,7 @@
 #include "os/files.hpp"
 #include "os/terminal.hpp"
 #include "render/report_text.hpp"
+#include "trace/trace_outcome.hpp"
 
 namespace jx {
 
@@ -16,7 +17,7 @@ std::optional<std::string> output_path(const Arguments& arguments, const std::st
   std::optional<std::string> path;
   arguments.read(flag, path, [&](const std::string& typed) {
     for (const std::string& other : others) {
-      if (arguments.has(other) && same_file(typed, *arguments.text(other))) {
+      if (typed != "-" && arguments.has(other) && same_file(typed, *arguments.text(other))) {
         throw InputError(strf("'{}' is also the file of {}", typed, other));
       }
     }
@@ -24,6 +25,12 @@ std::optional<std::string> output_path(const Arguments& arguments, const std::st
     return typed;
   });
   return path;
+}
+
+Json read_report(const std::string& path) {
+  const std::string file = read_input(path, kMaxRecordingBytes);
+  if (!is_recording(file)) return Json::parse(file);
+  return Json::parse(to_json(report_on(decode_recording(file))).dump_line());
 }
 
 void publish(const Json& report, const std::optional<std::string>& json_path) {

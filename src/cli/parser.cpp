@@ -17,7 +17,9 @@ bool is_flag(const std::string& word) {
 void declare(CLI::App& app, const Command& command) {
   app.ignore_case();
   app.allow_extras();  // they get a better message than CLI11's
-  app.footer("Examples:\n" + command.examples);
+  app.footer(
+      std::string(command.takes_program ? "The program and its arguments follow --.\n\n" : "") +
+      "Examples:\n" + command.examples);
   for (const Option& option : command.options) {
     CLI::Option* declared = option.value.empty() && is_flag(option.name)
                                 ? app.add_flag(option.name)
@@ -43,21 +45,21 @@ void refuse_extras(const CLI::App& app, const Command& command) {
     }
     for (const Command& child : command.subcommands) known.push_back(child.name);
     if (!known.empty()) throw InputError(unknown_name("command", word, known));
+    if (command.takes_program) throw InputError(strf("put -- before the program: -- {} ...", word));
     throw InputError(strf("{} does not take the argument '{}'; see --help", command.name, word));
   }
 }
 
-Exit run(const CLI::App& app, const Command& command) {
+Exit run(const CLI::App& app, const Command& command, Arguments arguments) {
   refuse_extras(app, command);
   for (const Command& child : command.subcommands) {
     const CLI::App* chosen = app.get_subcommand(child.name);
-    if (chosen->parsed()) return run(*chosen, child);
+    if (chosen->parsed()) return run(*chosen, child, std::move(arguments));
   }
   if (!command.run) {
     write_output("/dev/stderr", app.help());
     throw InputError("name a command");
   }
-  Arguments arguments;
   for (const Option& option : command.options) {
     for (const std::string& text : app.get_option(option.name)->results()) {
       // CLI11 takes the next word as the value even where that word is the next option.
@@ -76,6 +78,17 @@ Exit parse_and_run(const Command& program, const std::string& version,
   app.get_formatter()->column_width(26);
   app.set_version_flag("--version", version);
   declare(app, program);
+  Arguments arguments;
+  arguments.words = words;
+  const auto dashes = std::find(words.begin(), words.end(), "--");
+  const bool runs_program = std::any_of(
+      program.subcommands.begin(), program.subcommands.end(), [&](const Command& child) {
+        return child.takes_program && !words.empty() && lower(words.front()) == child.name;
+      });
+  if (runs_program && dashes != words.end()) {
+    arguments.program.assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
   std::reverse(words.begin(), words.end());
   try {
     app.parse(words);
@@ -85,7 +98,7 @@ Exit parse_and_run(const Command& program, const std::string& version,
   } catch (const CLI::ParseError& error) {
     throw InputError(strf("{}; see --help", error.what()));
   }
-  return run(app, program);
+  return run(app, program, std::move(arguments));
 }
 
 }  // namespace jx

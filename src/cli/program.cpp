@@ -13,11 +13,12 @@ Command program() {
   return {
       "jetson-xfer",
       "Shows where the time of a GPU-to-CPU transfer really goes, and the fastest way to do it.",
+      "  jetson-xfer trace -- python3 segment.py\n"
       "  jetson-xfer bench --json orin.json\n"
       "  jetson-xfer report orin.json",
       {},
       nullptr,
-      {bench_command(), scenario_command(), report_command()}};
+      {bench_command(), scenario_command(), trace_command(), report_command()}};
 }
 
 std::string version() {

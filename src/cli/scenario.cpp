@@ -63,10 +63,7 @@ ScenarioOutcome outcome_of(const ScenarioRequest& request, const Board& board) {
     variants += static_cast<double>(script.variants.size());
   double done = 0;
   const ScenarioWorkers workers{
-      [](int device) {
-        return ask_worker(kDescribeJob, to_json(device), kPatienceUs, [](const std::string&) {})
-            .as<GpuDescription>();
-      },
+      describe_gpu_in_worker,
       [&](const PerformRequest& job, const std::string& id, double scripted_us) {
         progress.show(done++ / variants, id);
         return ask_worker(kPerformJob, to_json(job), kPatienceUs + scripted_us,

@@ -7,6 +7,8 @@
 namespace jx {
 namespace {
 
+constexpr const char* kDescribeJob = "describe-gpu";
+
 GpuDescription describe_gpu(const int& device, const OpenGpu& open, const ActivityListener& tell) {
   tell("opening the GPU");
   return open(device, WaitPolicy::Spin)->describe();
@@ -20,6 +22,12 @@ Exit serve(Result (*job)(const Request&, const Open&, const ActivityListener&), 
 }
 
 }  // namespace
+
+GpuDescription describe_gpu_in_worker(int device) {
+  constexpr double kPatienceUs = 60e6;
+  return ask_worker(kDescribeJob, to_json(device), kPatienceUs, [](const std::string&) {})
+      .as<GpuDescription>();
+}
 
 Exit run_as_worker(const std::string& job) {
   if (job == kPrepareJob) return serve(prepare_bench, open_gpu);

@@ -80,6 +80,7 @@ GpuDescription describe_current_device() {
   traits.managed_memory = attribute(cudaDevAttrManagedMemory) != 0;
   traits.concurrent_managed_access = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
   traits.pageable_memory_access = attribute(cudaDevAttrPageableMemoryAccess) != 0;
+  traits.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
   return {properties.name, version_text(CUDART_VERSION), version_text(driver_version()), traits};
 }
 

@@ -1,16 +1,10 @@
 #include "cuda/driver.hpp"
 
-#include <dlfcn.h>
-
 #include "base/format.hpp"
 #include "cuda/device.hpp"
+#include "os/symbols.hpp"
 
 namespace jx {
-
-void* find_symbol(const char* library, const char* name) {
-  void* handle = ::dlopen(library, RTLD_LAZY);
-  return handle != nullptr ? ::dlsym(handle, name) : nullptr;
-}
 
 void* driver_symbol(const char* name) {
   void* symbol = find_symbol("libcuda.so.1", name);

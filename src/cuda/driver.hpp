@@ -8,9 +8,6 @@ namespace jx {
 
 // The driver's library is opened at run time: a program linked to it cannot start without one.
 
-/// Null if the library or the symbol is missing.
-void* find_symbol(const char* library, const char* name);
-
 /// Throws an Error unless `code` is success.
 void check_driver(CUresult code, const char* call);
 

@@ -12,6 +12,7 @@
 #include "base/format.hpp"
 #include "cuda/device.hpp"
 #include "cuda/driver.hpp"
+#include "os/symbols.hpp"
 
 namespace jx {
 namespace {

@@ -1,25 +1,11 @@
 #pragma once
 
 #include "kernels/paint_job.hpp"
+#include "kernels/spin.cuh"
 #include "kernels/thread.cuh"
 #include "workload/test_card.hpp"
 
 namespace jx {
-
-__device__ inline long long gpu_time_ns() {
-  long long ns = 0;
-#ifdef __CUDA_ARCH__
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(ns));
-#endif
-  return ns;
-}
-
-/// Should the timer stand still, the cycle count ends the wait: no GPU runs at 4 GHz.
-__device__ inline void spin_until(long long deadline_ns) {
-  const long long last_cycle = clock64() + 4 * (deadline_ns - gpu_time_ns());
-  while (gpu_time_ns() < deadline_ns && clock64() < last_cycle) {
-  }
-}
 
 /// A surface's x is in bytes, whatever its format.
 __device__ inline int load_byte(const Rows& rows, int x, int y) {

@@ -24,6 +24,10 @@ double process_cpu_us() {
   return read_us(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+std::uint64_t real_time_ns() {
+  return static_cast<std::uint64_t>(read_us(CLOCK_REALTIME) * 1e3);
+}
+
 void sleep_until_us(double deadline_us) {
   // In slices, because the signal may be handled on one of the driver's threads.
   constexpr double kSliceUs = 100e3;

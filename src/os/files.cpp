@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -73,6 +74,17 @@ mode_t mode_for(const std::string& target) {
   return 0666U & ~mask;
 }
 
+/// Under sudo, a new file belongs to the user who called it, and a replaced one keeps its owner.
+void give_to_user(const std::string& path, const std::optional<struct stat>& replaced) {
+  const char* user = std::getenv("SUDO_UID");
+  const char* group = std::getenv("SUDO_GID");
+  if (::geteuid() != 0 || (!replaced && (user == nullptr || group == nullptr))) return;
+  const auto id = [](const char* text) { return static_cast<unsigned>(std::atoll(text)); };
+  // Not every file system has owners.
+  std::ignore = ::lchown(path.c_str(), replaced ? replaced->st_uid : id(user),
+                         replaced ? replaced->st_gid : id(group));
+}
+
 /// /dev/stdout may lead to a regular file that the shell has open, which must not be replaced.
 bool is_written_in_place(const std::string& path) {
   return path_exists(path) && (!is_regular_file(path) || starts_with(path, "/dev/std") ||
@@ -126,9 +138,11 @@ void make_folder(const std::string& path) {
   for (std::size_t end = 0; end != std::string::npos;) {
     end = path.find('/', end + 1);
     const std::string part = path.substr(0, end);
-    if (!path_exists(part) && ::mkdir(part.c_str(), 0777) != 0) {
+    if (path_exists(part)) continue;
+    if (::mkdir(part.c_str(), 0777) != 0) {
       throw InputError(strf("cannot make the folder '{}': {}", part, last_error()));
     }
+    give_to_user(part, std::nullopt);
   }
 }
 
@@ -167,6 +181,7 @@ void write_output(const std::string& path, std::string_view bytes) {
     const int fd = draft.file().get();
     require(fd >= 0 && write_all(fd, bytes) && ::fsync(fd) == 0);
     ::fchmod(fd, mode_for(target));  // a FAT memory card refuses this, and has no modes to keep
+    give_to_user(draft.path(), status_of(target));
     require(::rename(draft.path().c_str(), target.c_str()) == 0);
   }
 }

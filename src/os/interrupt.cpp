@@ -7,8 +7,10 @@ namespace jx {
 namespace {
 
 std::atomic<bool> flag{false};
+std::atomic<bool> from_terminal{false};
 
-void raise_flag(int /*signal*/) {
+void raise_flag(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  from_terminal = info->si_code == SI_KERNEL;
   flag = true;
 }
 
@@ -16,14 +18,23 @@ void raise_flag(int /*signal*/) {
 
 void catch_interrupts() {
   struct sigaction action {};
-  action.sa_handler = raise_flag;
-  action.sa_flags = SA_RESTART;  // the driver's system calls must not fail on our account
+  action.sa_sigaction = raise_flag;
+  action.sa_flags =
+      SA_SIGINFO | SA_RESTART;  // the driver's system calls must not fail on our account
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
 }
 
 bool interrupted() {
   return flag;
+}
+
+bool interrupted_from_terminal() {
+  return from_terminal;
+}
+
+void forget_interrupt() {
+  flag = from_terminal = false;
 }
 
 }  // namespace jx

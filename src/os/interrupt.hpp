@@ -7,4 +7,10 @@ void catch_interrupts();
 
 bool interrupted();
 
+/// Whether it was Ctrl-C, which every process in the foreground group got too.
+bool interrupted_from_terminal();
+
+/// For a command to which an interrupt is a normal end, and that has more to do.
+void forget_interrupt();
+
 }  // namespace jx

@@ -19,6 +19,7 @@
 #include "os/descriptor.hpp"
 #include "os/interrupt.hpp"
 #include "os/process.hpp"
+#include "os/program.hpp"
 
 namespace jx {
 namespace {
@@ -151,12 +152,8 @@ std::string run_worker(const std::vector<std::string>& command, const std::strin
 
 Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,
                 const ActivityListener& listener) {
-  // By its real name where that still exists, so that ps and profilers show it.
-  std::array<char, 4096> path{};
-  const bool named = ::readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 &&
-                     ::access(path.data(), X_OK) == 0;
-  return Json::parse(run_worker({named ? path.data() : "/proc/self/exe", "--worker", job},
-                                request.dump_line(), silence_limit_us, listener));
+  return Json::parse(
+      run_worker({own_path(), "--worker", job}, request.dump_line(), silence_limit_us, listener));
 }
 
 Exit serve_parent(const WorkerJob& job) {

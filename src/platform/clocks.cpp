@@ -28,12 +28,17 @@ bool is_gpu_node(const std::string& name) {
 
 }  // namespace
 
-std::optional<bool> read_clocks_locked(const std::string& root) {
+std::optional<std::string> gpu_devfreq_node(const std::string& root) {
   const std::string devfreq = root + "/sys/class/devfreq/";
   const std::vector<std::string> nodes = list_directory(devfreq);
   const auto gpu = std::find_if(nodes.begin(), nodes.end(), is_gpu_node);
   if (gpu == nodes.end()) return std::nullopt;
-  const std::optional<bool> gpu_pinned = is_pinned(devfreq + *gpu + "/");
+  return devfreq + *gpu + "/";
+}
+
+std::optional<bool> read_clocks_locked(const std::string& root) {
+  const auto gpu = gpu_devfreq_node(root);
+  const std::optional<bool> gpu_pinned = gpu ? is_pinned(*gpu) : std::nullopt;
   if (!gpu_pinned.value_or(false)) return gpu_pinned;
 
   const std::string cpus = root + "/sys/devices/system/cpu/";

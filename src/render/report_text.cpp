@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "render/bench_text.hpp"
 #include "render/scenario_text.hpp"
+#include "render/trace_text.hpp"
 
 namespace jx {
 
@@ -13,6 +14,8 @@ std::string render_text(const Json& document, bool colour) {
     write_bench(page, document.as<BenchReport>());
   } else if (kind == ScenarioConfig::kKind) {
     write_scenarios(page, document.as<ScenarioReport>());
+  } else if (kind == TraceConfig::kKind) {
+    write_trace(page, document.as<TraceReport>());
   } else {
     document.fail(strf("this jetson-xfer does not know reports of kind '{}'", kind));
   }

@@ -2,7 +2,6 @@
 
 #include "base/format.hpp"
 #include "build_info.hpp"
-#include "os/files.hpp"
 
 namespace jx {
 namespace {
@@ -69,10 +68,6 @@ void map_format(Json& json, const std::string& kind) {
   json.field("format", format);
   json.field("format_version", version);
   json.field("kind", own_kind);
-}
-
-Json read_json(const std::string& path) {
-  return Json::parse(read_input(path, kMaxJsonBytes));
 }
 
 }  // namespace jx

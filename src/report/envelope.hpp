@@ -62,7 +62,4 @@ void map_json(Json& json, Report<Config, Row>& report) {
   json.field("results", report.results);
 }
 
-/// Reads a JSON file, or standard input for "-". Throws InputError, without the path.
-Json read_json(const std::string& path);
-
 }  // namespace jx

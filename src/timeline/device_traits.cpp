@@ -10,6 +10,7 @@ void map_json(Json& json, DeviceTraits& traits) {
   json.field("managed_memory", traits.managed_memory);
   json.field("concurrent_managed_access", traits.concurrent_managed_access);
   json.field("pageable_memory_access", traits.pageable_memory_access);
+  json.field_or_default("multiprocessors", traits.multiprocessors);
 }
 
 void map_json(Json& json, GpuDescription& gpu) {

@@ -10,6 +10,7 @@ void map_json(Json& json, Finding& finding) {
   json.field("advice", finding.advice);
   json.field("file", finding.file);
   json.field("line", finding.line);
+  json.field("at_stake_us", finding.at_stake_us);
 }
 
 }  // namespace jx

@@ -32,6 +32,7 @@ struct Finding {
   std::string advice;
   std::optional<std::string> file = std::nullopt;
   std::optional<int> line = std::nullopt;
+  std::optional<double> at_stake_us = std::nullopt;
 };
 
 void map_json(Json& json, Finding& finding);

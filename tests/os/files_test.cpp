@@ -7,8 +7,8 @@
 
 #include "base/units.hpp"
 #include "os/memory.hpp"
+#include "os/temp_folder.hpp"
 #include "support/expect.hpp"
-#include "support/temp_folder.hpp"
 
 namespace jx {
 namespace {

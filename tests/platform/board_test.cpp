@@ -1,9 +1,9 @@
 #include "platform/board.hpp"
 
+#include "os/temp_folder.hpp"
 #include "platform/no_gpu.hpp"
 #include "platform/release.hpp"
 #include "support/expect.hpp"
-#include "support/temp_folder.hpp"
 
 namespace jx {
 namespace {

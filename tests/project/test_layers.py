@@ -3,8 +3,8 @@ import unittest
 
 from support.harness import ROOT
 
-LAYERS = re.findall(r"jx_layer\((\w+)[ )]", (ROOT / "src/CMakeLists.txt").read_text())
-WITH_CUDA = {"cuda", "kernels", "strategies", "gpu"}
+LAYERS = re.findall(r"jx_layer\((\w+)[ )]", (ROOT / "src/CMakeLists.txt").read_text()) + ["inject"]
+WITH_CUDA = {"cuda", "kernels", "strategies", "gpu", "inject"}
 
 
 class Layers(unittest.TestCase):

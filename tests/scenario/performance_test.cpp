@@ -7,12 +7,12 @@
 
 #include "os/files.hpp"
 #include "os/process.hpp"
+#include "os/temp_folder.hpp"
 #include "scenario/content.hpp"
 #include "scenario/scenarios.hpp"
 #include "scenario/waits.hpp"
 #include "support/expect.hpp"
 #include "support/scripts.hpp"
-#include "support/temp_folder.hpp"
 #include "workload/image_file.hpp"
 
 namespace jx {

@@ -4,7 +4,7 @@
 
 namespace jx {
 
-/// A folder that is removed with everything in it.
+/// A new folder in TMPDIR or /tmp, which is removed with everything in it.
 class TempFolder {
  public:
   TempFolder();

@@ -1,17 +1,23 @@
-#include "support/temp_folder.hpp"
+#include "os/temp_folder.hpp"
 
 #include <ftw.h>
-#include <gtest/gtest.h>
-#include <sys/stat.h>
 
 #include <cstdio>
+#include <cstdlib>
 
+#include "base/error.hpp"
+#include "os/descriptor.hpp"
 #include "os/files.hpp"
 
 namespace jx {
 
-TempFolder::TempFolder() : path_(testing::TempDir() + "jx-XXXXXX") {
-  if (::mkdtemp(path_.data()) == nullptr) throw std::runtime_error("cannot make " + path_);
+TempFolder::TempFolder() {
+  const char* named = std::getenv("TMPDIR");
+  const std::string parent = named != nullptr && *named == '/' ? named : "/tmp";
+  path_ = parent + "/jetson-xfer-XXXXXX";
+  if (::mkdtemp(path_.data()) == nullptr) {
+    throw Error(Exit::CannotRun, "cannot make a folder in " + parent + ": " + last_error());
+  }
 }
 
 TempFolder::~TempFolder() {

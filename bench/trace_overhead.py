@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""What `trace` costs a program: time, by traced and untraced runs in turn, and memory."""
+
+import argparse
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import List
+
+LOOP = str(Path(__file__).with_name("torch_loop.py"))
+
+
+def numbers_from(command: List[str], count: int = 1) -> List[float]:
+    """The program prints its figures first, ahead of any report."""
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return [float(word) for word in output.split()[:count]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder that holds jetson-xfer and planted")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    trace = [str(arguments.build.resolve() / "jetson-xfer"), "trace", "--"]
+
+    for kind in ("launch-bound", "gpu-bound"):
+        loop = [sys.executable, LOOP, kind]
+        pairs = [numbers_from(loop) + numbers_from(trace + loop) for _ in range(arguments.rounds)]
+        ratio = statistics.median(traced / plain for plain, traced in pairs)
+        rounds = ", ".join(f"{plain:.0f} to {traced:.0f}" for plain, traced in pairs)
+        print(f"{kind}: {ratio:.3f} times as long traced (us a frame: {rounds})")
+
+    early, late = numbers_from(trace + [str(arguments.build.resolve() / "planted"), "memory"], 2)
+    print(f"resident: {early / 1024:.1f} MiB at 100,000 launches, {late / 1024:.1f} at 1,000,000")
+
+
+if __name__ == "__main__":
+    main()

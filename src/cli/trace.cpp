@@ -1,0 +1,112 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "os/files.hpp"
+#include "os/interrupt.hpp"
+#include "os/program.hpp"
+#include "trace/preflight.hpp"
+#include "trace/trace_outcome.hpp"
+#include "trace/traced_run.hpp"
+
+namespace jx {
+namespace {
+
+constexpr double kLongestTraceUs = 24 * 3600e6;
+
+TraceRequest read_trace_request(const Arguments& arguments) {
+  TraceRequest request;
+  TraceConfig& config = request.config;
+  arguments.read("--seconds", config.record_us, seconds_in(10e3, kLongestTraceUs));
+  arguments.read("--skip", config.skip_us, seconds_in(0, kLongestTraceUs));
+  arguments.read("--runs", config.runs, integer_in(1, kMaxRuns));
+  arguments.read("--inject", config.injection, parse_enum<Injection>);
+  request.command = arguments.program;
+  if (request.command.empty()) {
+    throw InputError("name the program after --, as in: jetson-xfer trace -- python3 segment.py");
+  }
+  config.command = anonymous_command(request.command);
+  request.own_words = arguments.words;
+  return request;
+}
+
+/// The program may have used another device than the first.
+int busiest_device(const std::vector<RunRecording>& runs) {
+  std::map<std::uint32_t, std::uint64_t> busy_ns = {{0, 0}};
+  for (const RunRecording& run : runs) {
+    for (const ProcessRecording& process : run.processes) {
+      for (const Work& work : process.work) busy_ns[work.device] += work.length_ns;
+    }
+  }
+  const auto less_busy = [](const auto& a, const auto& b) { return a.second < b.second; };
+  return static_cast<int>(std::max_element(busy_ns.begin(), busy_ns.end(), less_busy)->first);
+}
+
+Exit trace(const Arguments& arguments) {
+  const auto json_path = output_path(arguments, "--json", {"--record"});
+  const auto record_path = output_path(arguments, "--record");
+  if (record_path == "-") throw InputError("--record: a recording is binary, so name a file");
+  TraceRequest request = read_trace_request(arguments);
+  request.stdout_to_stderr = json_path == "-";
+  refuse_container(request.command);
+  find_program(request.command.front());
+  refuse_other_profiler();
+  const Board board = read_this_board();
+  require_permission(board, ::geteuid() == 0, request.own_words);
+  Recording recording;
+  recording.setup.machine = describe_machine(describe_gpu_in_worker(0), board);
+  recording.setup.config = request.config;
+  request.library = find_injected_library();
+
+  catch_interrupts();
+  std::string why_empty;
+  while (static_cast<int>(recording.runs.size()) < request.config.runs && !interrupted() &&
+         why_empty.empty()) {
+    recording.runs.push_back(trace_once(request, why_empty));
+    const RunRecording& run = recording.runs.back();
+    if (!run.stopped && (run.signal != 0 || run.exit_status != 0)) break;
+  }
+  if (!why_empty.empty()) {
+    recording.setup.findings.push_back(
+        {"nothing-recorded", Severity::Error, Basis::Measured, "Nothing was recorded.", why_empty});
+  }
+  forget_interrupt();
+  if (const int device = busiest_device(recording.runs); device != 0) {
+    recording.setup.machine = describe_machine(describe_gpu_in_worker(device), board);
+  }
+
+  // A recording that cannot be saved must not cost the report too.
+  std::optional<Error> unsaved;
+  try {
+    if (record_path) write_output(*record_path, encode_recording(recording));
+  } catch (const Error& error) {
+    unsaved = error;
+  }
+  const TraceReport report = report_on(recording);
+  publish(to_json(report), json_path);
+  if (unsaved) throw Error(*unsaved);
+  return exit_for(report);
+}
+
+}  // namespace
+
+Command trace_command() {
+  Command command{
+      "trace",
+      "Find the line of your own program that blocks, and whether it waits or copies",
+      "  jetson-xfer trace -- python3 segment.py\n"
+      "  jetson-xfer trace --skip 10 --seconds 5 --record camera.jxr -- ./camera /dev/video0",
+      {{"--seconds", "N", "Stop the program after this long, counted from the end of --skip"},
+       {"--skip", "N", "Count the program's first N seconds as start-up"},
+       {"--runs", "N", "Start it afresh N times (default 1)"},
+       {"--record", "FILE", "Save a recording, which 'report FILE' analyses again"},
+       {"--inject", "WAY", "auto, driver (CUDA_INJECTION64_PATH) or preload (LD_PRELOAD)"},
+       json_option()},
+      trace};
+  command.takes_program = true;
+  return command;
+}
+
+}  // namespace jx

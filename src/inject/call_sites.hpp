@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jx::inject {
+
+/// The number of the calling thread's site, which is recorded if it is new. `function` tells apart
+/// the calls that one Python line makes, since each may come through another library.
+std::uint32_t current_site(std::uint32_t function);
+
+}  // namespace jx::inject

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace jx {
+
+/// The file that running `name` would start. Throws an InputError that says why there is none.
+std::string find_program(const std::string& name);
+
+struct ProgramRun {
+  std::vector<std::string> command;
+  std::map<std::string, std::string> environment;  ///< On top of ours.
+  bool stdout_to_stderr = false;
+  /// Called every few tens of milliseconds. Once it returns true, the program is stopped.
+  std::function<bool()> should_stop = [] { return false; };
+  double grace_us = 5e6;
+};
+
+struct ProgramEnd {
+  int exit_status = 0;
+  int signal = 0;
+  bool stopped = false;  ///< By should_stop or by the user's interrupt.
+};
+
+/// Runs the user's program with our input, output and process group, and blocks until it has ended.
+/// To stop it, it and its descendants get SIGINT, and after the grace period SIGKILL. Throws
+/// InputError if it cannot be started.
+ProgramEnd run_users_program(const ProgramRun& run);
+
+/// What a helper program prints; nothing if it is missing or fails.
+std::optional<std::string> output_of(const std::vector<std::string>& command);
+
+/// Quoted where a shell needs it.
+std::string shell_word(const std::string& word);
+
+/// This program's own file.
+std::string own_path();
+
+}  // namespace jx

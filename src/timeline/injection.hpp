@@ -1,0 +1,22 @@
+#pragma once
+
+namespace jx::injection {
+
+// How `trace` and the injected library talk: variables one way, files in a folder the other.
+
+constexpr const char* kFolderVariable = "JETSON_XFER_TRACE_FOLDER";
+constexpr const char* kCuptiVariable = "JETSON_XFER_CUPTI";
+/// If set, the library attaches as it is preloaded, and does not wait for the driver to call it.
+constexpr const char* kEarlyVariable = "JETSON_XFER_ATTACH_EARLY";
+
+/// Followed by a unique suffix: one file of records for each process that used CUDA.
+constexpr const char* kRecordsPrefix = "records-";
+
+// Each of these files says something by being there.
+constexpr const char* kLoaded = "loaded";
+constexpr const char* kNeverCalled = "never-called";  ///< CUDA was used, and we were not attached.
+constexpr const char* kNoCupti = "no-cupti";          ///< Holds the loader's message.
+constexpr const char* kWriteFailed = "write-failed";
+constexpr const char* kCuptiRefused = "cupti-refused";  ///< Holds the CUptiResult, and its name.
+
+}  // namespace jx::injection

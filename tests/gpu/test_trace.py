@@ -1,0 +1,135 @@
+"""`trace` on a real GPU. With JX_KEEP naming a folder, the recordings are left there."""
+
+import importlib.util
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from support import planted
+from support.harness import PROGRAM, ROOT, ProgramTest, require_gpu, validate
+
+PLANTED = Path(PROGRAM).with_name("planted")
+
+
+def setUpModule():
+    require_gpu()
+
+
+class Traced(ProgramTest):
+    def trace(self, name, *words, code=0):
+        """The live report, once its recording has been seen to give the same."""
+        keep = Path(os.environ.get("JX_KEEP", self.folder))
+        recording, saved = keep / (name + ".jxr"), self.folder / "live.json"
+        done = self.run_program("trace", "--record", recording, "--json", saved, *words, code=code)
+        report = json.loads(saved.read_text())
+        validate(report)
+        self.assertEqual(self.report_of("report", recording), report)
+        self.assertNotIn(str(ROOT).encode(), recording.read_bytes())
+        report["stdout"] = done.stdout
+        return report
+
+    def check_language(self, language, *command):
+        for cause in planted.CAUSES[language]:
+            name = language + "-" + cause
+            with self.subTest(name):
+                report = self.trace(name, "--", *command, cause, code=5 * (cause == "late-error"))
+                planted.check_planted(self, language, cause, report)
+            with self.subTest(name + "-control"):
+                report = self.trace(name + "-control", "--", *command, cause, "control")
+                planted.check_control(self, language, cause, report)
+
+    def check_package(self, package):
+        if not importlib.util.find_spec(package):
+            self.skipTest(package + " is not installed")
+        script = shutil.copy(
+            str(ROOT / "tests/programs/planted_{}.py".format(package)), str(self.folder)
+        )
+        self.check_language(package, sys.executable, script)
+
+
+class Findings(Traced):
+    def test_cuda_cpp(self):
+        self.check_language("cpp", PLANTED)
+
+    def test_pytorch(self):
+        self.check_package("torch")
+
+    def test_cupy(self):
+        self.check_package("cupy")
+
+
+class Recording(Traced):
+    def test_a_healthy_program_by_each_way_in(self):
+        for way in ["driver", "preload"]:
+            report = self.trace(
+                "healthy-" + way, "--inject", way, "--runs=2", "--", PLANTED, "healthy"
+            )
+            self.assertEqual(planted.ids(report), [])
+            self.assertEqual(len(planted.line_named(report, "healthy")["runs"]), 2)
+
+    def test_every_kind_of_call_with_each_runtime(self):
+        for program in ["planted", "planted-shared"]:
+            report = self.trace(
+                "every-kind-" + program, "--", PLANTED.with_name(program), "every-kind"
+            )
+            planted.check_every_kind(self, report)
+
+    def test_a_launch_behind_a_full_queue_waits(self):
+        report = self.trace("full-queue", "--", PLANTED, "full-queue")
+        (row,) = [
+            row
+            for row in report["results"]
+            if row["api"] == ["cuLaunchKernel"] and row["calls"] > 20
+        ]
+        self.assertGreater(row["wait_us"], row["overhead_us"])
+
+    def test_child_processes_and_the_programs_own_output_and_status(self):
+        script = 'read line; echo "$line $1"; "$0" healthy & "$0" healthy; wait; exit 7'
+        done = self.run_program(
+            "trace", "--json=-", "--", "sh", "-c", script, PLANTED, "--json", stdin=b"in\n", code=5
+        )
+        self.assertEqual(done.stderr, "in --json\n")
+        (run,) = json.loads(done.stdout)["runs"]
+        self.assertEqual((run["exit_status"], run["processes"]), (7, 2))
+
+    def test_an_endless_loop_is_stopped_and_bench_can_imitate_it(self):
+        report = self.trace("stopped", "--skip=0.5", "--seconds=2", "--", PLANTED, "endless")
+        self.assertTrue(report["complete"] and report["runs"][0]["stopped"])
+        self.assertGreater(report["runs"][0]["loop"]["startup_us"], 500000)
+        like = ("bench", "--like=live.json", "--runs=1", "--seconds=0.1", "--strategy=pinned")
+        config = self.report_of(*like)["config"]
+        self.assertEqual(config["size"], {"width": 2048, "height": 1024})
+        self.assertAlmostEqual(config["inference_us"], 3000, delta=300)
+
+    def test_after_exit_without_clean_up_most_of_it_is_there(self):
+        report = self.trace("cut-short", "--", PLANTED, "endless", "control", code=4)
+        self.assertEqual((report["complete"], planted.ids(report)[0]), (False, "incomplete"))
+        self.assertGreater(planted.line_named(report, "endless")["calls"], 500 - 333)
+
+    def test_each_reason_for_an_empty_trace(self):
+        def advice(*words):
+            return self.report_of("trace", *words, code=4)["findings"][0]["advice"]
+
+        self.assertIn("saw no CUDA call", advice("--", "true"))
+        self.assertIn("never loaded", advice("--inject=driver", "--", "true"))
+        hidden = ("--", "env", "-u", "CUDA_INJECTION64_PATH", PLANTED, "warm-up")
+        self.assertIn("the driver never called", advice(*hidden))
+
+    def test_missing_cupti_stops_the_program(self):
+        env = {"JETSON_XFER_CUPTI": "/no/libcupti.so"}
+        done = self.run_program("trace", "--", PLANTED, "endless", env=env, code=3)
+        self.assertIn("cuda-cupti", done.stderr)
+
+    def test_a_profiler_that_holds_cupti(self):
+        if not importlib.util.find_spec("torch"):
+            self.skipTest("torch is not installed")
+        script = """if True:
+            import ctypes, torch
+            paths = [line.split()[-1] for line in open("/proc/self/maps") if "libcupti" in line]
+            cupti = ctypes.CDLL(paths[0])
+            cupti.cuptiSubscribe(ctypes.byref(ctypes.c_void_p()), ctypes.CDLL(None).getpid, None)
+            torch.ones(1, device="cuda")"""
+        done = self.run_program("trace", "--", sys.executable, "-c", script, code=3)
+        self.assertIn("another profiler holds CUPTI", done.stderr)

@@ -1,0 +1,80 @@
+"""The programs with a planted cause, and what a trace of each must say.
+
+The same checks run on a live trace, and on the recordings in tests/trace/v1 with no GPU.
+"""
+
+# Each program's own cause, and the others that are true of it as well.
+CAUSES = {
+    "cpp": {
+        "wait-billed-to-copy": [],
+        "pageable-copy": [],
+        "many-small-copies": [],
+        "allocation-in-loop": [],
+        "device-wide-sync": [],
+        "spin-wait": [],
+        "warm-up": [],
+        "cpu-bound": [],
+        "launch-bound": [],
+        "gpu-saturated": [],
+        "slower-after-idle": [],
+        "late-error": ["program-failed"],
+    },
+    "torch": {
+        "wait-billed-to-copy": ["spin-wait"],
+        "many-small-copies": ["launch-bound"],
+        "allocation-in-loop": [],
+    },
+    "cupy": {"pageable-copy": [], "cpu-bound": [], "launch-bound": []},
+}
+OF_THE_WHOLE_LOOP = ["warm-up", "launch-bound", "gpu-saturated", "slower-after-idle"]
+LANGUAGE_OF_ADVICE = {"cpp": "cuda[A-Z]", "torch": r"torch\.|\.cpu\(\)", "cupy": r"cupyx?\."}
+
+
+def ids(report):
+    return [finding["id"] for finding in report["findings"]]
+
+
+def line_named(report, name):
+    """The row whose source line has this name in its comment."""
+    (row,) = [row for row in report["results"] if row["text"].endswith(" " + name)]
+    return row
+
+
+def check_planted(test, language, cause, report):
+    test.assertEqual(set(ids(report)) - set(CAUSES[language][cause]), {cause})
+    findings = [finding for finding in report["findings"] if finding["id"] == cause]
+    if cause not in OF_THE_WHOLE_LOOP:
+        row = line_named(report, cause)
+        test.assertIn((row["file"], row["line"]), [(f["file"], f["line"]) for f in findings])
+    if cause not in ["warm-up", "cpu-bound", "gpu-saturated", "slower-after-idle", "late-error"]:
+        if (language, cause) != ("cpp", "many-small-copies"):
+            test.assertRegex(findings[0]["advice"], LANGUAGE_OF_ADVICE[language])
+    if cause == "late-error":
+        test.assertRegex(findings[0]["message"], r"on thread 1.*then: scribbler \(.*thread 2\)")
+    if (language, cause) == ("cpp", "wait-billed-to-copy"):
+        waited_for = line_named(report, cause)["waited_for"]
+        test.assertEqual([item["name"] for item in waited_for], ["network"])
+
+
+def check_control(test, language, cause, report):
+    test.assertTrue(report["complete"])
+    test.assertNotIn(cause, ids(report))
+    test.assertEqual(set(ids(report)) - set(CAUSES[language][cause]), set())
+
+
+def check_every_kind(test, report):
+    for name, size, waited_for in [
+        ("through-event", 0, "network"),
+        ("polled", 0, "network"),
+        ("per-thread", 0, "network"),
+        ("upload", 2097152, "network"),
+        ("two-d", 41600, "network"),
+        ("array", 262144, "network"),
+        ("host-function", 0, "cuLaunchHostFunc"),
+    ]:
+        with test.subTest(name):
+            row = line_named(report, name)
+            test.assertEqual(row["bytes"], size * row["calls"])
+            test.assertEqual(row["waited_for"][0]["name"], waited_for)
+            test.assertAlmostEqual(row["calls"], report["runs"][0]["loop"]["frames"], delta=1)
+    test.assertEqual(line_named(report, "upload")["direction"], "to_device")
