@@ -51,7 +51,7 @@ const std::map<Remedy, Wordings>& wordings() {
         "Move the whole tensor once with .cpu() or .tolist(), and index it there.",
         "Move the whole array once with .get(), and index it there."}},
       {Remedy::AllocateOnce,
-       {"Allocate before the loop and reuse the buffer.",
+       {"Call cudaMalloc before the loop and cudaFree after it, and reuse the buffer.",
         "Leave freed memory with the caching allocator: do not call torch.cuda.empty_cache() or "
         "make new pinned tensors in the loop.",
         "Leave freed memory with the pool: do not call free_all_blocks() or turn the pool off."}},

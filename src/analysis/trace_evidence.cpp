@@ -83,20 +83,26 @@ std::optional<IdleEffect> find_idle_effect(const Timeline& timeline,
   constexpr double kClearlySlower = 1.2;
   constexpr double kSmallestLossUs = 100;
 
-  // By kernel and size: back to back, and in the first moments after a pause.
+  // By kernel and size: well into a long stretch of work, and in a short one between pauses.
   std::map<std::pair<std::uint32_t, std::uint64_t>, std::pair<Timings, Timings>> kernels;
-  double reached_us = 0;
-  double busy_since_us = 0;
-  for (const TimedWork& work : timeline.work) {
-    const bool overlaps = work.span.start_us < reached_us - 1;
-    if (work.span.start_us - reached_us > kPauseUs) busy_since_us = work.span.start_us;
-    reached_us = std::max(reached_us, work.span.end_us);
-    const bool warm = work.span.start_us - busy_since_us > kWarmAfterUs;
-    if (work.kind != WorkKind::Kernel || overlaps || work.span.start_us < skip_us) continue;
-    auto& ways = kernels[{work.name, work.size}];
-    Timings& way = warm ? ways.first : ways.second;
-    way.lengths_us.push_back(work.span.length_us());
-    way.starts_us.push_back(work.span.start_us);
+  for (auto first = timeline.work.begin(), last = first; first != timeline.work.end();
+       first = last) {
+    Span stretch = first->span;
+    for (; last != timeline.work.end() && last->span.start_us < stretch.end_us + kPauseUs; ++last) {
+      stretch.end_us = std::max(stretch.end_us, last->span.end_us);
+    }
+    const bool is_long = stretch.length_us() > 2 * kWarmAfterUs;
+    const double from_us = std::max(skip_us, is_long ? stretch.start_us + kWarmAfterUs : 0);
+    for (auto work = first; work != last; ++work) {
+      // A kernel that shares the GPU is slower for that reason.
+      const bool overlaps = (work != first && work->span.start_us < work[-1].span.end_us - 1) ||
+                            (work + 1 != last && work[1].span.start_us < work->span.end_us - 1);
+      if (work->kind != WorkKind::Kernel || overlaps || work->span.start_us < from_us) continue;
+      auto& ways = kernels[{work->name, work->size}];
+      Timings& way = is_long ? ways.first : ways.second;
+      way.lengths_us.push_back(work->span.length_us());
+      way.starts_us.push_back(work->span.start_us);
+    }
   }
 
   IdleEffect effect;

@@ -84,7 +84,7 @@ class ProcessReader {
       const Enqueued* own = dependencies_.follow(*call);
       note_enqueued(*call, own);
       const auto split = split_traced_call(*call, own, dependencies_, process_.names);
-      if (split && call->start_ns < cut_off_ns) add_visit(*call, own, *split);
+      if (split && call->end_ns() <= cut_off_ns) add_visit(*call, own, *split);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "render/trace_text.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "analysis/blocking_advice.hpp"
 #include "base/format.hpp"
@@ -27,7 +28,8 @@ std::string what_it_moves(const LineTotals& line) {
               name_of(line.memory.value_or(MemoryKind::Device)));
 }
 
-void write_top_line(Page& page, const LineTotals& line, bool gives_ceiling) {
+/// `advice` goes with the ceiling.
+void write_top_line(Page& page, const LineTotals& line, const std::string& advice) {
   const auto calls = static_cast<double>(line.calls);
   const Split each = per_call(line.split, calls);
   page.paragraph(line.id, Tone::Strong);
@@ -54,11 +56,11 @@ void write_top_line(Page& page, const LineTotals& line, bool gives_ceiling) {
   const bool waits = std::any_of(line.api.begin(), line.api.end(), [](const std::string& name) {
     return ends_with(name, "Synchronize") || ends_with(name, "Query");
   });
-  if (line.ceiling_us && gives_ceiling) {
-    page.paragraph(strf("A faster copy can take at most {} off this call.",
-                        format_duration(*line.ceiling_us / calls)),
+  if (line.ceiling_us) {
+    page.paragraph(strf("A faster copy can take at most {} off this call. {}",
+                        format_duration(*line.ceiling_us / calls), advice),
                    Tone::Plain, 2);
-  } else if (!line.ceiling_us && (waits || line.memory == MemoryKind::Managed)) {
+  } else if (waits || line.memory == MemoryKind::Managed) {
     page.paragraph(
         "If the result is in mapped or managed memory, the CPU's read of it was not timed, so "
         "there is "
@@ -136,17 +138,25 @@ void write_trace(Page& page, const TraceReport& report) {
     if (line.calls > 0) lines.push_back(&line);
   }
   if (!lines.empty()) {
-    const bool said_next = !advice.empty() && advice.front().id == "wait-billed-to-copy" &&
-                           advice.front().file == lines.front()->file &&
-                           advice.front().line == lines.front()->line;
-    write_top_line(page, *lines.front(), !said_next);
+    // This finding would only say the block again, so its advice joins the block.
+    const LineTotals& top = *lines.front();
+    const auto billed = std::find_if(advice.begin(), advice.end(), [&](const Finding& finding) {
+      return finding.id == "wait-billed-to-copy" && top.ceiling_us && top.file &&
+             finding.file == top.file && finding.line == top.line;
+    });
+    write_top_line(page, top, billed == advice.end() ? "" : billed->advice);
+    if (billed != advice.end()) advice.erase(billed);
     if (report.findings.empty())
       page.paragraph("No finding: none of our rules objects to this program.");
     page.gap();
   }
   const std::size_t hidden = advice.size() - std::min(advice.size(), kMostFindingsShown);
   advice.resize(advice.size() - hidden);
-  for (Finding& finding : advice) finding.message = finding.id + ": " + finding.message;
+  std::set<std::string> advised;
+  for (Finding& finding : advice) {
+    finding.message = finding.id + ": " + finding.message;
+    if (!advised.insert(finding.advice).second) finding.advice.clear();
+  }
   write_findings(page, advice);
   if (hidden > 0)
     page.paragraph(

@@ -85,6 +85,14 @@ bool is_library_header(const std::string& file) {
                      [&](std::string_view part) { return file.find(part) != std::string::npos; });
 }
 
+/// A line decides where there is one: a lambda's code carries the name of the std::function round
+/// it.
+bool is_library_code(const SourcePlace& place) {
+  if (!place.file.empty()) return is_library_header(place.file);
+  return place.function == "_start" ||
+         starts_with_any(short_name(place.function), {"__device_stub", "std::", "thrust::"});
+}
+
 /// The static runtime is in the user's program too, with its public names and no lines.
 bool is_runtime_entry(const SourcePlace& place) {
   const std::string& name = place.function;
@@ -149,9 +157,7 @@ class Resolver {
         // What is inside the runtime's entry has no names, or those of its neighbours.
         if (is_runtime_entry(place)) {
           candidates.clear();
-        } else if (!is_library_header(place.file) && place.function != "_start" &&
-                   !starts_with_any(short_name(place.function),
-                                    {"__device_stub", "std::", "thrust::"})) {
+        } else if (!is_library_code(place)) {
           candidates.push_back({&frame, place});
         }
       }

@@ -176,7 +176,7 @@ void saturated() {
 /// A data-centre GPU keeps its clock through a pause, so the kernel slows down by itself.
 void after_idle() {
   for (const bool pauses : {false, true}) {
-    repeat(pauses ? kFrames : 100, [&] {
+    repeat(pauses ? kFrames : 150, [&] {
       if (pauses) ::usleep(15000);
       run_network(planted && pauses ? 2500 : 1000, nullptr);
       cudaDeviceSynchronize();

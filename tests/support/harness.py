@@ -71,7 +71,10 @@ class ProgramTest(unittest.TestCase):
         return done
 
     def report_of(self, *words, **options):
-        report = json.loads(self.run_program(*words, "--json", "-", **options).stdout)
+        end = words.index("--") if "--" in words else len(words)
+        report = json.loads(
+            self.run_program(*words[:end], "--json=-", *words[end:], **options).stdout
+        )
         validate(report)
         return report
 
