@@ -8,7 +8,7 @@ function(jx_test_program name)
   add_executable(${name} ${sources})
   target_include_directories(${name} PRIVATE .)
   target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
-  target_compile_options(${name} PRIVATE -O0) # several times quicker to build, and no slower to run
+  target_compile_options(${name} PRIVATE -O0 -g1) # several times quicker to build, and no slower to run
 endfunction()
 
 jx_test_program(unit-tests
@@ -40,6 +40,10 @@ if(JX_HAS_CUDA)
   set_target_properties(planted-shared PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
   target_compile_options(planted-shared PRIVATE --default-stream=per-thread)
 endif()
+
+add_library(python-frames-probe MODULE inject/probe.cpp ../src/inject/python_frames.cpp)
+target_link_libraries(python-frames-probe PRIVATE jx_settings ${CMAKE_DL_LIBS})
+set_target_properties(python-frames-probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(script IN LISTS scripts)

@@ -1,8 +1,10 @@
-"""Runs test files against a built program: run.py PROGRAM FILE... [unittest's options].
+"""Runs a file of tests against a built program: run.py PROGRAM FILE [CLASS.TEST...].
 
-Exits 77, which CTest shows as skipped, if the tests need a GPU and there is none.
+FILE is relative to this folder. Exits 77, which CTest shows as skipped, if the tests need a GPU and
+there is none.
 """
 
+import importlib.util
 import os
 import sys
 import unittest
@@ -13,7 +15,11 @@ SKIPPED = 77
 def main():
     os.environ["JX_PROGRAM"] = os.path.abspath(sys.argv[1])
     os.chdir(os.path.dirname(os.path.abspath(__file__)))
-    result = unittest.main(module=None, argv=["run.py", "-v"] + sys.argv[2:], exit=False).result
+    # By path, since folders here are named like Python's own modules.
+    spec = importlib.util.spec_from_file_location("tests", os.path.abspath(sys.argv[2]))
+    module = sys.modules["tests"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    result = unittest.main(module, argv=["run.py", "-v"] + sys.argv[3:], exit=False).result
     if not result.wasSuccessful():
         return 1
     return SKIPPED if result.testsRun == 0 else 0

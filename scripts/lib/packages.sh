@@ -106,7 +106,7 @@ need_cmake() {
 }
 
 need_build_tools() {
-  need_commands "${CXX:-c++}:g++" make
+  need_commands "${CXX:-c++}:g++" make addr2line:binutils
   need_cmake
   need_libraries include/CLI/CLI.hpp:libcli11-dev include/fmt/core.h:libfmt-dev \
     include/nlohmann/json.hpp:nlohmann-json3-dev include/stb/stb_image.h:libstb-dev \
@@ -115,6 +115,17 @@ need_build_tools() {
   if has_command dpkg && dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt 2.35; then
     need_commands git
   fi
+}
+
+# conda_toolchain NAME PACKAGE... prints the folder that has them, from conda-forge.
+conda_toolchain() {
+  local folder=${JX_TOOLCHAINS:-$deps}/$1
+  if [[ ! -d $folder/bin ]]; then
+    has_command micromamba || die "this needs micromamba on PATH, to install ${*:2}"
+    say "installing ${*:2} in $folder"
+    micromamba create -y -q -p "$folder" -c conda-forge "${@:2}" >&2 || die "could not install ${*:2}"
+  fi
+  echo "$folder"
 }
 
 has_jsonschema() { python3 -c 'from jsonschema import Draft7Validator' 2>/dev/null; }

@@ -2,22 +2,27 @@
 
 #include <algorithm>
 
+#include "base/sorting.hpp"
+
 namespace jx {
 
 Dependencies::Dependencies(const ProcessRecording& process) {
   by_correlation_.reserve(process.work.size());
   for (const Work& work : process.work) by_correlation_.push_back(&work);
-  std::stable_sort(by_correlation_.begin(), by_correlation_.end(),
-                   [](const Work* a, const Work* b) { return a->correlation < b->correlation; });
+  sort_by(by_correlation_, [](const Work* work) { return work->correlation; });
 }
 
-Enqueued Dependencies::work_of(const ApiCall& call) const {
+Enqueued Dependencies::work_of(const ApiCall& call) {
   const Work* const* const end = by_correlation_.data() + by_correlation_.size();
+  const auto is_earlier = [&](const Work* work) { return work->correlation < call.correlation; };
+  // Calls mostly come in the order of their ids, so the search starts where the last one ended.
+  const Work* const* from = by_correlation_.data() + search_from_;
+  if (search_from_ > 0 && !is_earlier(from[-1])) from = by_correlation_.data();
   Enqueued found{&call};
   found.first = found.last =
-      std::partition_point(by_correlation_.data(), end,
-                           [&](const Work* work) { return work->correlation < call.correlation; });
+      from != end && is_earlier(*from) ? std::partition_point(from, end, is_earlier) : from;
   while (found.last != end && (*found.last)->correlation == call.correlation) ++found.last;
+  search_from_ = static_cast<std::size_t>(found.last - by_correlation_.data());
   return found;
 }
 

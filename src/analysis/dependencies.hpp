@@ -44,7 +44,7 @@ class Dependencies {
   bool is_known_to_have_ended(Position position) const { return order_.has_ended(position); }
 
   /// The work with this call's correlation id.
-  Enqueued work_of(const ApiCall& call) const;
+  Enqueued work_of(const ApiCall& call);
 
  private:
   struct Ending {
@@ -56,6 +56,7 @@ class Dependencies {
   Id add_stream(StreamKind kind, std::uint32_t context);
 
   std::vector<const Work*> by_correlation_;
+  std::size_t search_from_ = 0;
   StreamOrder order_;
   std::unordered_map<std::uint64_t, Id> streams_;
   std::vector<std::vector<Enqueued>> entries_ = {{}};

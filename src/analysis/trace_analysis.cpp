@@ -129,9 +129,13 @@ class Analyser {
       lines[i].runs.back().frames = frames;
       samples_before.push_back(tallies_[i].blocked_us.size());
     }
+    // A line that ran once or twice is no part of the loop, even if it ran in the middle of it.
+    std::vector<std::size_t> visits(lines.size());
+    for (const Visit& visit : timeline.visits) ++visits[visit.line];
     for (const Visit& visit : timeline.visits) {
       LineTotals& line = lines[visit.line];
-      if (visit.span.end_us <= window.start_us) {
+      const bool is_one_off = frames > 0 && visits[visit.line] < 3;
+      if (visit.span.end_us <= (is_one_off ? window.end_us : window.start_us)) {
         ++line.startup_calls;
         line.startup_blocked_us += visit.blocked_us;
       } else if (visit.span.end_us <= window.end_us) {

@@ -6,6 +6,7 @@
 
 #include "analysis/call_split.hpp"
 #include "base/format.hpp"
+#include "base/sorting.hpp"
 
 namespace jx {
 namespace {
@@ -73,8 +74,7 @@ class ProcessReader {
     std::vector<const ApiCall*> calls;
     calls.reserve(process_.calls.size());
     for (const ApiCall& call : process_.calls) calls.push_back(&call);
-    std::stable_sort(calls.begin(), calls.end(),
-                     [](const ApiCall* a, const ApiCall* b) { return a->start_ns < b->start_ns; });
+    sort_by(calls, [](const ApiCall* call) { return call->start_ns; });
     const std::uint64_t cut_off_ns = count_missing_work(calls);
     for (const ApiCall* call : calls) {
       if (call->result != 0) {
@@ -309,19 +309,22 @@ std::size_t LineIndex::number_of(const Site& site) {
 
 Timeline build_timeline(const RunRecording& run, LineIndex& lines) {
   RunState state{{}, lines};
+  std::size_t work = 0;
+  std::size_t visits = 0;
+  for (const ProcessRecording& process : run.processes) {
+    work += process.work.size();
+    for (const ApiCall& call : process.calls) visits += call.site != 0 ? 1 : 0;
+  }
+  state.timeline.work.reserve(work);
+  state.timeline.visits.reserve(visits);
   for (const ProcessRecording& process : run.processes) {
     const auto offset_ns = static_cast<std::int64_t>(process.epoch_ns - run.start_ns);
     ProcessReader(process, std::max(0.0, static_cast<double>(offset_ns) / 1e3), state).read();
   }
   Timeline& timeline = state.timeline;
-  const auto by_start = [](const auto& a, const auto& b) {
-    return a.span.start_us < b.span.start_us;
-  };
-  if (run.processes.size() > 1) {
-    std::stable_sort(timeline.visits.begin(), timeline.visits.end(), by_start);
-    std::sort(timeline.launches_us.begin(), timeline.launches_us.end());
-  }
-  std::sort(timeline.work.begin(), timeline.work.end(), by_start);
+  sort_by(timeline.visits, [](const Visit& visit) { return visit.span.start_us; });
+  sort_by(timeline.work, [](const TimedWork& done) { return done.span.start_us; });
+  sort_by(timeline.launches_us, [](double at_us) { return at_us; });
   return std::move(timeline);
 }
 

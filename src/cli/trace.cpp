@@ -95,7 +95,7 @@ Exit trace(const Arguments& arguments) {
 Command trace_command() {
   Command command{
       "trace",
-      "Find the line of your own program that blocks, and whether it waits or copies",
+      "Find the line of your program that blocks, and whether it waits or copies",
       "  jetson-xfer trace -- python3 segment.py\n"
       "  jetson-xfer trace --skip 10 --seconds 5 --record camera.jxr -- ./camera /dev/video0",
       {{"--seconds", "N", "Stop the program after this long, counted from the end of --skip"},

@@ -64,8 +64,6 @@ std::unique_ptr<Lane> CudaPipeline::open(const std::string& strategy) {
 }
 
 std::unique_ptr<Lane> CudaPipeline::open(std::unique_ptr<Strategy> strategy, bool transfers) {
-  // A stream that has once carried an attach or a prefetch launches more slowly ever after.
-  stream_ = Stream();
   return std::make_unique<CudaLane>(*this, std::move(strategy), transfers);
 }
 

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include "inject/call_queue.hpp"
 #include "inject/cupti.hpp"
 #include "inject/recorder.hpp"
 
@@ -110,6 +111,7 @@ void CUPTIAPI take_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
 void flush_finished() {
   if (flushing.exchange(true)) return;
   cupti().flush(0);
+  drain_calls();
   recorder().flush();
   flushing = false;
 }
@@ -158,6 +160,7 @@ void finish_activity() {
     ::usleep(1000);
   }
   cupti().flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+  drain_calls();
   recorder().add(Tag::Note, Note{NoteKind::Ended, 0, ""});
   recorder().flush();
 }

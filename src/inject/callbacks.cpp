@@ -9,6 +9,7 @@
 #include <ctime>
 
 #include "inject/activity.hpp"
+#include "inject/call_queue.hpp"
 #include "inject/call_sites.hpp"
 #include "inject/cupti.hpp"
 #include "inject/driver_calls.hpp"
@@ -50,7 +51,7 @@ std::uint64_t thread_cpu_ns() {
   return static_cast<std::uint64_t>(time.tv_sec * 1000000000LL + time.tv_nsec);
 }
 
-void start_recording() {
+__attribute__((cold)) void start_recording() {
   recorder().add(Tag::Note, Note{NoteKind::Started, start_clock(), ""});
   recorder().flush();
   if (!start_activity()) return;
@@ -67,12 +68,13 @@ void end_poll(std::uint32_t flag) {
   if (state.failed_queries >= 2) {
     state.poll.flags |= flag;
     state.poll.cpu_ns = thread_cpu_ns() - state.poll.cpu_start_ns;
-    recorder().add_call(state.poll, state.query_name);
+    queue_call(state.poll, state.query_name);
   }
   state.failed_queries = 0;
 }
 
-void add_query(const ApiCall& query, CUpti_CallbackId id, const char* name) {
+__attribute__((noinline)) void add_query(const ApiCall& query, CUpti_CallbackId id,
+                                         const char* name) {
   if (query.start_ns > state.poll.end_ns() + kLongestPollGapNs) end_poll(api_flag::kGaveUp);
   if (state.failed_queries == 0) {
     if (query.result == CUDA_SUCCESS) return;
@@ -121,7 +123,7 @@ void on_exit_from(const DriverCall& known, CUpti_CallbackId id, const CUpti_Call
       (call.result == CUDA_SUCCESS || call.result == CUDA_ERROR_NOT_READY)) {
     return add_query(call, id, data.functionName);
   }
-  end_poll(api_flag::kGaveUp);
+  if (state.failed_queries > 0) end_poll(api_flag::kGaveUp);
   if (known.may_block() && known.role == Role::Plain) {
     call.cpu_start_ns = state.cpu_at_entry_ns;
     call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
@@ -130,8 +132,9 @@ void on_exit_from(const DriverCall& known, CUpti_CallbackId id, const CUpti_Call
   if (known.may_block() || call.length_ns > kHeldUpNs || call.result != CUDA_SUCCESS) {
     call.site = current_site(id);
   }
-  recorder().add_call(call, call.kind == ApiKind::Launch ? data.symbolName : data.functionName);
+  queue_call(call, call.kind == ApiKind::Launch ? data.symbolName : data.functionName);
   if (call.result != CUDA_SUCCESS) {
+    drain_calls();
     recorder().flush();  // the program may be about to abort
   } else if (call.has(api_flag::kSynchronous) ||
              (call.kind >= ApiKind::SyncStream && call.kind <= ApiKind::SyncDevice)) {
@@ -142,7 +145,7 @@ void on_exit_from(const DriverCall& known, CUpti_CallbackId id, const CUpti_Call
 void CUPTIAPI on_driver_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id,
                              const void* callback_data) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
-  ::pthread_once(&started, start_recording);
+  if (!recording) ::pthread_once(&started, start_recording);
   if (!recording || id >= kMostFunctions || !driver_calls[id]) return;
   const DriverCall& known = *driver_calls[id];
   const auto& data = *static_cast<const CUpti_CallbackData*>(callback_data);

@@ -43,10 +43,9 @@ Recorder::Recorder() : path_(in_folder(std::string(injection::kRecordsPrefix) + 
   if (fd >= 0) ::close(fd);
 }
 
-void Recorder::add_call(ApiCall call, const char* name) {
+void Recorder::add_calls(const ApiCall* calls, std::size_t count) {
   const std::lock_guard<std::mutex> lock(mutex_);
-  call.name = intern(name);
-  append(Tag::Call, call);
+  for (std::size_t i = 0; i < count; ++i) append(Tag::Call, calls[i]);
 }
 
 std::uint32_t Recorder::name_number(const char* name) {

@@ -25,10 +25,10 @@ class Recorder {
     append(tag, record);
   }
 
-  /// Records the call with the number of `name`.
-  void add_call(ApiCall call, const char* name);
-
   std::uint32_t name_number(const char* name);
+
+  /// Encodes them all under one lock.
+  void add_calls(const ApiCall* calls, std::size_t count);
 
   /// The number of the site with this key. `make` is called, with no lock held, if it is new.
   template <class Make>

@@ -58,8 +58,19 @@ class Runner {
   }
 
   RunResult run() {
-    take_turns(kRanking, "ranking ", &Runner::ranking_turn);
-    take_turns(kAttribution, "timing the stages of ", &Runner::attribution_turn);
+    for (const bool lingers : {false, true}) {
+      group_.clear();
+      for (StrategySamples& samples : result_.strategies) {
+        const auto same_name = [&](const StrategyInfo& known) {
+          return known.name == samples.strategy && known.lingers;
+        };
+        if (std::any_of(all_strategies().begin(), all_strategies().end(), same_name) == lingers) {
+          group_.push_back(&samples);
+        }
+      }
+      take_turns(kRanking, "ranking ", &Runner::ranking_turn);
+      take_turns(kAttribution, "timing the stages of ", &Runner::attribution_turn);
+    }
     result_.complete = !hooks_.interrupted();
     return std::move(result_);
   }
@@ -68,7 +79,10 @@ class Runner {
   using Turn = void (Runner::*)(Lane&, StrategySamples&);
 
   void take_turns(const Phase& phase, const std::string& activity, Turn turn) {
-    const double end_us = hooks_.now_us() + phase.share_of_run * config_.run_us;
+    const double share_of_strategies =
+        static_cast<double>(group_.size()) / static_cast<double>(result_.strategies.size());
+    const double end_us =
+        hooks_.now_us() + share_of_strategies * phase.share_of_run * config_.run_us;
     const double most_rounds = phase.most_rounds_per_second * config_.run_us / 1e6;
     for (int round = 0;
          round < phase.fewest_rounds || (round < most_rounds && hooks_.now_us() < end_us);
@@ -84,9 +98,9 @@ class Runner {
   /// A new order in each round, so that no strategy always follows the same one.
   std::vector<StrategySamples*> shuffled_survivors() {
     std::vector<StrategySamples*> order;
-    for (StrategySamples& samples : result_.strategies) {
-      if (samples.status != RowStatus::Ok) continue;
-      order.insert(order.begin() + random_.between(0, static_cast<int>(order.size())), &samples);
+    for (StrategySamples* samples : group_) {
+      if (samples->status != RowStatus::Ok) continue;
+      order.insert(order.begin() + random_.between(0, static_cast<int>(order.size())), samples);
     }
     return order;
   }
@@ -193,6 +207,7 @@ class Runner {
   const RunHooks& hooks_;
   Random random_;
   RunResult result_;
+  std::vector<StrategySamples*> group_;  ///< Those that are taking turns now.
   int slot_ = 0;
   double between_frames_us_ = 0;
 };

@@ -23,6 +23,7 @@ struct RunHooks {
 
 /// Measures `config.strategies` in this process for about `config.run_us`. They take turns, first
 /// with many short frames for the ranking and then with a few whole ones for the attribution.
+/// One whose use lingers in the process has its turns after the others have had all theirs.
 /// `run_index` varies who goes first. A strategy that fails drops out, and the others go on.
 RunResult measure_run(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
                       int run_index, const RunHooks& hooks);

@@ -7,8 +7,8 @@ namespace jx {
 
 const std::vector<StrategyInfo>& all_strategies() {
   static const std::vector<StrategyInfo> table = {
-#define JX_STRATEGY(symbol, name, crossing, needs, hazard) \
-  {name, Crossing::crossing, Needs::needs, hazard},
+#define JX_STRATEGY(symbol, name, crossing, needs, lingers, hazard) \
+  {name, Crossing::crossing, Needs::needs, lingers, hazard},
 #include "timeline/strategy_table.inc"
 #undef JX_STRATEGY
   };

@@ -40,6 +40,9 @@ struct StrategyInfo {
   std::string name;
   Crossing crossing;
   Needs needs;
+  /// Whether its use slows the whole process for good. After one attach, CUDA 13 on an H100 took
+  /// 50 us longer over every later frame, in any stream and with the memory freed.
+  bool lingers;
   std::string hazard;
 };
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/format.hpp"
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "timeline/record_encoding.hpp"
 
@@ -87,6 +88,27 @@ void for_each_record(std::string_view bytes, Take take) {
   }
 }
 
+bool starts_process(Tag tag, FieldReader fields) {
+  return tag == Tag::Note && fields.record<Note>().kind == NoteKind::Started;
+}
+
+/// How many calls and how much work each process has. Growing by doubling would cost more time, and
+/// half as much memory again.
+std::vector<std::pair<std::size_t, std::size_t>> count_by_process(std::string_view records) {
+  std::vector<std::pair<std::size_t, std::size_t>> counts = {{0, 0}};
+  for_each_record(records, [&](Tag tag, FieldReader fields) {
+    if (starts_process(tag, fields)) counts.emplace_back(0, 0);
+    if (tag == Tag::Call) ++counts.back().first;
+    if (tag == Tag::Work) ++counts.back().second;
+  });
+  return counts;
+}
+
+void make_room(const std::pair<std::size_t, std::size_t>& counts, ProcessRecording& process) {
+  process.calls.reserve(counts.first);
+  process.work.reserve(counts.second);
+}
+
 void add_note(const Note& note, ProcessRecording& process) {
   if (note.kind == NoteKind::Started) process.epoch_ns = note.number;
   if (note.kind == NoteKind::Ended) process.ended = true;
@@ -139,8 +161,7 @@ void append_process(std::string& out, const ProcessRecording& process) {
   for (std::size_t i = 1; i < process.sites.size(); ++i)
     append_record(out, Tag::Site, process.sites[i]);
   std::vector<Work> work = process.work;
-  std::stable_sort(work.begin(), work.end(),
-                   [](const Work& a, const Work& b) { return a.end_ns() < b.end_ns(); });
+  sort_by(work, [](const Work& done) { return done.end_ns(); });
   auto next = work.begin();
   for (const ApiCall& call : process.calls) {
     for (; next != work.end() && next->end_ns() <= call.end_ns(); ++next) {
@@ -182,6 +203,8 @@ Recording decode_recording(std::string_view file) {
   }
   Recording recording{{}, {}, false};
   bool has_setup = false;
+  const auto counts = count_by_process(file);
+  std::size_t started = 0;
   for_each_record(file, [&](Tag tag, FieldReader fields) {
     if (tag == Tag::Setup) {
       recording.setup = Json::parse(fields.record<Name>().text).as<TraceReport>();
@@ -195,9 +218,7 @@ Recording decode_recording(std::string_view file) {
     } else if (tag >= Tag::Note && tag <= Tag::Work) {
       require_sound(!recording.runs.empty(), "a record is outside any run");
       std::vector<ProcessRecording>& processes = recording.runs.back().processes;
-      if (tag == Tag::Note && FieldReader(fields).record<Note>().kind == NoteKind::Started) {
-        processes.emplace_back();
-      }
+      if (starts_process(tag, fields)) make_room(counts.at(++started), processes.emplace_back());
       require_sound(!processes.empty(), "a record is outside any process");
       add_record(tag, fields, processes.back());
     }
@@ -208,6 +229,7 @@ Recording decode_recording(std::string_view file) {
 
 ProcessRecording decode_process(std::string_view records) {
   ProcessRecording process;
+  make_room(count_by_process(records).back(), process);
   for_each_record(records, [&](Tag tag, FieldReader fields) { add_record(tag, fields, process); });
   return process;
 }

@@ -74,6 +74,7 @@ class Usage(ProgramTest):
             ("scenario",),
             ("scenario", "explain"),
             ("scenario", "run"),
+            ("trace",),
         ]:
             text = self.run_program(*words, "--help").stdout
             self.assertIn("Examples:\n  jetson-xfer ", text)

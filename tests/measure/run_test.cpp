@@ -1,5 +1,6 @@
 #include "measure/run.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "measure/calibrate.hpp"
@@ -28,6 +29,14 @@ TEST(Run, DriftHitsEveryStrategyAlikeAndOnlyOneIsAllocated) {
   EXPECT_GT(first.back() / first.front(), 2);
   EXPECT_NEAR(mean(run.strategies.back().consumed_us) / mean(first), 1, 0.02);
   EXPECT_EQ(pipeline.most_lanes_open, 1);
+}
+
+TEST(Run, AStrategyThatSlowsTheProcessComesAfterEveryOther) {
+  FakePipeline pipeline;
+  pipeline.run(FakePipeline::config({"managed-attach", "pinned", "mapped"}));
+  const auto is_other = [](const std::string& name) { return name != "managed-attach"; };
+  EXPECT_TRUE(std::is_partitioned(pipeline.turns.begin(), pipeline.turns.end(), is_other));
+  EXPECT_EQ(pipeline.turns.back(), "managed-attach");
 }
 
 TEST(Run, ASlowBoardIsBoundedByTimeToo) {

@@ -33,6 +33,9 @@ class Install(ProgramTest):
         program = self.folder / "moved here/bin/jetson-xfer"
         self.assertEqual(execute([program, "report", ROOT / "results/bench.json"]).returncode, 0)
         self.assertEqual(execute([program, "bench"], env=NO_GPU, cwd="/").returncode, 3)
+        built = list(Path(PROGRAM).parent.glob("libjetson-xfer-inject.so"))
+        installed = list(self.folder.glob("moved here/lib*/**/libjetson-xfer-inject.so"))
+        self.assertEqual(len(installed), len(built))
         self.assertNotRegex(execute(["ldd", program]).stdout, "cuda|cupti|fmt")
 
 

@@ -43,14 +43,16 @@ def line_named(report, name):
 def check_planted(test, language, cause, report):
     test.assertEqual(set(ids(report)) - set(CAUSES[language][cause]), {cause})
     findings = [finding for finding in report["findings"] if finding["id"] == cause]
-    if cause not in OF_THE_WHOLE_LOOP:
+    if cause not in OF_THE_WHOLE_LOOP + ["late-error"]:
         row = line_named(report, cause)
         test.assertIn((row["file"], row["line"]), [(f["file"], f["line"]) for f in findings])
     if cause not in ["warm-up", "cpu-bound", "gpu-saturated", "slower-after-idle", "late-error"]:
         if (language, cause) != ("cpp", "many-small-copies"):
             test.assertRegex(findings[0]["advice"], LANGUAGE_OF_ADVICE[language])
     if cause == "late-error":
-        test.assertRegex(findings[0]["message"], r"on thread 1.*then: scribbler \(.*thread 2\)")
+        test.assertRegex(
+            findings[0]["message"], r"at planted.cu:\d+ on thread 1.*then: scribbler \(.*thread 2\)"
+        )
     if (language, cause) == ("cpp", "wait-billed-to-copy"):
         waited_for = line_named(report, cause)["waited_for"]
         test.assertEqual([item["name"] for item in waited_for], ["network"])
