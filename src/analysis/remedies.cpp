@@ -56,7 +56,8 @@ const std::map<Remedy, Wordings>& wordings() {
         "make new pinned tensors in the loop.",
         "Leave freed memory with the pool: do not call free_all_blocks() or turn the pool off."}},
       {Remedy::SyncOwnStream,
-       {"Use cudaStreamSynchronize on a non-blocking stream of this thread's own.",
+       {"Use cudaStreamSynchronize on a non-blocking stream of this thread's own, and on any other "
+        "whose result it needs.",
         "Give this thread a torch.cuda.Stream() and call its synchronize(), not "
         "torch.cuda.synchronize().",
         "Give this thread a cupy.cuda.Stream(non_blocking=True) and call its synchronize()."}},

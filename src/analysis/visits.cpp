@@ -217,8 +217,7 @@ class ProcessReader {
     std::vector<Wait>& waits = timeline_.waits;
     if (visit.end_wait != waits.size()) {
       const std::size_t moved_to = waits.size();
-      for (std::size_t i = visit.first_wait; i < visit.end_wait; ++i)
-        waits.push_back(Wait(waits[i]));
+      for (std::size_t i = visit.first_wait; i < visit.end_wait; ++i) waits.push_back(waits[i]);
       visit.first_wait = moved_to;
     }
     for (const WaitedFor& item : split.waited_for) {

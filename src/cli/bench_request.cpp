@@ -87,6 +87,29 @@ std::optional<Content> read_file(const Arguments& arguments, const std::string& 
   }
 }
 
+/// Many models return logits at full size, which the default stride would blow up 64 times.
+Size2d frame_for(const Logits& logits, int stride, bool stride_was_given) {
+  constexpr int kLongestLikelySide = 4096;
+  const Size2d frame{logits.grid.width * stride, logits.grid.height * stride};
+  if (std::max(frame.width, frame.height) >
+      (stride_was_given ? kLongestSide : kLongestLikelySide)) {
+    throw InputError(
+        strf("--logits: at stride {} the mask would be {}. Give --size, or --stride 1 if "
+             "they are at full size",
+             stride, format_size2d(frame)));
+  }
+  return frame;
+}
+
+/// The file does not say which axis is which.
+void refuse_channels_last(const Logits& logits) {
+  if (logits.grid.width >= logits.classes || logits.grid.height <= 4 * logits.grid.width) return;
+  throw InputError(
+      strf("--logits: its shape ({0}, {1}, {2}) looks like (height, width, classes). Move the "
+           "classes to the front with numpy.moveaxis, or confirm with --classes {0}",
+           logits.classes, logits.grid.height, logits.grid.width));
+}
+
 /// Flags come first, then the files' own sizes, then --like, then the defaults.
 void read_workload(const Arguments& arguments, BenchRequest& request) {
   BenchConfig& config = request.config;
@@ -100,15 +123,10 @@ void read_workload(const Arguments& arguments, BenchRequest& request) {
   const auto logits =
       read_file(arguments, "--logits", load_logits, request.logits_path, config.logits);
 
+  if (arguments.has("--logits") && !arguments.has("--classes")) refuse_channels_last(*logits);
   if (!size && arguments.has("--image")) size = image->size;
   if (!size && logits && !image && (arguments.has("--logits") || arguments.has("--stride"))) {
-    size = {logits->grid.width * config.stride, logits->grid.height * config.stride};
-    if (std::max(size->width, size->height) > kLongestSide) {
-      throw InputError(
-          strf("--logits: at --stride {} the mask would be {}, and the longest side is "
-               "{}. Give --size or --stride",
-               config.stride, format_size2d(*size), kLongestSide));
-    }
+    size = frame_for(*logits, config.stride, arguments.has("--stride"));
   }
   shape.frame = size.value_or(shape.frame);
   shape.grid = logits ? logits->grid : grid_at_stride(shape.frame, config.stride);
@@ -139,9 +157,8 @@ void read_destinations(const Arguments& arguments, BenchRequest& request) {
   request.config.udp = arguments.has("--udp");
 }
 
-bool same_network_work(const BenchConfig& a, const BenchConfig& b) {
-  return a.inference_us == b.inference_us && a.shape.frame == b.shape.frame &&
-         a.shape.grid == b.shape.grid && a.shape.classes == b.shape.classes;
+bool same_shape(const Shape& a, const Shape& b) {
+  return a.frame == b.frame && a.grid == b.grid && a.classes == b.classes;
 }
 
 }  // namespace
@@ -175,7 +192,9 @@ BenchRequest read_bench_request(const Arguments& arguments) {
   read_method(arguments, config);
   read_destinations(arguments, request);
   read_workload(arguments, request);
-  if (!same_network_work(start, config) || config.inference_us == 0) config.network.reset();
+  if (arguments.has("--inference") || !same_shape(start.shape, config.shape) ||
+      config.inference_us == 0)
+    config.network.reset();
   require_memory_for(config, memory_need(config).host_bytes, available_host_bytes(), "memory");
   return request;
 }

@@ -3,7 +3,6 @@
 #include "gpu/open_gpu.hpp"
 #include "gpu/script_objects.hpp"
 #include "kernels/paint.hpp"
-#include "scenario/symptoms.hpp"
 
 namespace jx {
 namespace {
@@ -36,7 +35,7 @@ class CudaScriptDevice : public ScriptDevice {
     for (std::size_t i = 0; i < plan_.ops.size(); ++i) {
       const Op& op = plan_.ops[i];
       const Step& step = *op.step;
-      const bool is_timed = (step.verb == Verb::Launch && step.duration_us >= kNoticeableWaitUs) ||
+      const bool is_timed = (step.verb == Verb::Launch && step.duration_us > 0) ||
                             (step.verb == Verb::Copy && op.cpu_timer) ||
                             (op.ends_timer && step.stream);
       const auto context = contexts_.find(plan_.stream_context(step));

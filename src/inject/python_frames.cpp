@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -133,11 +134,10 @@ int PythonFrames::line_of(const char* frame, const char* code) const {
 
 bool is_installed_python(const std::string& file) {
   if (file.empty() || file[0] == '<') return file != "<string>" && file != "<stdin>";
-  for (const char* part : {"/site-packages/", "/dist-packages/", "/lib/python3", "/lib64/python3",
-                           "/torchinductor_"}) {
-    if (file.find(part) != std::string::npos) return true;
-  }
-  return false;
+  const auto parts = {"/site-packages/", "/dist-packages/", "/lib/python3", "/lib64/python3",
+                      "/torchinductor_"};
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](const char* part) { return file.find(part) != std::string::npos; });
 }
 
 }  // namespace jx::inject

@@ -40,7 +40,7 @@ struct EnumNames<HazardKind> {
 /// What a second access would have to wait for, to come after the first.
 struct Cure {
   Id stream = 0;  ///< The first access's; 0 where waiting would not help.
-  Id event = 0;   ///< One that is already recorded after it, if any.
+  Id event = 0;   ///< One that is already recorded right after it, if any.
   bool stream_has_later_work = false;
 };
 

@@ -1,7 +1,5 @@
 #include "ordering/stream_order.hpp"
 
-#include <limits>
-
 namespace jx {
 
 void StreamOrder::add_stream(Id stream, StreamKind kind, Id context) {
@@ -34,8 +32,8 @@ Position StreamOrder::enqueue(Id stream) {
 }
 
 void StreamOrder::record_event(Id event, Id stream) {
-  enqueue(stream);
-  events_[event] = streams_.at(stream).clock;
+  const Position position = enqueue(stream);
+  events_[event] = {position, streams_.at(stream).clock};
 }
 
 void StreamOrder::wait_event(Id stream, Id event) {
@@ -57,7 +55,7 @@ Frontier StreamOrder::stream_frontier(Id stream) const {
 
 Frontier StreamOrder::event_frontier(Id event) const {
   const auto found = events_.find(event);
-  return found == events_.end() ? Frontier{} : found->second;
+  return found == events_.end() ? Frontier{} : found->second.clock;
 }
 
 Frontier StreamOrder::device_frontier(Id context) const {
@@ -88,16 +86,12 @@ bool StreamOrder::is_last(Position position) const {
 }
 
 Id StreamOrder::event_after(Position position) const {
-  Id soonest = 0;
-  std::uint64_t soonest_tick = std::numeric_limits<std::uint64_t>::max();
   for (const auto& event : events_) {
-    const std::uint64_t tick = event.second.reach(position.stream);
-    if (tick >= position.tick && tick < soonest_tick) {
-      soonest = event.first;
-      soonest_tick = tick;
-    }
+    const Position recorded = event.second.position;
+    if (recorded.stream == position.stream && recorded.tick == position.tick + 1)
+      return event.first;
   }
-  return soonest;
+  return 0;
 }
 
 // From "API synchronization behavior" in CUDA's documentation. Where later editions went from

@@ -39,7 +39,7 @@ class StreamOrder {
   /// Whether nothing was enqueued in its stream after it.
   bool is_last(Position position) const;
 
-  /// The event that is recorded soonest after `position` in its stream's order; 0 if there is none.
+  /// An event that comes right after `position` in its stream, and so waits for nothing more; or 0.
   Id event_after(Position position) const;
 
  private:
@@ -47,6 +47,11 @@ class StreamOrder {
     StreamKind kind = StreamKind::NonBlocking;
     Id context = 0;
     std::uint64_t ticks = 0;
+    Frontier clock;
+  };
+
+  struct EventState {
+    Position position;
     Frontier clock;
   };
 
@@ -60,7 +65,7 @@ class StreamOrder {
 
   std::unordered_map<Id, StreamState> streams_;
   std::unordered_map<Id, ContextState> contexts_;
-  std::map<Id, Frontier> events_;
+  std::map<Id, EventState> events_;
   Frontier host_;
 };
 

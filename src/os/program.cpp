@@ -72,6 +72,14 @@ std::vector<pid_t> descendants() {
   return {found.begin() + 1, found.end()};
 }
 
+/// Reaps every child that has ended, and keeps the status of `child`.
+void reap(pid_t child, std::optional<int>& status) {
+  int reaped_status = 0;
+  for (pid_t reaped = 0; (reaped = ::waitpid(-1, &reaped_status, WNOHANG)) > 0;) {
+    if (reaped == child) status = reaped_status;
+  }
+}
+
 void signal_descendants(int signal) {
   for (const pid_t pid : descendants()) ::kill(pid, signal);
 }
@@ -112,10 +120,7 @@ ProgramEnd run_users_program(const ProgramRun& run) {
   std::optional<int> status;
   double kill_at_us = 0;
   for (;; ::usleep(kWatchPeriodUs)) {
-    int reaped_status = 0;
-    for (pid_t reaped = 0; (reaped = ::waitpid(-1, &reaped_status, WNOHANG)) > 0;) {
-      if (reaped == child) status = reaped_status;
-    }
+    reap(child, status);
     if (!end.stopped && (interrupted() || (!status && run.should_stop()))) {
       end.stopped = true;
       kill_at_us = now_us() + run.grace_us;

@@ -15,6 +15,7 @@ class HazardWords {
         plan_(plan),
         variant_(*plan.variant),
         step_(step),
+        other_(other),
         other_number_(other != nullptr ? other->number : 0),
         here_(step_phrase(step, variant_)),
         there_(other != nullptr ? step_phrase(*other, variant_) : "its allocation"),
@@ -69,6 +70,14 @@ class HazardWords {
     return stream_argument(declared_stream(hazard_.cure.stream), variant_);
   }
 
+  /// On another thread, or in another context, a default stream's name means another stream.
+  bool can_name_earlier_stream() const {
+    const std::size_t stream = declared_stream(hazard_.cure.stream);
+    if (stream == kPerThreadStream) return other_->thread == step_.thread;
+    return stream != kDefaultStream ||
+           plan_.thread_of(*other_).context == plan_.thread_of(step_).context;
+  }
+
   std::optional<std::string> earlier_event() const {
     const auto event = declared_event(hazard_.cure.event, variant_);
     if (!event) return std::nullopt;
@@ -78,6 +87,12 @@ class HazardWords {
   std::string host_wait() const {
     if (const auto event = earlier_event()) {
       return strf("Call cudaEventSynchronize({}) before step {}.", *event, step_.number);
+    }
+    if (!can_name_earlier_stream()) {
+      return strf(
+          "Call cudaEventRecord(event, {}) on thread {} after step {}, and "
+          "cudaEventSynchronize(event) before step {}.",
+          earlier_stream(), plan_.thread_of(*other_).name, other_number_, step_.number);
     }
     if (!hazard_.cure.stream_has_later_work) {
       return strf("Call cudaStreamSynchronize({}) before step {}.", earlier_stream(), step_.number);
@@ -107,8 +122,10 @@ class HazardWords {
     }
     return {
         strf("{} gives {} back to its producer while {} may still use it.", here_, buffer_, there_),
-        strf("{} Where the release takes a stream, pass {} instead.", host_wait(),
-             earlier_stream())};
+        host_wait() +
+            (can_name_earlier_stream()
+                 ? strf(" Where the release takes a stream, pass {} instead.", earlier_stream())
+                 : "")};
   }
 
   std::pair<std::string, std::string> attachment(const char* owner) const {
@@ -142,6 +159,7 @@ class HazardWords {
   const Plan& plan_;
   const Variant& variant_;
   const Step& step_;
+  const Step* other_;
   int other_number_;
   std::string here_;
   std::string there_;
@@ -177,7 +195,7 @@ Prediction word_wait(const std::string& id, const Plan& plan, const Step& step,
   if (id == "device-wide-sync") {
     return prediction(id, step, &launch,
                       strf("{} also waits for another thread's work: {}.", here, there),
-                      "Synchronise only this thread's own stream.");
+                      "Synchronise only the streams whose results this thread needs.");
   }
   return prediction(id, step, &launch,
                     strf("{} is inside a CPU timer, and waits for {}, which was launched before "

@@ -24,12 +24,17 @@ class Predictor {
     for (std::size_t index = 0; index < plan_.ops.size(); ++index) {
       const Step& step = *plan_.ops[index].step;
       latest_op_[static_cast<Id>(step.number)] = index;
+      if (step.verb == Verb::Launch)
+        unawaited_us_[static_cast<Id>(step.number)] += step.duration_us;
       if (step.faults) predictions_.push_back(word_fault(plan_, step, echo_of(index)));
       if (step.verb == Verb::Free) add_waits(index, rules_.holds().running_kernels());
       for (const Record& record : records_of(plan_, plan_.ops[index])) {
         const Effects effects = rules_.apply(record);
         for (const Hazard& hazard : effects.hazards) add_hazard(step, hazard);
         add_waits(index, effects.released);
+        for (const Hold& hold : effects.released) {
+          if (hold.access.buffer == 0) unawaited_us_.erase(hold.site);
+        }
       }
     }
     return std::move(predictions_);
@@ -51,6 +56,8 @@ class Predictor {
 
   void add_waits(std::size_t index, const std::vector<Hold>& waited_for) {
     const Step& step = *plan_.ops[index].step;
+    std::vector<std::pair<std::string, const Step*>> waits;
+    double total_us = 0;
     for (const Hold& hold : waited_for) {
       if (hold.access.buffer != 0) continue;
       const std::size_t kernel = latest_op_.at(hold.site);
@@ -60,8 +67,14 @@ class Predictor {
         continue;
       }
       const auto id = finding_for_wait(plan_, index, kernel);
-      if (id && is_new(*id, static_cast<Id>(step.number), hold.site)) {
-        predictions_.push_back(word_wait(*id, plan_, step, launch));
+      if (!id) continue;
+      waits.emplace_back(*id, &launch);
+      total_us += unawaited_us_[hold.site];
+    }
+    if (total_us < kNoticeableWaitUs) return;
+    for (const auto& wait : waits) {
+      if (is_new(wait.first, static_cast<Id>(step.number), static_cast<Id>(wait.second->number))) {
+        predictions_.push_back(word_wait(wait.first, plan_, step, *wait.second));
       }
     }
   }
@@ -82,6 +95,7 @@ class Predictor {
   Rules rules_;
   const std::vector<std::string> ids_ = EnumNames<HazardKind>::names();
   std::map<Id, std::size_t> latest_op_;
+  std::map<Id, double> unawaited_us_;  ///< By launch, over all its passes.
   std::map<std::string, std::set<std::pair<Id, Id>>> seen_;
   std::vector<Prediction> predictions_;
 };

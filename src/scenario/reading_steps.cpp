@@ -108,7 +108,10 @@ class StepReader {
       case Verb::Launch:
         step.name = plain_name(subject);
         for (const Json& input : one_or_many(json, "reads")) step.reads.push_back(operand(input));
-        if (json.has("writes")) step.target = operand(json.member("writes"));
+        for (const Json& output : one_or_many(json, "writes")) {
+          if (step.target) output.fail("a kernel writes one buffer; use two launches");
+          step.target = operand(output);
+        }
         break;
       case Verb::Copy:
         step.reads = {operand(subject)};

@@ -8,7 +8,7 @@
 
 namespace jx {
 
-/// By events, on the host's clock: a long kernel's run, a timer's two events, or the moment at
+/// By events, on the host's clock: a kernel's run, a timer's two events, or the moment at
 /// which a timed copy had nothing left to wait for.
 struct OpSpan {
   std::size_t op = 0;

@@ -46,7 +46,7 @@ std::optional<std::string> finding_for_wait(const Plan& plan, std::size_t call,
   const Op& op = plan.ops[call];
   const Step& step = *op.step;
   const Step& launch = *plan.ops[kernel].step;
-  if (launch.duration_us < kNoticeableWaitUs) return std::nullopt;
+  if (launch.duration_us == 0) return std::nullopt;
   if (step.verb == Verb::Free) {
     if (op.iteration) return "allocation-in-loop";
     return std::nullopt;

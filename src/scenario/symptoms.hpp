@@ -19,7 +19,7 @@ const std::vector<std::string>& finding_ids();
 /// Whether the finding could be the cause of the symptom.
 bool can_cause(const std::string& finding, Symptom symptom);
 
-/// Kernels shorter than this are not worth a finding about waiting.
+/// A shorter wait than this is not worth a finding.
 constexpr double kNoticeableWaitUs = 1000;
 
 /// The finding that it would be if op `call` waited for the kernel of op `kernel`. Predictions and

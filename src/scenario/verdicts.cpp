@@ -45,6 +45,15 @@ void add_predictions(const Plan& plan, const DeviceTraits& device, ScenarioRow& 
 }
 
 std::optional<std::string> why_unsupported(const Variant& variant, const DeviceTraits& device) {
+  const auto any = [&](auto holds) {
+    return std::any_of(variant.buffers.begin(), variant.buffers.end(), holds);
+  };
+  if (!device.concurrent_managed_access &&
+      any([](const BufferDeclaration& buffer) { return buffer.source != Source::None; }) &&
+      any([](const BufferDeclaration& buffer) { return buffer.memory == MemoryKind::Managed; })) {
+    return "our producer of frames is a kernel, which here would shut the CPU out of managed "
+           "memory";
+  }
   for (const BufferDeclaration& buffer : variant.buffers) {
     const Needs needs = buffer.memory == MemoryKind::Managed  ? Needs::ManagedMemory
                         : buffer.memory == MemoryKind::Mapped ? Needs::MappedMemory

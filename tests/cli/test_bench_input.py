@@ -10,6 +10,8 @@ class BadInput(ProgramTest):
         self.write("cut.npy", npy((19, 128, 256), [0.0] * 9))
         self.write("cut.ppm", "P6 100 100 255\nabc")
         self.write("ok.npy", npy((2, 1, 1), [0, 1]))
+        self.write("last.npy", npy((1, 8, 16, 3), [0.0] * 384))
+        self.write("full.npy", npy((2, 1, 1024), [0.0] * 2048))
         earlier = self.write("earlier.json", "earlier")
         for words, phrases in [
             ("--strategy pinned,maped", ["--strategy", "did you mean 'mapped'"]),
@@ -29,6 +31,8 @@ class BadInput(ProgramTest):
             ("--image .", ["regular file"]),
             ("--logits cut.npy", ["--logits 'cut.npy'", "promises 2,490,368 bytes"]),
             ("--logits ok.npy --classes 19", ["--classes 19", "have 2"]),
+            ("--logits last.npy", ["(8, 16, 3)", "--classes 8"]),
+            ("--logits full.npy", ["8192x8", "--stride 1"]),
             ("--like ok.npy", ["--like 'ok.npy'", "JSON"]),
             ("--save-mask no/mask.png", ["--save-mask", "no/mask.png"]),
             ("--save-mask mask.jpg", ["--save-mask", ".png"]),

@@ -115,6 +115,9 @@ ScenarioOutcome run_on(Target target, const std::string& script,
   ScenarioRequest request;
   request.config.action = ScenarioAction::Run;
   request.scripts = {read_script(script, "s")};
+  if (script.find("acquire") == std::string::npos) {
+    request.scripts[0].variants[0].buffers.resize(5);  // without those that have a source
+  }
   return do_scenarios(request,
                       {[&](int) {
                          return GpuDescription{"GPU", "12.6", "12.6", traits_of(target)};
@@ -163,6 +166,12 @@ TEST(Verdicts, ASegfaultIsTheBugOnlyWhereTheRuleAppliesAndOnlyInAStep) {
   EXPECT_EQ(verdict(Target::Tx2, script, dying(kInStep, SIGKILL)), "failed 5");
   EXPECT_EQ(verdict(Target::Tx2, script, dying("setting up", SIGSEGV)), "failed 5");
   EXPECT_EQ(verdict(Target::Discrete, script, dying(kInStep, SIGSEGV)), "failed 1");
+}
+
+TEST(Verdicts, OurOwnCameraKernelIsNotLetLooseOnManagedMemory) {
+  const std::string script = script_with("{'acquire': 'r[0]'}, {'release': 'r[0]'}, {'read': 'm'}");
+  EXPECT_EQ(verdict(Target::Orin, script, showing(std::nullopt)), "unsupported 4");
+  EXPECT_EQ(verdict(Target::Thor, script, showing(std::nullopt)), "clean 0");
 }
 
 TEST(Verdicts, FindingsKeepRuleAndMeasurementApart) {

@@ -83,6 +83,28 @@ TEST(Predictions, ADeviceSyncStaysInItsContext) {
             "wrong-context");
 }
 
+TEST(Predictions, ManyShortKernelsAddUpToAWait) {
+  const auto with_layers = [](const std::string& count) {
+    return predicted("{'repeat': " + count + ", 'steps': [{'launch': 'k', 'takes': '100us'}]}," +
+                     "{'time': 't', 'steps': [{'copy': 'd', 'to': 'p'}]}");
+  };
+  EXPECT_EQ(with_layers("9"), "");
+  EXPECT_EQ(with_layers("10"), "wait-billed-to-copy");
+}
+
+TEST(Predictions, TheFixWorksFromTheLaterThreadAndWaitsForNoMoreThanItMust) {
+  const auto fix = [](const std::string& steps) {
+    const Script script = read_script(script_with(steps), "s");
+    return predict(make_plan(script.variants[0]), traits_of(Target::Orin)).at(0).fix;
+  };
+  EXPECT_TRUE(contains(fix("{'launch': 'k', 'stream': 'per-thread', 'writes': ['h']},"
+                           "{'read': 'h', 'thread': 'two'}"),
+                       "cudaEventRecord(event, cudaStreamPerThread) on thread one"));
+  EXPECT_TRUE(contains(fix("{'launch': 'k', 'writes': 'h'}, {'launch': 'slow'}, {'record': 'e'},"
+                           "{'read': 'h'}"),
+                       "record an event after step 1"));
+}
+
 TEST(Predictions, ATimerRoundItsOwnKernelIsHonest) {
   const std::string launch = "{'launch': 'k', 'takes': '5ms'}";
   EXPECT_EQ(predicted("{'time': 't', 'steps': [" + launch + ", {'sync': 'device'}]}"), "");
