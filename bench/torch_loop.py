@@ -1,9 +1,8 @@
 """A PyTorch loop that ends each frame with .cpu(): torch_loop.py launch-bound|gpu-bound.
 
-Prints its median frame in microseconds.
+Prints its median frame and its tenth percentile, in microseconds.
 """
 
-import statistics
 import sys
 import time
 
@@ -18,11 +17,12 @@ def main() -> None:
     batch = torch.rand((1, 3, 224, 224) if launch_bound else (8, 3, 1024, 1024), device="cuda")
     frames = []
     with torch.no_grad():
-        for _ in range(1200 if launch_bound else 40):
+        for _ in range(1600 if launch_bound else 40):
             start = time.perf_counter()
             model(batch).cpu()
             frames.append(time.perf_counter() - start)
-    print(1e6 * statistics.median(frames[len(frames) // 4 :]))
+    steady = sorted(frames[len(frames) // 4 :])
+    print(1e6 * steady[len(steady) // 2], 1e6 * steady[len(steady) // 10])
 
 
 if __name__ == "__main__":

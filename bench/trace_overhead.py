@@ -11,27 +11,30 @@ from typing import List
 LOOP = str(Path(__file__).with_name("torch_loop.py"))
 
 
-def numbers_from(command: List[str], count: int = 1) -> List[float]:
+def numbers_from(command: List[str]) -> List[float]:
     """The program prints its figures first, ahead of any report."""
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return [float(word) for word in output.split()[:count]]
+    return [float(word) for word in output.split()[:2]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that holds jetson-xfer and planted")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     trace = [str(arguments.build.resolve() / "jetson-xfer"), "trace", "--"]
 
     for kind in ("launch-bound", "gpu-bound"):
         loop = [sys.executable, LOOP, kind]
-        pairs = [numbers_from(loop) + numbers_from(trace + loop) for _ in range(arguments.rounds)]
-        ratio = statistics.median(traced / plain for plain, traced in pairs)
-        rounds = ", ".join(f"{plain:.0f} to {traced:.0f}" for plain, traced in pairs)
-        print(f"{kind}: {ratio:.3f} times as long traced (us a frame: {rounds})")
+        rounds = arguments.rounds if kind == "launch-bound" else (arguments.rounds + 2) // 3
+        pairs = [(numbers_from(loop), numbers_from(trace + loop)) for _ in range(rounds)]
+        # On a shared host the median moves with the neighbours, and the tenth percentile hardly.
+        for column, figure in enumerate(["median frame", "tenth percentile"]):
+            ratio = statistics.median(traced[column] / plain[column] for plain, traced in pairs)
+            each = ", ".join(f"{plain[column]:.0f}/{traced[column]:.0f}" for plain, traced in pairs)
+            print(f"{kind}, {figure}: {ratio:.3f} times as long (us plain/traced: {each})")
 
-    early, late = numbers_from(trace + [str(arguments.build.resolve() / "planted"), "memory"], 2)
+    early, late = numbers_from(trace + [str(arguments.build.resolve() / "planted"), "memory"])
     print(f"resident: {early / 1024:.1f} MiB at 100,000 launches, {late / 1024:.1f} at 1,000,000")
 
 

@@ -54,8 +54,16 @@ std::string recording_of(std::int64_t records, std::int64_t kernels) {
   return file;
 }
 
+double user_seconds() {
+  rusage usage{};
+  ::getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_utime.tv_sec) +
+         static_cast<double>(usage.ru_utime.tv_usec) / 1e6;
+}
+
 void analyse(benchmark::State& state) {
   const std::string file = recording_of(state.range(0), state.range(1));
+  const double user_before_s = user_seconds();
   while (state.KeepRunning()) {
     if (report_on(decode_recording(file)).results.size() != 1)
       state.SkipWithError("a wrong result");
@@ -63,6 +71,8 @@ void analyse(benchmark::State& state) {
   rusage usage{};
   ::getrusage(RUSAGE_SELF, &usage);
   state.counters["peak_MB_so_far"] = static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
+  // The rest is the system handing out fresh pages, which a virtual machine does slowly.
+  state.counters["user_s"] = user_seconds() - user_before_s;
 }
 
 // Smallest first, since a process's peak only rises.

@@ -33,19 +33,22 @@ class Backlog {
 
   void add(Position last) {
     const std::vector<Enqueued>& entries = dependencies_.entries(last.stream);
+    // Work that a helper puts in this thread's stream, as PyTorch's autograd does, is its own.
+    const bool is_own_stream = dependencies_.has_used(call_.thread, last.stream);
     std::uint64_t next_start_ns = call_.end_ns();
     for (Position at = last; at.tick > 0 && !dependencies_.is_known_to_have_ended(at); --at.tick) {
       const Enqueued& entry = entries[at.tick - 1];
+      const std::uint32_t thread = is_own_stream ? call_.thread : entry.call->thread;
       if (entry.call->kind == ApiKind::Untimed) {
         // It had the stream to itself from the end of one timed entry to the start of the next.
         note({names_[entry.call->name], {us_of(entry.settled_ns), us_of(next_start_ns)}, false},
-             entry.call->thread);
+             thread);
         next_start_ns = entry.settled_ns;
       }
       if (entry.first != entry.last && entry.settled_ns <= call_.start_ns) break;
       for (const Work* done : entry) {
         next_start_ns = std::min(next_start_ns, done->start_ns);
-        add(*done, entry.call->thread);
+        add(*done, thread);
       }
     }
   }

@@ -45,6 +45,7 @@ const Enqueued* Dependencies::follow(const ApiCall& call) {
     order_.wait_event(stream, call.event);
   } else {
     order_.enqueue(stream);
+    users_.insert({call.thread, stream});
   }
   std::vector<Enqueued>& entries = entries_[stream];
   Enqueued entry = work_of(call);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <queue>
+#include <set>
 #include <unordered_map>
 
 #include "ordering/stream_order.hpp"
@@ -41,6 +42,10 @@ class Dependencies {
   /// The stream's entries, of which tick t is number t - 1.
   const std::vector<Enqueued>& entries(Id stream) const { return entries_.at(stream); }
 
+  bool has_used(std::uint32_t thread, Id stream) const {
+    return users_.count({thread, stream}) != 0;
+  }
+
   bool is_known_to_have_ended(Position position) const { return order_.has_ended(position); }
 
   /// The work with this call's correlation id.
@@ -58,6 +63,7 @@ class Dependencies {
   std::vector<const Work*> by_correlation_;
   std::size_t search_from_ = 0;
   StreamOrder order_;
+  std::set<std::pair<std::uint32_t, Id>> users_;
   std::unordered_map<std::uint64_t, Id> streams_;
   std::vector<std::vector<Enqueued>> entries_ = {{}};
   std::priority_queue<Ending> endings_;

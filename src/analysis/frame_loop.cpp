@@ -1,7 +1,9 @@
 #include "analysis/frame_loop.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -11,48 +13,24 @@ namespace jx {
 namespace {
 
 constexpr std::size_t kFewestPasses = 3;
-constexpr double kSmallestShare = 0.1;
 constexpr double kSlowFrame = 1.5;
 
-/// A line that is come back to. Visits with no other line and no launch between them are one pass,
-/// as when a frame's results are read one by one.
+/// One kind of call that a thread comes back to at one line. A line such as `model(frame)` can make
+/// several kinds. Visits with nothing between them are one pass, as when results are read one by
+/// one.
 struct Candidate {
   std::size_t line = 0;
+  bool is_small_copy = false;
   std::vector<double> pass_ends_us;
   std::vector<double> blocked_us;
 
-  /// Typical, not total: one slow pass must not make a line important.
+  // Typical, not total: one slow pass must not make a line important.
   double weight_us = 0;
   double span_us = 0;
-};
+  bool runs_kernels = false;
 
-std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_us) {
-  // A pause like this separates frames even where nothing is launched, as in a loop of copies.
-  constexpr double kPauseUs = 1000;
-  std::map<std::size_t, Candidate> by_line;
-  std::unordered_map<std::uint64_t, const Visit*> previous;
-  for (const Visit& visit : timeline.visits) {
-    if (visit.span.start_us < skip_us) continue;
-    const Visit* before = std::exchange(previous[visit.thread], &visit);
-    Candidate& candidate = by_line[visit.line];
-    if (before == nullptr || before->line != visit.line || visit.follows_launch ||
-        visit.span.start_us - before->span.end_us > kPauseUs) {
-      candidate.pass_ends_us.push_back(0);
-      candidate.blocked_us.push_back(0);
-    }
-    candidate.pass_ends_us.back() = visit.span.end_us;
-    candidate.blocked_us.back() += visit.blocked_us;
-  }
-  std::vector<Candidate> candidates;
-  for (auto& entry : by_line) {
-    Candidate& candidate = entry.second;
-    if (candidate.pass_ends_us.size() < kFewestPasses) continue;
-    candidate.line = entry.first;
-    std::sort(candidate.pass_ends_us.begin(), candidate.pass_ends_us.end());
-    candidates.push_back(std::move(candidate));
-  }
-  return candidates;
-}
+  std::size_t passes() const { return pass_ends_us.size(); }
+};
 
 std::vector<double> gaps_between(const std::vector<double>& ends_us) {
   std::vector<double> gaps(ends_us.size() - 1);
@@ -60,49 +38,114 @@ std::vector<double> gaps_between(const std::vector<double>& ends_us) {
   return gaps;
 }
 
-/// Drops the candidates whose figure is a small share of the largest.
-void keep_large(std::vector<Candidate>& candidates, double Candidate::*figure) {
-  double largest = 0;
-  for (const Candidate& candidate : candidates) largest = std::max(largest, candidate.*figure);
-  candidates.erase(
-      std::remove_if(candidates.begin(), candidates.end(),
-                     [&](const Candidate& c) { return c.*figure < kSmallestShare * largest; }),
-      candidates.end());
+/// Where most of the time is in many gaps far longer than the usual one, each burst is one pass.
+void merge_bursts(Candidate& candidate) {
+  std::vector<double> gaps_us = gaps_between(candidate.pass_ends_us);
+  const double usual_us = median(gaps_us);
+  const auto long_gaps = std::partition(gaps_us.begin(), gaps_us.end(),
+                                        [&](double gap_us) { return gap_us <= 4 * usual_us; });
+  if (std::accumulate(long_gaps, gaps_us.end(), 0.0) <=
+      std::accumulate(gaps_us.begin(), long_gaps, 0.0)) {
+    return;
+  }
+  const double parting_us = percentile({long_gaps, gaps_us.end()}, 0.9) / 2;
+  std::vector<double> ends_us;
+  std::vector<double> blocked_us;
+  for (std::size_t i = 0; i < candidate.passes(); ++i) {
+    if (i == 0 || candidate.pass_ends_us[i] - ends_us.back() > parting_us) {
+      ends_us.push_back(0);
+      blocked_us.push_back(0);
+    }
+    ends_us.back() = candidate.pass_ends_us[i];
+    blocked_us.back() += candidate.blocked_us[i];
+  }
+  if (ends_us.size() <= kEnoughFrames) return;
+  candidate.pass_ends_us = std::move(ends_us);
+  candidate.blocked_us = std::move(blocked_us);
 }
 
-/// Loading a model is a loop too, so the frame loop is the last that lasts. Of its lines that
-/// matter, the one with the fewest passes is outermost.
-const Candidate& choose_marker(std::vector<Candidate>& candidates) {
+std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_us) {
+  // A pause like this separates frames even where nothing is launched, as in a loop of copies.
+  constexpr double kPauseUs = 1000;
+  constexpr std::uint64_t kSmallBytes = 4096;
+  std::map<std::tuple<std::size_t, std::uint64_t, unsigned, Direction, bool>, Candidate> by_kind;
+  std::unordered_map<std::uint64_t, const Candidate*> previous;
+  for (const Visit& visit : timeline.visits) {
+    if (visit.span.start_us < skip_us) continue;
+    const bool small = visit.bytes > 0 && visit.bytes <= kSmallBytes;
+    Candidate& candidate =
+        by_kind[std::make_tuple(visit.line, visit.thread, visit.kinds, visit.direction, small)];
+    candidate.line = visit.line;
+    candidate.is_small_copy = small;
+    if (std::exchange(previous[visit.thread], &candidate) != &candidate || visit.follows_launch ||
+        visit.span.start_us - candidate.pass_ends_us.back() > kPauseUs) {
+      candidate.pass_ends_us.push_back(0);
+      candidate.blocked_us.push_back(0);
+    }
+    candidate.pass_ends_us.back() = visit.span.end_us;
+    candidate.blocked_us.back() += visit.blocked_us;
+  }
+  std::vector<Candidate> candidates;
+  for (auto& entry : by_kind) {
+    if (entry.second.passes() >= kFewestPasses) candidates.push_back(std::move(entry.second));
+  }
+  return candidates;
+}
+
+void weigh(std::vector<Candidate>& candidates, const Timeline& timeline) {
+  std::vector<double> kernels_us;
+  for (const TimedWork& work : timeline.work) {
+    if (work.kind == WorkKind::Kernel) kernels_us.push_back(work.span.start_us);
+  }
+  const auto kernels_before = [&](double us) {
+    return static_cast<std::size_t>(std::lower_bound(kernels_us.begin(), kernels_us.end(), us) -
+                                    kernels_us.begin());
+  };
   for (Candidate& candidate : candidates) {
-    const auto passes = static_cast<double>(candidate.pass_ends_us.size());
+    merge_bursts(candidate);
+    const std::vector<double>& ends_us = candidate.pass_ends_us;
+    const auto passes = static_cast<double>(candidate.passes());
     candidate.weight_us = median(candidate.blocked_us) * passes;
-    candidate.span_us = median(gaps_between(candidate.pass_ends_us)) * passes;
+    candidate.span_us = median(gaps_between(ends_us)) * passes;
+    candidate.runs_kernels =
+        kernels_before(ends_us.back()) >= kernels_before(ends_us.front()) + candidate.passes() / 2;
   }
-  const auto has_many = [](const Candidate& c) { return c.pass_ends_us.size() > kEnoughFrames; };
-  if (std::any_of(candidates.begin(), candidates.end(), has_many)) {
-    candidates.erase(std::stable_partition(candidates.begin(), candidates.end(), has_many),
-                     candidates.end());
-  }
-  keep_large(candidates, &Candidate::span_us);
-  const Candidate& last = *std::max_element(candidates.begin(), candidates.end(),
-                                            [](const Candidate& a, const Candidate& b) {
-                                              return a.pass_ends_us.back() < b.pass_ends_us.back();
-                                            });
-  const double middle_us = last.pass_ends_us[last.pass_ends_us.size() / 2];
-  candidates.erase(
-      std::remove_if(candidates.begin(), candidates.end(),
-                     [&](const Candidate& c) { return c.pass_ends_us.back() < middle_us; }),
-      candidates.end());
-  keep_large(candidates, &Candidate::weight_us);
-  // A pass or two more or less is only where the recording was cut, so then the weightier wins.
-  const Candidate* chosen = &candidates.front();
-  for (const Candidate& candidate : candidates) {
-    const double ratio = static_cast<double>(candidate.pass_ends_us.size()) /
-                         static_cast<double>(chosen->pass_ends_us.size());
-    if (ratio < 0.8 || (ratio < 1.25 && candidate.weight_us > chosen->weight_us))
-      chosen = &candidate;
-  }
-  return *chosen;
+}
+
+/// Unless that would leave none.
+template <class Holds>
+void keep_those(std::vector<Candidate>& candidates, Holds holds) {
+  const auto others = std::stable_partition(candidates.begin(), candidates.end(), holds);
+  if (others != candidates.begin()) candidates.erase(others, candidates.end());
+}
+
+template <class Figure>
+const Candidate& greatest(const std::vector<Candidate>& candidates, Figure figure) {
+  return *std::max_element(
+      candidates.begin(), candidates.end(),
+      [&](const Candidate& a, const Candidate& b) { return figure(a) < figure(b); });
+}
+
+/// Building or loading a model is a loop too, and so is saving the results. The frame loop is the
+/// last that runs kernels and lasts, and its frame ends at the call that blocks most.
+const Candidate& choose_marker(std::vector<Candidate>& candidates) {
+  constexpr double kLastsUs = 200e3;
+  constexpr double kQuickCallUs = 200;
+  keep_those(candidates, [](const Candidate& c) { return c.runs_kernels; });
+  const double longest_us =
+      greatest(candidates, [](const Candidate& c) { return c.span_us; }).span_us;
+  keep_those(candidates,
+             [&](const Candidate& c) { return c.span_us >= std::min(kLastsUs, longest_us / 10); });
+  const Candidate& last =
+      greatest(candidates, [](const Candidate& c) { return c.pass_ends_us.back(); });
+  const double middle_us = last.pass_ends_us[last.passes() / 2];
+  keep_those(candidates, [&](const Candidate& c) { return c.pass_ends_us.back() >= middle_us; });
+  keep_those(candidates, [](const Candidate& c) { return c.passes() > kEnoughFrames; });
+  // Quick reads of a few bytes are mostly an inner loop, over a frame's results.
+  keep_those(candidates, [](const Candidate& c) {
+    return !c.is_small_copy || c.weight_us > kQuickCallUs * static_cast<double>(c.passes());
+  });
+  return greatest(candidates, [](const Candidate& c) { return c.weight_us; });
 }
 
 /// The first frame began with the first visit or kernel of those that the steady state has too.
@@ -132,6 +175,7 @@ double loop_start_us(const Timeline& timeline, const Span& steady, double skip_u
 std::optional<FoundLoop> find_frame_loop(const Timeline& timeline, double skip_us) {
   std::vector<Candidate> candidates = gather_candidates(timeline, skip_us);
   if (candidates.empty()) return std::nullopt;
+  weigh(candidates, timeline);
   const Candidate& marker = choose_marker(candidates);
   const std::vector<double>& ends_us = marker.pass_ends_us;
   std::vector<double> periods_us = gaps_between(ends_us);

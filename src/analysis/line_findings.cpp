@@ -47,8 +47,11 @@ class LineRules {
   }
 
   void billed_wait() {
-    const BlockingCall call{line_.id, line_.blocked_us / calls_, per_call(line_.split, calls_),
-                            line_.ceiling_us.has_value()};
+    // A timer round a line that makes several calls sees them together.
+    const bool several = all_.frames > 0 && calls_ > 1.5 * all_.frames;
+    const double passes = several ? all_.frames : calls_;
+    const BlockingCall call{line_.id + (several ? " in each frame" : ""), line_.blocked_us / passes,
+                            per_call(line_.split, passes), line_.ceiling_us.has_value()};
     if (line_.bytes == 0 || !is_mostly_wait(call) || !matters(line_.split.wait_us, 0.05)) return;
     const Finding finding = explain_blocking_call(call);
     add(finding.id.c_str(), line_.split.wait_us, finding.message,

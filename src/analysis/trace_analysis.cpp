@@ -76,7 +76,9 @@ class Analyser {
     }
     TraceAnalysis analysis{{}, runs_, trace_findings(evidence_, lost <= kMostLostShare * records)};
     std::copy_if(evidence_.lines.begin(), evidence_.lines.end(), std::back_inserter(analysis.lines),
-                 [](const LineTotals& line) { return line.calls + line.startup_calls > 0; });
+                 [](const LineTotals& line) {
+                   return line.calls + line.startup_calls + line.after_loop_calls > 0;
+                 });
     std::stable_sort(analysis.lines.begin(), analysis.lines.end(),
                      [](const LineTotals& a, const LineTotals& b) {
                        return std::make_pair(a.blocked_us, a.startup_blocked_us) >
@@ -110,6 +112,7 @@ class Analyser {
       totals.records += process.calls.size() + process.work.size();
     }
     totals.lost_records = timeline.lost;
+    totals.missing_us = timeline.missing_us;
     totals.steady_us = window.length_us();
     totals.gpu_busy_us = busy_us(timeline, window, [](const TimedWork& /*work*/) { return true; });
     totals.kernel_us = busy_us(timeline, window,
@@ -140,6 +143,9 @@ class Analyser {
         line.startup_blocked_us += visit.blocked_us;
       } else if (visit.span.end_us <= window.end_us) {
         add_visit(timeline, visit, line, tallies_[visit.line]);
+      } else {
+        ++line.after_loop_calls;
+        line.after_loop_blocked_us += visit.blocked_us;
       }
     }
     for (std::size_t i = 0; i < lines.size(); ++i) {

@@ -50,6 +50,8 @@ struct LineTotals {
   double p99_us = 0;
   std::uint64_t startup_calls = 0;
   double startup_blocked_us = 0;
+  std::uint64_t after_loop_calls = 0;
+  double after_loop_blocked_us = 0;
   std::vector<LineRun> runs;
 };
 
@@ -69,6 +71,7 @@ struct RunTotals {
   std::uint64_t processes = 0;
   std::uint64_t records = 0;
   std::uint64_t lost_records = 0;
+  double missing_us = 0;  ///< At the end, where there are calls and no record of the GPU's work.
   std::optional<FrameLoop> loop;
   double steady_us = 0;
   double gpu_busy_us = 0;

@@ -135,6 +135,10 @@ class ProcessReader {
       cut_off_ns = std::min(cut_off_ns, last_work_ns);
     }
     timeline_.lost += std::max(process_.lost, missing + (process_.ended ? waited_for : 0));
+    if (!process_.ended && !calls.empty()) {
+      timeline_.missing_us =
+          std::max(timeline_.missing_us, span_of(cut_off_ns, calls.back()->start_ns).length_us());
+    }
     return cut_off_ns;
   }
 

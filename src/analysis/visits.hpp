@@ -84,6 +84,7 @@ struct Timeline {
   std::vector<double> launches_us;  ///< When each kernel launch was made, in order.
   std::optional<StickyError> error;
   std::uint64_t lost = 0;
+  double missing_us = 0;
   bool has_pinned_memory = false;
 };
 

@@ -8,6 +8,7 @@
 #include "os/interrupt.hpp"
 #include "os/program.hpp"
 #include "trace/preflight.hpp"
+#include "trace/privacy.hpp"
 #include "trace/trace_outcome.hpp"
 #include "trace/traced_run.hpp"
 

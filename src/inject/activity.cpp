@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstddef>
@@ -28,7 +29,8 @@ static_assert(offsetof(CUpti_ActivityMemset4, correlationId) ==
 #endif
 static_assert(offsetof(KernelRecord, correlationId) == 92 && offsetof(KernelRecord, name) == 104);
 
-constexpr std::size_t kBufferBytes = 1U << 20U;
+constexpr std::size_t kSmallestBuffer = 1U << 13U;
+constexpr std::size_t kLargestBuffer = 1U << 17U;
 constexpr useconds_t kFlushPeriodUs = 200000;
 constexpr std::uint64_t kIdleFlushPeriodNs = 400000000;
 
@@ -91,9 +93,22 @@ void add_activity(const CUpti_Activity& activity) {
   }
 }
 
+/// A program that always has work in flight gets its records out only when a buffer fills, so the
+/// size follows the rate of records.
+std::size_t next_buffer_bytes() {
+  static std::atomic<std::size_t> bytes{kSmallestBuffer};
+  static std::atomic<std::uint64_t> last_ns{0};
+  const std::uint64_t now = now_ns();
+  const std::uint64_t lasted_ms = (now - last_ns.exchange(now)) / 1000000;
+  if (lasted_ms < 30) bytes = std::min(kLargestBuffer, 2 * bytes);
+  if (lasted_ms > 150) bytes = std::max(kSmallestBuffer, bytes / 2);
+  return bytes;
+}
+
 void CUPTIAPI give_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-  *buffer = static_cast<std::uint8_t*>(std::malloc(kBufferBytes));
-  *size = *buffer != nullptr ? kBufferBytes : 0;
+  const std::size_t bytes = next_buffer_bytes();
+  *buffer = static_cast<std::uint8_t*>(std::malloc(bytes));
+  *size = *buffer != nullptr ? bytes : 0;
   *most_records = 0;
 }
 

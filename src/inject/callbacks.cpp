@@ -39,6 +39,7 @@ std::atomic<int> captures{0};
 struct ThreadState {
   std::uint32_t number;
   std::uint64_t cpu_at_entry_ns;
+  bool in_call;
   int failed_queries;
   const char* query_name;
   ApiCall poll;  ///< The run of queries so far.
@@ -59,7 +60,8 @@ __attribute__((cold)) void start_recording() {
   // CUDA is unusable in a fork, and a flush there hangs.
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
   std::atexit([] {
-    if (recording.exchange(false)) finish_activity();
+    // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
+    if (recording.exchange(false) && !state.in_call) finish_activity();
   });
 }
 
@@ -76,8 +78,11 @@ void end_poll(std::uint32_t flag) {
 __attribute__((noinline)) void add_query(const ApiCall& query, CUpti_CallbackId id,
                                          const char* name) {
   if (query.start_ns > state.poll.end_ns() + kLongestPollGapNs) end_poll(api_flag::kGaveUp);
+  // In a loop over several streams, one that is done does not end the wait for another.
+  const bool is_awaited = state.failed_queries > 0 && query.stream == state.poll.stream &&
+                          query.event == state.poll.event;
+  if (query.result == CUDA_SUCCESS && !is_awaited) return;
   if (state.failed_queries == 0) {
-    if (query.result == CUDA_SUCCESS) return;
     state.poll = query;
     state.poll.result = CUDA_SUCCESS;
     state.poll.cpu_start_ns = thread_cpu_ns();
@@ -149,7 +154,12 @@ void CUPTIAPI on_driver_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CU
   if (!recording || id >= kMostFunctions || !driver_calls[id]) return;
   const DriverCall& known = *driver_calls[id];
   const auto& data = *static_cast<const CUpti_CallbackData*>(callback_data);
-  if (data.callbackSite == CUPTI_API_EXIT) return on_exit_from(known, id, data);
+  state.in_call = true;
+  if (data.callbackSite == CUPTI_API_EXIT) {
+    on_exit_from(known, id, data);
+    state.in_call = false;
+    return;
+  }
   if (known.may_block() && known.role == Role::Plain) state.cpu_at_entry_ns = thread_cpu_ns();
   *data.correlationData = now_ns();
 }

@@ -133,6 +133,7 @@ int PythonFrames::line_of(const char* frame, const char* code) const {
 }
 
 bool is_installed_python(const std::string& file) {
+  if (file == "__init__") return true;  // the frame that 3.13 puts under a specialised constructor
   if (file.empty() || file[0] == '<') return file != "<string>" && file != "<stdin>";
   const auto parts = {"/site-packages/", "/dist-packages/", "/lib/python3", "/lib64/python3",
                       "/torchinductor_"};

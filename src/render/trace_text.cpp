@@ -102,18 +102,23 @@ void write_loop(Page& page, const TraceReport& report) {
                       tail_of(loop.marker, 40), count_of(loop.frames, "frame"),
                       format_duration(loop.period_us), format_duration(loop.period_p99_us),
                       100 * run->gpu_busy_us / run->steady_us));
-  const auto slowest = std::max_element(report.results.begin(), report.results.end(),
-                                        [](const LineTotals& a, const LineTotals& b) {
-                                          return a.startup_blocked_us < b.startup_blocked_us;
-                                        });
-  std::string text = strf("Left out: {} of start-up, with a first frame of {}.",
-                          format_duration(loop.startup_us), format_duration(loop.first_frame_us));
-  if (slowest != report.results.end() && slowest->startup_calls > 0) {
-    text += strf(
-        " {} blocked most then, for {}.", tail_of(slowest->id, 40),
-        format_duration(slowest->startup_blocked_us / static_cast<double>(report.runs.size())));
-  }
-  page.paragraph(text);
+  const auto most_blocked = [&](double LineTotals::*blocked_us, double above_us, const char* when) {
+    const LineTotals* most = nullptr;
+    for (const LineTotals& line : report.results) {
+      if (most == nullptr || line.*blocked_us > most->*blocked_us) most = &line;
+    }
+    const double us =
+        most != nullptr ? most->*blocked_us / static_cast<double>(report.runs.size()) : 0;
+    return us > above_us ? strf(" {} blocked most {}, for {}.", tail_of(most->id, 40), when,
+                                format_duration(us))
+                         : std::string();
+  };
+  // The frame that was cut short always comes after the loop, and is not worth a word.
+  page.paragraph(
+      strf("Left out: {} of start-up, with a first frame of {}.{}{}",
+           format_duration(loop.startup_us), format_duration(loop.first_frame_us),
+           most_blocked(&LineTotals::startup_blocked_us, 0, "then"),
+           most_blocked(&LineTotals::after_loop_blocked_us, 2 * loop.period_us, "after the loop")));
 }
 
 std::string ending_of(const TraceReport& report) {
@@ -142,6 +147,7 @@ void write_trace(Page& page, const TraceReport& report) {
     const LineTotals& top = *lines.front();
     const auto billed = std::find_if(advice.begin(), advice.end(), [&](const Finding& finding) {
       return finding.id == "wait-billed-to-copy" && top.ceiling_us && top.file &&
+             is_mostly_wait({"", 0, per_call(top.split, static_cast<double>(top.calls))}) &&
              finding.file == top.file && finding.line == top.line;
     });
     write_top_line(page, top, billed == advice.end() ? "" : billed->advice);

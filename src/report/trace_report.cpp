@@ -42,6 +42,8 @@ void map_json(Json& json, LineTotals& line) {
   json.field("waited_for", line.split.waited_for);
   json.field("startup_calls", line.startup_calls);
   json.field("startup_blocked_us", line.startup_blocked_us);
+  json.field("after_loop_calls", line.after_loop_calls);
+  json.field("after_loop_blocked_us", line.after_loop_blocked_us);
   json.field("runs", line.runs);
 }
 
@@ -61,6 +63,7 @@ void map_json(Json& json, RunTotals& run) {
   json.field("processes", run.processes);
   json.field("records", run.records);
   json.field("lost_records", run.lost_records);
+  json.field("missing_us", run.missing_us);
   json.field("loop", run.loop);
   json.field("steady_us", run.steady_us);
   json.field("gpu_busy_us", run.gpu_busy_us);

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/format.hpp"
@@ -28,29 +27,6 @@ bool may_profile(const Board& board, const std::string& root) {
     ++nodes;
   }
   return nodes > 0;
-}
-
-bool looks_like_an_address(const std::string& word) {
-  const std::vector<std::string> parts = split(split(word, ':').front(), '.');
-  const bool is_ipv4 =
-      parts.size() == 4 && std::all_of(parts.begin(), parts.end(), [](const auto& part) {
-        return !part.empty() && part.find_first_not_of("0123456789") == std::string::npos;
-      });
-  return is_ipv4 || word.find("://") != std::string::npos || word.find('@') != std::string::npos;
-}
-
-/// Words that are separated by blanks or '=' are taken one by one, as in a GStreamer pipeline.
-std::string anonymous_word(const std::string& word) {
-  for (const char separator : {' ', '='}) {
-    if (word.find(separator) == std::string::npos || path_exists(word)) continue;
-    if (separator == '=' && looks_like_an_address(split(word, '=').front())) break;
-    std::vector<std::string> parts = split(word, separator);
-    for (std::string& part : parts) part = anonymous_word(part);
-    return join(parts, std::string(1, separator));
-  }
-  if (looks_like_an_address(word)) return "ADDRESS";
-  const bool is_system = starts_with(word, "/dev/") || starts_with(word, "/usr/");
-  return starts_with(word, "/") && !is_system ? anonymous_path(word) : word;
 }
 
 }  // namespace
@@ -125,12 +101,6 @@ std::string find_cupti() {
     }
   }
   return "libcupti.so";
-}
-
-std::vector<std::string> anonymous_command(const std::vector<std::string>& command) {
-  std::vector<std::string> words(command.size());
-  std::transform(command.begin(), command.end(), words.begin(), anonymous_word);
-  return words;
 }
 
 }  // namespace jx

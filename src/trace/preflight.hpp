@@ -29,7 +29,4 @@ std::string find_injected_library();
 /// For a program that brings no CUPTI of its own. If none is found, a name for the loader to try.
 std::string find_cupti();
 
-/// The command as a report that may be posted gives it: no user's folders and no addresses.
-std::vector<std::string> anonymous_command(const std::vector<std::string>& command);
-
 }  // namespace jx

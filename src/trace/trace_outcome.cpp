@@ -6,6 +6,7 @@
 #include "analysis/trace_analysis.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace jx {
 namespace {
@@ -44,8 +45,18 @@ std::vector<Finding> caveats(const Recording& recording, const TraceReport& repo
              count_of(lost, "record"), lost == 1 ? "was" : "were"),
         "A profiler that the program starts itself, such as torch.profiler, takes them away.");
   }
+  constexpr double kLastSecondUs = 1e6;
+  double missing_us = 0;
+  for (const RunTotals& run : report.runs) missing_us = std::max(missing_us, run.missing_us);
   if (!recording.whole) {
     add("incomplete", "The recording is truncated. This is what it holds.");
+  } else if (missing_us > kLastSecondUs) {
+    add("incomplete",
+        strf(
+            "The last {} of calls are left out: the process ended before the GPU's records of them "
+            "were written.",
+            format_duration(missing_us)),
+        "Let the program leave through exit() on SIGINT, as Python does.");
   } else if (find_process(recording, [](const RunRecording& run, const ProcessRecording& process) {
                return !process.ended && !run.stopped;
              }) != nullptr) {

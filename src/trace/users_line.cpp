@@ -8,6 +8,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "os/files.hpp"
+#include "trace/privacy.hpp"
 #include "trace/source_lookup.hpp"
 
 namespace jx {
@@ -196,7 +197,7 @@ class Resolver {
               .first;
     }
     if (line == 0 || line > source->second.size()) return {};
-    return trim(source->second[line - 1]).substr(0, kLongestText);
+    return without_names(trim(source->second[line - 1])).substr(0, kLongestText);
   }
 
   std::map<std::string, std::map<std::uint64_t, std::vector<SourcePlace>>> places_;

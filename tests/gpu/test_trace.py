@@ -103,6 +103,10 @@ class Recording(Traced):
         self.assertEqual(config["size"], {"width": 2048, "height": 1024})
         self.assertAlmostEqual(config["inference_us"], 3000, delta=300)
 
+    def test_a_loop_that_is_never_idle_and_exits_from_its_handler(self):
+        report = self.trace("pipelined", "--seconds=3", "--", PLANTED, "pipelined")
+        self.assertEqual((report["complete"], report["runs"][0]["signal"]), (True, None))
+
     def test_after_exit_without_clean_up_most_of_it_is_there(self):
         report = self.trace("cut-short", "--", PLANTED, "endless", "control", code=4)
         self.assertEqual((report["complete"], planted.ids(report)[0]), (False, "incomplete"))

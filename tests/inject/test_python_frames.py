@@ -14,6 +14,10 @@ probe = ctypes.CDLL(sys.argv[1])
 probe.where_am_i.restype = ctypes.c_char_p
 def cpu(version=None):
     sys.stdout.buffer.write(probe.where_am_i(version) + b"\\n")
+class Results:
+    def __init__(self, last):
+        if last:
+            cpu()
 def through_c():
     list(map(cpu, [None]))
 """
@@ -36,6 +40,8 @@ for target in (Model, framework.cpu):
     worker = threading.Thread(target=target)
     worker.start()
     worker.join()
+for i in range(100):
+    framework.Results(i == 99)
 framework.cpu(b"3.99.0 (main)")
 framework.cpu(b"3.13.0 experimental free-threading build")
 """
@@ -55,7 +61,8 @@ class PythonFrames(ProgramTest):
                     )
                     lines = ["4:<module>", "8:step", "11:frames", "15:__init__"]
                     expected = ["{}:{}".format(script, line) for line in lines]
-                    expected += ["{}:6:cpu".format(package), "unknown 3.99.0", "unknown 3.13.0"]
+                    expected += ["{}:6:cpu".format(package), "{}:21:<module>".format(script)]
+                    expected += ["unknown 3.99.0", "unknown 3.13.0"]
                     if int(version) > 13:
                         self.assertRegex(done.stdout, "^unknown 3." + version.strip())
                     else:

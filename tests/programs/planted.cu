@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -212,6 +213,9 @@ void every_kind() {
     run_network(2000, producer);
     while (cudaStreamQuery(producer) == cudaErrorNotReady) {  // polled
     }
+    run_network(2000, producer);
+    while (cudaStreamQuery(consumer) + cudaStreamQuery(producer) != 0) {  // polled-both
+    }
     run_network(2000, cudaStreamPerThread);
     cudaStreamSynchronize(cudaStreamPerThread);  // per-thread
     run_network(2000, nullptr);
@@ -238,6 +242,17 @@ void endless() {
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // endless
   }
   ::_exit(0);
+}
+
+/// Always has the next frame in flight, and leaves through exit() from its signal handler.
+void pipelined() {
+  std::signal(SIGINT, [](int /*signal*/) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
+  const std::vector<cudaStream_t> streams = {new_stream(), new_stream()};
+  run_network(3000, streams[0]);
+  for (std::size_t frame = 0;; ++frame) {
+    run_network(6000, streams[(frame + 1) % 2]);
+    cudaStreamSynchronize(streams[frame % 2]);  // pipelined
+  }
 }
 
 /// Prints its resident memory in KiB, early on and after ten times as many launches.
@@ -272,6 +287,7 @@ int main(int argc, char** argv) {
                                                       {"every-kind", every_kind},
                                                       {"full-queue", full_queue},
                                                       {"endless", endless},
+                                                      {"pipelined", pipelined},
                                                       {"memory", memory}};
   if (argc < 2 || programs.count(argv[1]) == 0) return 2;
   planted = argc == 2;

@@ -68,6 +68,7 @@ def check_every_kind(test, report):
     for name, size, waited_for in [
         ("through-event", 0, "network"),
         ("polled", 0, "network"),
+        ("polled-both", 0, "network"),
         ("per-thread", 0, "network"),
         ("upload", 2097152, "network"),
         ("two-d", 41600, "network"),

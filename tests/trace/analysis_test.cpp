@@ -70,6 +70,65 @@ TEST(TraceAnalysis, ALineThatLogsNowAndThenDoesNotSetTheFrame) {
   EXPECT_EQ(program.report().runs[0].loop.value().frames, 149U);
 }
 
+TEST(TraceAnalysis, NeitherALongBuildNorSavingTheResultsIsTheLoop) {
+  FakeProcess program;
+  for (int tactic = 0; tactic < 600; ++tactic) {
+    program.launch("tactic", 100000);
+    program.sync(2);
+  }
+  add_frames(program, 100);
+  for (int result = 0; result < 20; ++result) {
+    program.pause(30000);
+    program.download(3, kMiB, 1000);
+  }
+  const TraceReport report = program.report();
+  EXPECT_EQ(report.runs[0].loop.value().marker, "app.py:1");
+  EXPECT_EQ(report.results.at(2).after_loop_calls, 20U);
+  EXPECT_TRUE(
+      contains(join(split(render_text(Json::parse(to_json(report).dump()), false), '\n'), " "),
+               "app.py:3 blocked most after the loop"));
+}
+
+TEST(TraceAnalysis, ALineThatHoldsAWholePipelineIsOneFrame) {
+  FakeProcess program;
+  for (int frame = 0; frame < 30; ++frame) {
+    program.launch("conv", 20000);
+    for (int box = 0; box < 30; ++box) {
+      program.launch("gather", 5);
+      program.download(1, 4, 2);
+    }
+  }
+  const TraceReport report = program.report();
+  EXPECT_EQ(report.runs[0].loop.value().frames, 29U);
+  EXPECT_TRUE(contains(report.findings.at(0).message, "app.py:1 in each frame, but 20.1 ms"));
+}
+
+TEST(TraceAnalysis, AHelperThreadsWorkInOurOwnStreamIsOurs) {
+  const auto findings = [](std::uint64_t helpers_stream) {
+    FakeProcess program;
+    for (int step = 0; step < 20; ++step) {
+      program.launch("forward", 100);
+      program.launch("backward", 5000, helpers_stream);
+      program.process.calls.back().thread = 2;
+      program.sync(1, helpers_stream);
+      program.process.calls.back().kind = ApiKind::SyncDevice;
+    }
+    return ids(program.report());
+  };
+  EXPECT_EQ(findings(kLegacyStream), "");
+  EXPECT_EQ(findings(kOtherStream), "device-wide-sync");
+}
+
+TEST(TraceAnalysis, AStoppedRunThatLostSecondsIsNotComplete) {
+  FakeProcess program;
+  add_frames(program, 400);
+  program.process.ended = false;
+  program.process.work.resize(60);
+  Recording recording = program.recording();
+  recording.runs[0].stopped = true;
+  EXPECT_FALSE(report_on(recording).complete);
+}
+
 TEST(TraceAnalysis, SlowFirstFramesAreStartUp) {
   FakeProcess program;
   for (int i = 0; i < 3; ++i) {

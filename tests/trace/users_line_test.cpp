@@ -8,6 +8,7 @@
 #include "os/temp_folder.hpp"
 #include "support/expect.hpp"
 #include "trace/preflight.hpp"
+#include "trace/privacy.hpp"
 #include "trace/source_lookup.hpp"
 
 namespace jx {
@@ -74,14 +75,20 @@ TEST(ShortName, KeepsWhatTellsKernelsApart) {
   EXPECT_EQ(short_name("YUVToRGB"), "YUVToRGB");
 }
 
-TEST(Preflight, ACommandInAReportNamesNoUserAndNoAddress) {
-  EXPECT_EQ(
-      join(anonymous_command({"/usr/bin/python3", "/media/alice/app.py", "--to=10.0.0.2:5000",
-                              "rtsp://me:secret@camera/1?a=b", "/dev/video0",
-                              "filesrc location=/home/bob/a.mp4 ! sink", "-n", "1.5"}),
-           " "),
-      "/usr/bin/python3 app.py --to=ADDRESS ADDRESS /dev/video0 filesrc location=a.mp4 ! sink -n "
-      "1.5");
+TEST(Privacy, AReportNamesNoUserAndNoAddress) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"/media/alice/usb/app.py", "~/usb/app.py"},
+      {"/home/alice", "~"},
+      {"--to=10.0.0.2:5000", "--to=ADDRESS"},
+      {"rtsp://me:secret@camera/1?a=b", "ADDRESS"},
+      {"alice-nano.local:8554", "ADDRESS"},
+      {"filesrc location=\"/home/bob/a.mp4\" ! sink", "filesrc location=\"~/a.mp4\" ! sink"},
+      {"/dev/video0", "/dev/video0"},
+      {"y = (a@b.T).cpu() * 1.5", "y = (a@b.T).cpu() * 1.5"}};
+  for (const auto& word : cases) EXPECT_EQ(anonymous_command({word.first}).at(0), word.second);
+  const TempFolder folder;
+  const std::string file = folder.write("/app.py", "torch.load('/home/alice/m.pt').cuda()");
+  EXPECT_EQ(resolved({true, file, 1, "", "", "", "", {}}).text, "torch.load('~/m.pt').cuda()");
 }
 
 TEST(Preflight, FromCuda13TheProfilingNodesStandInForRoot) {

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace jx {
+
+/// Text for a report that may be posted: home folders become "~", and URLs, logins, IPv4 addresses
+/// and local host names become "ADDRESS". It is cut to 1,000 bytes.
+std::string without_names(const std::string& text);
+
+std::vector<std::string> anonymous_command(const std::vector<std::string>& command);
+
+}  // namespace jx
