@@ -44,6 +44,7 @@ jx_header_library(stb HEADER stb_image.h NEW_ENOUGH "STBI_VERSION >= 1"
 
 add_library(jx_stb_code STATIC ${CMAKE_CURRENT_LIST_DIR}/stb.cpp)
 target_link_libraries(jx_stb_code PUBLIC jx_stb)
+target_compile_options(jx_stb_code PRIVATE -fwrapv) # it shifts negative numbers
 
 if(JX_TESTS)
   find_package(GTest 1.11 CONFIG QUIET)
