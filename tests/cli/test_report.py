@@ -23,6 +23,8 @@ class Report(ProgramTest):
     def test_the_readme_shows_the_real_output(self):
         readme = (ROOT / "README.md").read_text()
         self.assertIn(self.run_program("report", BENCH).stdout, readme)
+        trace = self.run_program("report", ROOT / "results/trace-pytorch.json").stdout
+        self.assertIn(trace.split("\n\n")[0], readme)
 
     def test_files_as_people_save_them(self):
         expected = self.run_program("report", BENCH).stdout

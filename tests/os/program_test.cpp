@@ -11,6 +11,7 @@ namespace {
 
 /// Stops the script once it has made the file "ready" in its folder, $0.
 ProgramEnd stop_when_ready(const std::string& script, const TempFolder& folder, double grace_us) {
+  std::signal(SIGINT, SIG_DFL);  // a test started in the background inherits it as ignored
   return run_users_program({{"sh", "-c", script, folder.path()},
                             {},
                             false,
