@@ -56,7 +56,7 @@ std::vector<Finding> caveats(const Recording& recording, const TraceReport& repo
             "The last {} of calls are left out: the process ended before the GPU's records of them "
             "were written.",
             format_duration(missing_us)),
-        "Let the program leave through exit() on SIGINT, as Python does.");
+        "Have the program catch SIGINT or KeyboardInterrupt, and end normally.");
   } else if (find_process(recording, [](const RunRecording& run, const ProcessRecording& process) {
                return !process.ended && !run.stopped;
              }) != nullptr) {

@@ -107,6 +107,9 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
 }
 
 std::string explain_silence(const TraceRequest& request, const Mailbox& mailbox) {
+  if (mailbox.has_records()) {
+    return "The program started CUDA, and ended before any call of it was written out.";
+  }
   if (mailbox.has(injection::kNeverCalled)) {
     return "The program used CUDA, but the driver never called our library. Try --inject preload.";
   }

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import pty
 import shutil
 import sys
 from pathlib import Path
@@ -11,6 +12,21 @@ from support import planted
 from support.harness import PROGRAM, ROOT, ProgramTest, require_gpu, validate
 
 PLANTED = Path(PROGRAM).with_name("planted")
+
+DRIVER_API = """import ctypes as c, itertools, time
+cuda, context, memory = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_uint64()
+size, host = c.c_size_t(4096), c.create_string_buffer(4096)
+cuda.cuInit(0)
+cuda.cuDevicePrimaryCtxRetain(c.byref(context), 0)
+cuda.cuCtxSetCurrent(context)
+cuda.cuMemAlloc_v2(c.byref(memory), size)
+for frame in itertools.count():
+    cuda.cuMemsetD8_v2(memory, 7, size)
+    cuda.cuMemcpyDtoH_v2(host, memory, size)  # driver-api
+    time.sleep(0.005)
+    if frame == 300:
+        print("running", host.raw[0], flush=True)
+"""
 
 
 def setUpModule():
@@ -106,6 +122,27 @@ class Recording(Traced):
     def test_a_loop_that_is_never_idle_and_exits_from_its_handler(self):
         report = self.trace("pipelined", "--seconds=3", "--", PLANTED, "pipelined")
         self.assertEqual((report["complete"], report["runs"][0]["signal"]), (True, None))
+
+    def test_the_driver_api_alone_and_ctrl_c_at_a_terminal(self):
+        script, saved = self.write("driver.py", DRIVER_API), self.folder / "a.json"
+        child, terminal = pty.fork()
+        if child == 0:
+            os.execv(
+                PROGRAM, [PROGRAM, "trace", "--json", str(saved), "--", sys.executable, str(script)]
+            )
+        self.addCleanup(os.close, terminal)
+        shown = b""
+        while b"running 7" not in shown:
+            shown += os.read(terminal, 4096)
+        os.write(terminal, b"\x03")
+        while b"Traced on" not in shown:
+            shown += os.read(terminal, 4096)
+        self.assertEqual(os.waitpid(child, 0)[1], 0, shown)
+        self.assertEqual(shown.count(b"KeyboardInterrupt"), 1)
+        report = json.loads(saved.read_text())
+        self.assertTrue(report["complete"] and report["runs"][0]["stopped"])
+        row = planted.line_named(report, "driver-api")
+        self.assertEqual((row["api"], row["bytes"]), (["cuMemcpyDtoH"], 4096 * row["calls"]))
 
     def test_after_exit_without_clean_up_most_of_it_is_there(self):
         report = self.trace("cut-short", "--", PLANTED, "endless", "control", code=4)
