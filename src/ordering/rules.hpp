@@ -15,7 +15,6 @@ class Rules {
 
   Effects apply(const Record& record);
 
-  const StreamOrder& order() const { return order_; }
   const Holds& holds() const { return holds_; }
 
  private:

@@ -31,10 +31,6 @@ std::optional<std::string> real_path(const std::string& path) {
   return real.get();
 }
 
-std::string name_part(const std::string& path) {
-  return path.substr(path.rfind('/') + 1);
-}
-
 std::string folder_part(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
@@ -44,7 +40,7 @@ std::string folder_part(const std::string& path) {
 std::string resolved(const std::string& path) {
   if (const auto real = real_path(path)) return *real;
   const auto folder = real_path(folder_part(path));
-  return folder ? *folder + "/" + name_part(path) : path;
+  return folder ? *folder + "/" + file_name(path) : path;
 }
 
 /// A new file beside `target`, removed again unless it is renamed first.
@@ -119,6 +115,10 @@ std::vector<std::string> list_directory(const std::string& path) {
   ::closedir(folder);
   std::sort(names.begin(), names.end());
   return names;
+}
+
+std::string file_name(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
 }
 
 bool path_exists(const std::string& path) {
@@ -200,7 +200,7 @@ std::string anonymous_path(const std::string& path) {
   const bool is_private = starts_with(full, "/home/") || starts_with(full, "/media/") ||
                           starts_with(full, "/run/media/");
   if (from_here && (from_home || !is_private)) return *from_here;
-  return name_part(full);
+  return file_name(full);
 }
 
 std::string expand_home(const std::string& path) {

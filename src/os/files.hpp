@@ -16,6 +16,9 @@ std::optional<std::string> read_system_file(const std::string& path);
 /// Sorted names; none if the folder cannot be read.
 std::vector<std::string> list_directory(const std::string& path);
 
+/// What follows the last slash.
+std::string file_name(const std::string& path);
+
 bool path_exists(const std::string& path);
 bool is_regular_file(const std::string& path);
 

@@ -22,7 +22,7 @@ std::vector<BuiltIn> built_in_texts() {
 Script read_file(const std::string& path) {
   return naming(path == "-" ? "standard input" : "'" + path + "'", [&] {
     const std::string text = read_input(path, limits::kScriptBytes);
-    std::string name = path == "-" ? "script" : split(path, '/').back();
+    std::string name = path == "-" ? "script" : file_name(path);
     if (ends_with(lower(name), ".json") && name.size() > 5) name.resize(name.size() - 5);
     Script script = read_script(text, name);
     script.story.file = describe_input(path, text);

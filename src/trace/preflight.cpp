@@ -33,7 +33,7 @@ bool may_profile(const Board& board, const std::string& root) {
 
 void refuse_container(const std::vector<std::string>& command) {
   const std::string& program = command[command.size() > 1 && command[0] == "sudo" ? 1 : 0];
-  const std::string name = split(program, '/').back();
+  const std::string name = file_name(program);
   if (name != "docker" && name != "docker-compose" && name != "podman" && name != "nerdctl") return;
   throw Error(
       Exit::NoVerdict,

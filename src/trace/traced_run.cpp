@@ -68,7 +68,7 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
   if (way == Injection::Driver) return variables;
   // Preloaded, it can say that it was there even if CUDA never is. LD_PRELOAD has no quoting.
   std::string library = request.library;
-  const std::string link = mailbox.path(split(library, '/').back());
+  const std::string link = mailbox.path(file_name(library));
   if (library.find_first_of(" :") != std::string::npos &&
       ::symlink(library.c_str(), link.c_str()) == 0) {
     library = link;

@@ -16,10 +16,6 @@ namespace {
 
 using Patterns = std::initializer_list<std::string_view>;
 
-std::string file_name(const std::string& path) {
-  return split(path, '/').back();
-}
-
 bool starts_with_any(const std::string& text, Patterns prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
                      [&](std::string_view prefix) { return starts_with(text, prefix); });
