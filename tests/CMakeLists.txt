@@ -13,8 +13,8 @@ endfunction()
 
 jx_test_program(unit-tests
   FOLDERS support base stats os timeline workload platform ordering analysis report render measure
-    scenario trace
-  LINK jx_measure jx_scenario jx_trace jx_render GTest::gtest_main)
+    scenario trace check compare doctor
+  LINK jx_measure jx_scenario jx_doctor jx_render GTest::gtest_main)
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # A test that needs a GPU exits 77 without one, unless JX_REQUIRE_GPU is set.
@@ -29,17 +29,11 @@ endfunction()
 if(JX_HAS_CUDA)
   jx_test_program(gpu-tests FOLDERS kernels strategies gpu LINK jx_gpu GTest::gtest)
   jx_add_test(gpu.kernels_strategies_and_pipeline gpu-tests)
-
-  # The programs that trace is tried on: as most people build, and with every other choice.
-  foreach(name planted planted-shared)
-    add_executable(${name} programs/planted.cu)
-    target_include_directories(${name} PRIVATE .)
-    target_link_libraries(${name} PRIVATE jx_settings Threads::Threads)
-    target_compile_options(${name} PRIVATE -g -Xcompiler=-fno-optimize-sibling-calls)
-  endforeach()
-  set_target_properties(planted-shared PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
-  target_compile_options(planted-shared PRIVATE --default-stream=per-thread)
+  add_subdirectory(programs)
 endif()
+
+add_subdirectory(fuzz)
+add_subdirectory(guard)
 
 add_library(python-frames-probe MODULE inject/probe.cpp ../src/inject/python_frames.cpp)
 target_link_libraries(python-frames-probe PRIVATE jx_settings ${CMAKE_DL_LIBS})

@@ -8,7 +8,10 @@ namespace jx {
 Command bench_command();
 Command scenario_command();
 Command trace_command();
+Command check_command();
+Command compare_command();
 Command report_command();
+Command doctor_command();
 
 /// Asks a worker, so that this process never touches CUDA. Throws where there is no GPU to use.
 GpuDescription describe_gpu_in_worker(int device);

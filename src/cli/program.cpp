@@ -18,7 +18,8 @@ Command program() {
       "  jetson-xfer report orin.json",
       {},
       nullptr,
-      {bench_command(), scenario_command(), trace_command(), report_command()}};
+      {bench_command(), scenario_command(), trace_command(), check_command(), compare_command(),
+       report_command(), doctor_command()}};
 }
 
 std::string version() {

@@ -2,6 +2,8 @@
 
 #include "base/format.hpp"
 #include "render/bench_text.hpp"
+#include "render/check_text.hpp"
+#include "render/doctor_text.hpp"
 #include "render/scenario_text.hpp"
 #include "render/trace_text.hpp"
 
@@ -16,6 +18,10 @@ std::string render_text(const Json& document, bool colour) {
     write_scenarios(page, document.as<ScenarioReport>());
   } else if (kind == TraceConfig::kKind) {
     write_trace(page, document.as<TraceReport>());
+  } else if (kind == CheckConfig::kKind) {
+    write_check(page, document.as<CheckReport>());
+  } else if (kind == "doctor") {
+    write_doctor(page, document);
   } else {
     document.fail(strf("this jetson-xfer does not know reports of kind '{}'", kind));
   }

@@ -3,7 +3,8 @@ import unittest
 
 from support.harness import ROOT
 
-LAYERS = re.findall(r"jx_layer\((\w+)[ )]", (ROOT / "src/CMakeLists.txt").read_text()) + ["inject"]
+APART = ["shim", "inject"]
+LAYERS = re.findall(r"jx_layer\((\w+)[ )]", (ROOT / "src/CMakeLists.txt").read_text()) + APART
 WITH_CUDA = {"cuda", "kernels", "strategies", "gpu", "inject"}
 
 
