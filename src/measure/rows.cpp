@@ -136,6 +136,7 @@ std::vector<BenchRow> plan_rows(const BenchConfig& config,
     BenchRow row;
     row.strategy = strategy.name;
     row.id = row.strategy + "/" + row.payload;
+    row.postprocess = Postprocess::Fused;
     row.crossing = strategy.crossing;
     row.bytes = config.shape.frame.area();
     if (device) row.reason = why_unsupported(strategy.needs, *device, row.bytes);

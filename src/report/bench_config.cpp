@@ -30,6 +30,14 @@ void map_json(Json& json, BenchConfig& config) {
   json.field("inference_us", config.inference_us, 0, kMaxInferenceUs);
   json.field("network", config.network);
   json.field("strategies", config.strategies);
+  json.field_or_default("payloads", config.payloads);
+  json.field_or_default("postprocess", config.postprocess);
+  if (config.payloads.empty()) json.fail("payloads is empty");
+  if (config.postprocess.empty()) json.fail("postprocess is empty");
+  if (!json.reading() || json.has("in_flight")) {
+    json.field("in_flight", config.in_flight, 1, kMaxInFlight);
+  }
+  json.field_or_default("graph", config.graph);
   json.field("runs", config.runs, 1, kMaxRuns);
   json.field("run_us", config.run_us, kMinRunUs, kMaxRunUs);
   json.field("fps", config.fps);

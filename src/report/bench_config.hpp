@@ -7,7 +7,7 @@
 #include "report/input_file.hpp"
 #include "timeline/device_traits.hpp"
 #include "workload/network.hpp"
-#include "workload/shape.hpp"
+#include "workload/payload.hpp"
 
 namespace jx {
 
@@ -18,6 +18,8 @@ constexpr double kMaxRunUs = 3600e6;
 constexpr double kMinFps = 0.1;
 constexpr double kMaxFps = 10000;
 constexpr int kMaxDevice = 255;
+/// More would fill the launch queue, and launches would block.
+constexpr int kMaxInFlight = 8;
 
 struct CalibratedNetwork {
   NetworkSize size;
@@ -35,6 +37,10 @@ struct BenchConfig {
   double inference_us = 40e3;  ///< 0 skips it.
   std::optional<CalibratedNetwork> network;
   std::vector<std::string> strategies;
+  std::vector<Payload> payloads = {Payload::Uint8};
+  std::vector<Postprocess> postprocess = {Postprocess::Fused};
+  int in_flight = 1;
+  bool graph = false;
   int runs = 7;
   double run_us = 1.5e6;  ///< How long each run measures.
   std::optional<double> fps;

@@ -31,6 +31,17 @@ const BenchRow* attributed_row(const std::vector<BenchRow>& rows) {
   return first;
 }
 
+std::string row_label(const BenchRow& row, const std::vector<BenchRow>& rows) {
+  bool payloads_differ = false;
+  bool fusing_differs = false;
+  for (const BenchRow& other : rows) {
+    payloads_differ = payloads_differ || other.payload != row.payload;
+    fusing_differs = fusing_differs || other.postprocess == Postprocess::Fused;
+  }
+  return row.strategy + (payloads_differ ? "/" + row.payload : "") +
+         (fusing_differs && row.postprocess == Postprocess::Separate ? "/separate" : "");
+}
+
 std::vector<const BenchRow*> by_rank(const std::vector<BenchRow>& rows) {
   std::vector<const BenchRow*> sorted;
   sorted.reserve(rows.size());
@@ -76,12 +87,17 @@ void map_json(Json& json, RowRun& run) {
   json.field("wait_us", run.wait_us);
   json.field("transfer_us", run.transfer_us);
   json.field("overhead_us", run.overhead_us);
+  json.field_or_default("in_flight_latency_us", run.in_flight_latency_us);
+  json.field_or_default("in_flight_period_us", run.in_flight_period_us);
 }
 
 void map_json(Json& json, BenchRow& row) {
   json.field("id", row.id);
   json.field("strategy", row.strategy);
   json.field("payload", row.payload);
+  json.field("postprocess", row.postprocess);
+  json.field_or_default("in_flight", row.in_flight);
+  json.field_or_default("graph", row.graph);
   json.field("crossing", row.crossing);
   json.field("status", row.status);
   json.field("reason", row.reason);
@@ -102,6 +118,11 @@ void map_json(Json& json, BenchRow& row) {
     key("stages", figures.stages);
     key("median_frame", figures.median_frame);
   });
+  map_group(json, row.overlapped, "frames_per_s", [](InFlightFigures& figures, auto key) {
+    key("frames_per_s", figures.frames_per_s);
+    key("in_flight_latency_us", figures.latency_us);
+  });
+  json.field_or_default("recipe", row.recipe);
   json.field("runs", row.runs);
 }
 

@@ -10,13 +10,14 @@ namespace jx {
 
 // docs/report.schema.json says what each key means.
 
-enum class RowStatus { Ok, Unsupported, WrongMask, Failed, NotMeasured };
+/// Only a bench has WrongMask, and only a sweep WrongData.
+enum class RowStatus { Ok, Unsupported, WrongMask, Failed, NotMeasured, WrongData };
 
 template <>
 struct EnumNames<RowStatus> {
   static constexpr const char* kWhat = "status";
   static std::vector<std::string> names() {
-    return {"ok", "unsupported", "wrong-mask", "failed", "not-measured"};
+    return {"ok", "unsupported", "wrong-mask", "failed", "not-measured", "wrong-data"};
   }
 };
 
@@ -45,6 +46,8 @@ struct RowRun {
   std::vector<double> wait_us;
   std::vector<double> transfer_us;
   std::vector<double> overhead_us;
+  std::vector<double> in_flight_latency_us = {};
+  std::vector<double> in_flight_period_us = {};  ///< Each a mean over one turn.
 };
 
 /// From short frames, which start with the logits ready.
@@ -66,10 +69,19 @@ struct AttributionFigures {
   std::vector<StageTiming> median_frame;
 };
 
+/// From whole frames, several at a time.
+struct InFlightFigures {
+  Figure latency_us;
+  double frames_per_s = 0;
+};
+
 struct BenchRow {
   std::string id;
   std::string strategy;
   std::string payload = "mask";
+  std::optional<Postprocess> postprocess;  ///< None where the CPU takes the argmax.
+  int in_flight = 1;
+  bool graph = false;
   Crossing crossing = Crossing::None;
   RowStatus status = RowStatus::NotMeasured;
   std::optional<std::string> reason;
@@ -77,6 +89,8 @@ struct BenchRow {
   std::uint64_t masks_verified = 0;
   std::optional<RankingFigures> ranking;
   std::optional<AttributionFigures> attribution;
+  std::optional<InFlightFigures> overlapped;
+  std::vector<std::string> recipe;  ///< Lines of code. Only the winner has them, if asked.
   std::vector<RowRun> runs;
 };
 
@@ -85,6 +99,9 @@ using BenchReport = Report<BenchConfig, BenchRow>;
 /// The row whose blocking call the report explains: the first that copies, as most programs do,
 /// else the first that has whole frames. Null if none has.
 const BenchRow* attributed_row(const std::vector<BenchRow>& rows);
+
+/// Its strategy, and each option in which it differs from another of `rows`: "pinned/rle".
+std::string row_label(const BenchRow& row, const std::vector<BenchRow>& rows);
 
 /// Fastest first, then those with no rank.
 std::vector<const BenchRow*> by_rank(const std::vector<BenchRow>& rows);

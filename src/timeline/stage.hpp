@@ -7,14 +7,16 @@
 
 namespace jx {
 
-/// The steps of one frame of the mask pipeline, in order.
-enum class Stage { Upload, Preprocess, Inference, Postprocess, Transfer, Consume, Send };
+/// The steps of one frame of the mask pipeline, in order. Graph stands for the four before it,
+/// where they are replayed as one.
+enum class Stage { Upload, Preprocess, Inference, Postprocess, Graph, Transfer, Consume, Send };
 
 template <>
 struct EnumNames<Stage> {
   static constexpr const char* kWhat = "stage";
   static std::vector<std::string> names() {
-    return {"upload", "preprocess", "inference", "post-process", "transfer", "consume", "send"};
+    return {"upload", "preprocess", "inference", "post-process",
+            "graph",  "transfer",   "consume",   "send"};
   }
 };
 
