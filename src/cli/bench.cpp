@@ -7,6 +7,8 @@
 #include "cli/output.hpp"
 #include "os/interrupt.hpp"
 #include "os/terminal.hpp"
+#include "platform/sampler.hpp"
+#include "report/condition_findings.hpp"
 
 namespace jx {
 namespace {
@@ -17,10 +19,12 @@ constexpr double kSilenceLimitUs = 300e6;
 
 BenchOutcome measure(const BenchRequest& first_request) {
   const ProgressLine progress;
+  Sampler sampler;
   const int runs = first_request.config.runs;
   const auto ask = [&](const char* job, const BenchRequest& request, int step) {
     const std::string prefix = step == 0 ? "" : strf("run {} of {}: ", step, runs);
     return ask_worker(job, to_json(request), kSilenceLimitUs, [&](const std::string& activity) {
+      sampler.mark(starts_with(activity, "ranking") || starts_with(activity, "timing"));
       progress.show(step / (runs + 1.0), prefix + activity);
     });
   };
@@ -29,7 +33,10 @@ BenchOutcome measure(const BenchRequest& first_request) {
       [&](const BenchRequest& request) {
         return ask(kRunJob, request, request.run_index + 1).as<RunResult>();
       }};
-  return run_bench(first_request, workers, read_this_board());
+  BenchOutcome outcome = run_bench(first_request, workers, read_this_board());
+  outcome.report.machine.conditions = sampler.conditions();
+  add_condition_findings(outcome.report.machine, outcome.report.findings);
+  return outcome;
 }
 
 Exit bench(const Arguments& arguments) {

@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "cli/commands.hpp"
+#include "cli/machine_option.hpp"
 #include "cli/parser.hpp"
 #include "os/terminal.hpp"
 #include "report/envelope.hpp"
@@ -18,8 +19,9 @@ Command program() {
       "  jetson-xfer report orin.json",
       {},
       nullptr,
-      {bench_command(), scenario_command(), trace_command(), check_command(), compare_command(),
-       report_command(), doctor_command()}};
+      {with_root_option(bench_command()), with_root_option(scenario_command()),
+       with_root_option(trace_command()), with_root_option(check_command()), compare_command(),
+       report_command(), with_root_option(doctor_command())}};
 }
 
 std::string version() {

@@ -7,6 +7,7 @@
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
 #include "os/program.hpp"
+#include "platform/sampler.hpp"
 #include "trace/preflight.hpp"
 #include "trace/privacy.hpp"
 #include "trace/trace_outcome.hpp"
@@ -45,6 +46,24 @@ int busiest_device(const std::vector<RunRecording>& runs) {
   return static_cast<int>(std::max_element(busy_ns.begin(), busy_ns.end(), less_busy)->first);
 }
 
+/// From each run's first GPU work after --skip to its last.
+std::vector<TimedStretch> gpu_stretches(const Recording& recording) {
+  const auto skip_ns = static_cast<std::uint64_t>(recording.setup.config.skip_us * 1e3);
+  std::vector<TimedStretch> stretches;
+  for (const RunRecording& run : recording.runs) {
+    TimedStretch stretch{UINT64_MAX, 0};
+    for (const ProcessRecording& process : run.processes) {
+      for (const Work& work : process.work) {
+        if (process.epoch_ns + work.start_ns < run.start_ns + skip_ns) continue;
+        stretch.from_ns = std::min(stretch.from_ns, process.epoch_ns + work.start_ns);
+        stretch.to_ns = std::max(stretch.to_ns, process.epoch_ns + work.end_ns());
+      }
+    }
+    stretches.push_back(stretch);
+  }
+  return stretches;
+}
+
 Exit trace(const Arguments& arguments) {
   const auto json_path = output_path(arguments, "--json", {"--record"});
   const auto record_path = output_path(arguments, "--record");
@@ -62,6 +81,7 @@ Exit trace(const Arguments& arguments) {
   request.library = find_injected_library();
 
   catch_interrupts();
+  const Sampler sampler;
   std::string why_empty;
   while (static_cast<int>(recording.runs.size()) < request.config.runs && !interrupted() &&
          why_empty.empty()) {
@@ -77,6 +97,7 @@ Exit trace(const Arguments& arguments) {
   if (const int device = busiest_device(recording.runs); device != 0) {
     recording.setup.machine = describe_machine(describe_gpu_in_worker(device), board);
   }
+  recording.setup.machine.conditions = sampler.conditions(gpu_stretches(recording));
 
   // A recording that cannot be saved must not cost the report too.
   std::optional<Error> unsaved;

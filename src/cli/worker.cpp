@@ -1,6 +1,8 @@
 #include "base/format.hpp"
 #include "cli/commands.hpp"
+#include "doctor/proof.hpp"
 #include "gpu/open_gpu.hpp"
+#include "gpu/specimen.hpp"
 #include "measure/jobs.hpp"
 #include "scenario/performance.hpp"
 
@@ -34,6 +36,10 @@ Exit run_as_worker(const std::string& job) {
   if (job == kRunJob) return serve(run_bench_once, open_gpu);
   if (job == kDescribeJob) return serve(describe_gpu, open_gpu);
   if (job == kPerformJob) return serve(perform_variant, open_script_device);
+  if (const auto device = specimen_device(job)) {
+    run_specimen(*device);
+    return Exit::Ok;
+  }
   throw InputError(strf("unknown job '{}'", job));
 }
 

@@ -33,7 +33,7 @@ void require_usable(cudaError_t code) {
   if (driver_version() == 0) throw no_gpu_error(NoGpu::NoDriver, "", board);
   throw no_gpu_error(NoGpu::OldDriver,
                      strf("it supports CUDA {}, and the build uses {}",
-                          version_text(driver_version()), version_text(CUDART_VERSION)),
+                          version_text(driver_version()), runtime_version()),
                      board);
 }
 
@@ -63,6 +63,10 @@ void select_device(int device, WaitPolicy wait) {
   require_usable(cudaFree(nullptr));
 }
 
+std::string runtime_version() {
+  return version_text(CUDART_VERSION);
+}
+
 int current_device() {
   int device = 0;
   JX_CUDA(cudaGetDevice(&device));
@@ -81,7 +85,8 @@ GpuDescription describe_current_device() {
   traits.concurrent_managed_access = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
   traits.pageable_memory_access = attribute(cudaDevAttrPageableMemoryAccess) != 0;
   traits.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-  return {properties.name, version_text(CUDART_VERSION), version_text(driver_version()), traits};
+  traits.kernel_time_limit = attribute(cudaDevAttrKernelExecTimeout) != 0;
+  return {properties.name, runtime_version(), version_text(driver_version()), traits};
 }
 
 std::uint64_t free_device_bytes() {

@@ -8,6 +8,9 @@ namespace jx {
 /// remedy where there is no GPU to use.
 void select_device(int device, WaitPolicy wait);
 
+/// This build's, as "12.6".
+std::string runtime_version();
+
 int current_device();
 GpuDescription describe_current_device();
 std::uint64_t free_device_bytes();

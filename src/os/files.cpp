@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <tuple>
@@ -128,6 +129,12 @@ bool path_exists(const std::string& path) {
 bool is_regular_file(const std::string& path) {
   const auto status = status_of(path);
   return status && S_ISREG(status->st_mode);
+}
+
+std::optional<std::string> link_target(const std::string& path) {
+  std::array<char, 4096> target{};
+  if (::readlink(path.c_str(), target.data(), target.size() - 1) <= 0) return std::nullopt;
+  return target.data();
 }
 
 bool same_file(const std::string& a, const std::string& b) {

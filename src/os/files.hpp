@@ -22,6 +22,9 @@ std::string file_name(const std::string& path);
 bool path_exists(const std::string& path);
 bool is_regular_file(const std::string& path);
 
+/// Nothing unless `path` is a symbolic link.
+std::optional<std::string> link_target(const std::string& path);
+
 /// Whether both paths name one file, which need not exist yet.
 bool same_file(const std::string& a, const std::string& b);
 

@@ -113,7 +113,10 @@ ProgramEnd run_users_program(const ProgramRun& run) {
     for (const auto& variable : run.environment) {
       ::setenv(variable.first.c_str(), variable.second.c_str(), 1);
     }
-    if (run.stdout_to_stderr) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (!run.output_path.empty()) {
+      ::dup2(::open(run.output_path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
+    }
+    if (run.stdout_to_stderr || !run.output_path.empty()) ::dup2(STDERR_FILENO, STDOUT_FILENO);
   });
 
   ProgramEnd end;
@@ -165,10 +168,8 @@ std::string shell_word(const std::string& word) {
 }
 
 std::string own_path() {
-  std::array<char, 4096> path{};
-  const bool named = ::readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 &&
-                     ::access(path.data(), X_OK) == 0;
-  return named ? path.data() : "/proc/self/exe";
+  const std::string path = link_target("/proc/self/exe").value_or("");
+  return ::access(path.c_str(), X_OK) == 0 ? path : "/proc/self/exe";
 }
 
 }  // namespace jx

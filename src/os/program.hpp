@@ -18,6 +18,7 @@ struct ProgramRun {
   /// Called every few tens of milliseconds. Once it returns true, the program is stopped.
   std::function<bool()> should_stop = [] { return false; };
   double grace_us = 5e6;
+  std::string output_path = {};  ///< If given, a new file takes both its output and its errors.
 };
 
 struct ProgramEnd {

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "base/json.hpp"
+#include "platform/power_modes.hpp"
 
 namespace jx {
-
-struct PowerMode {
-  int id = 0;
-  std::optional<std::string> name;
-};
 
 /// What a Jetson's files say of it, read without root. What cannot be read stays unknown.
 struct Board {
@@ -21,14 +13,16 @@ struct Board {
   std::optional<PowerMode> power_mode;
   std::optional<bool> clocks_locked;
   bool is_jetson = false;  ///< Known even in a container, by the kernel's name.
+  bool from_copy =
+      false;  ///< The power mode and the clocks are then as they were when it was made.
 };
+
+Board read_board(const SystemFiles& files);
 
 /// `root` stands for "/", without its last slash.
 Board read_board(const std::string& root);
 
-/// This machine's files, or the copy of them that JETSON_XFER_ROOT names.
+/// This machine's files, or the copy of them that --root or JETSON_XFER_ROOT names.
 Board read_this_board();
-
-void map_json(Json& json, PowerMode& mode);
 
 }  // namespace jx

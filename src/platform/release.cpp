@@ -1,5 +1,6 @@
 #include "platform/release.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <map>
@@ -8,6 +9,43 @@
 #include "base/text.hpp"
 
 namespace jx {
+namespace {
+
+/// "36.4.3", and not the "36.4" of a file that was cut short.
+bool is_l4t_number(const std::string& text) {
+  const std::vector<std::string> parts = split(text, '.');
+  return parts.size() == 3 && std::all_of(parts.begin(), parts.end(), [](const std::string& part) {
+           return whole_number(part) >= 0;
+         });
+}
+
+std::optional<std::string> l4t_of_package(const SystemFiles& files) {
+  const std::string path = "/var/lib/dpkg/status";
+  const std::string heading = "Package: nvidia-l4t-core\n";
+  const std::string status = "Status: install ok installed\n";
+  const std::string packages = files.private_text(path).value_or("");
+  const std::size_t start = packages.find(heading);
+  if (start == std::string::npos) return std::nullopt;
+  const std::string entry = packages.substr(start, packages.find("\n\n", start) - start);
+  if (entry.find(" ok installed") == std::string::npos) return std::nullopt;
+  for (const std::string& line : split(entry, '\n')) {
+    if (!starts_with(line, "Version:")) continue;
+    std::string version = trim(split(line.substr(line.find(':') + 1), '-').front());
+    if (!is_l4t_number(version)) break;
+    files.keep(path, strf("{}{}Version: {}", heading, status, version));
+    return version;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> read_l4t(const SystemFiles& files) {
+  const std::string line = split(files.private_text(kReleaseFile).value_or(""), '\n').front();
+  const auto l4t = parse_l4t(line);
+  if (files.exists(kReleaseFile)) files.keep(kReleaseFile, l4t ? line : "");
+  return l4t ? l4t : l4t_of_package(files);
+}
 
 std::optional<std::string> parse_l4t(const std::string& release_file) {
   std::array<char, 4> major{};
@@ -16,7 +54,9 @@ std::optional<std::string> parse_l4t(const std::string& release_file) {
                   revision.data()) != 2) {
     return std::nullopt;
   }
-  return strf("{}.{}", major.data(), revision.data());
+  std::string l4t = strf("{}.{}", major.data(), revision.data());
+  if (!is_l4t_number(l4t)) return std::nullopt;
+  return l4t;
 }
 
 std::optional<std::string> jetpack_of(const std::string& l4t) {

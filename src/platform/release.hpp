@@ -1,9 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include "platform/system_files.hpp"
 
 namespace jx {
+
+constexpr const char* kReleaseFile = "/etc/nv_tegra_release";
+
+/// From kReleaseFile, or else from the version of the package nvidia-l4t-core.
+std::optional<std::string> read_l4t(const SystemFiles& files);
 
 /// "36.4.3" from the text of /etc/nv_tegra_release.
 std::optional<std::string> parse_l4t(const std::string& release_file);

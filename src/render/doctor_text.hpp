@@ -1,10 +1,10 @@
 #pragma once
 
-#include "base/json.hpp"
 #include "render/page.hpp"
+#include "report/doctor_report.hpp"
 
 namespace jx {
 
-void write_doctor(Page& page, const Json& document);
+void write_doctor(Page& page, const DoctorReport& report);
 
 }  // namespace jx

@@ -19,6 +19,9 @@ std::string machine_phrase(const Machine& machine) {
   if (board.clocks_locked) {
     parts.emplace_back(*board.clocks_locked ? "clocks locked" : "clocks not locked");
   }
+  if (board.from_copy && (board.power_mode || board.clocks_locked)) {
+    parts.back() += " when the board's files were copied";
+  }
   return join(parts, ", ");
 }
 

@@ -20,8 +20,8 @@ std::string render_text(const Json& document, bool colour) {
     write_trace(page, document.as<TraceReport>());
   } else if (kind == CheckConfig::kKind) {
     write_check(page, document.as<CheckReport>());
-  } else if (kind == "doctor") {
-    write_doctor(page, document);
+  } else if (kind == DoctorConfig::kKind) {
+    write_doctor(page, document.as<DoctorReport>());
   } else {
     document.fail(strf("this jetson-xfer does not know reports of kind '{}'", kind));
   }

@@ -54,6 +54,8 @@ void map_json(Json& json, Machine& machine) {
   json.field("power_mode", machine.board.power_mode);
   json.field("clocks_locked", machine.board.clocks_locked);
   json.field("attributes", machine.attributes);
+  json.field_or_default("from_copy", machine.board.from_copy);
+  json.field("conditions", machine.conditions);
 }
 
 void map_format(Json& json, const std::string& kind) {

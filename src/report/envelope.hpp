@@ -6,6 +6,7 @@
 
 #include "base/json.hpp"
 #include "platform/board.hpp"
+#include "platform/conditions.hpp"
 #include "timeline/device_traits.hpp"
 #include "timeline/finding.hpp"
 
@@ -29,6 +30,7 @@ struct Machine {
   std::optional<std::string> cuda_driver;
   std::optional<DeviceTraits> attributes;
   Board board;
+  std::optional<Conditions> conditions = std::nullopt;  ///< Of a command that times something.
 };
 
 Machine describe_machine(const std::optional<GpuDescription>& gpu, const Board& board);

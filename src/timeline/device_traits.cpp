@@ -11,6 +11,7 @@ void map_json(Json& json, DeviceTraits& traits) {
   json.field("concurrent_managed_access", traits.concurrent_managed_access);
   json.field("pageable_memory_access", traits.pageable_memory_access);
   json.field_or_default("multiprocessors", traits.multiprocessors);
+  json.field("kernel_time_limit", traits.kernel_time_limit);
 }
 
 void map_json(Json& json, GpuDescription& gpu) {

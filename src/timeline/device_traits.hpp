@@ -20,7 +20,8 @@ struct DeviceTraits {
   bool managed_memory = false;
   bool concurrent_managed_access = false;
   bool pageable_memory_access = false;
-  int multiprocessors = 0;  ///< 0 if unknown.
+  int multiprocessors = 0;                               ///< 0 if unknown.
+  std::optional<bool> kernel_time_limit = std::nullopt;  ///< Whether a watchdog ends long kernels.
 
   /// True of a Nano, TX1 and TX2, which have no cache coherency between CPU and GPU.
   bool pinned_is_cpu_uncached() const { return integrated && compute_capability < 72; }

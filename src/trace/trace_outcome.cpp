@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/condition_findings.hpp"
 
 namespace jx {
 namespace {
@@ -93,6 +94,7 @@ TraceReport report_on(const Recording& recording) {
                                        how_it_failed(*failed), ""});
   }
   findings.insert(findings.end(), missing.begin(), missing.end());
+  add_condition_findings(report.machine, findings);
   findings.insert(findings.end(), analysis.findings.begin(), analysis.findings.end());
   if (const auto* process =
           find_process(recording, [](const RunRecording&, const ProcessRecording& p) {

@@ -27,11 +27,13 @@ CAUSES = {
     "cupy": {"pageable-copy": [], "cpu-bound": [], "launch-bound": []},
 }
 OF_THE_WHOLE_LOOP = ["warm-up", "launch-bound", "gpu-saturated", "slower-after-idle"]
+OF_THE_MACHINE = ["clocks-moved", "temperature-moved", "throttled", "over-current"]
 LANGUAGE_OF_ADVICE = {"cpp": "cuda[A-Z]", "torch": r"torch\.|\.cpu\(\)", "cupy": r"cupyx?\."}
 
 
 def ids(report):
-    return [finding["id"] for finding in report["findings"]]
+    """Of the findings about the program, which the machine's own conditions are not."""
+    return [f["id"] for f in report["findings"] if f["id"] not in OF_THE_MACHINE]
 
 
 def line_named(report, name):

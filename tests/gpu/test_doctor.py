@@ -1,0 +1,42 @@
+"""`doctor`, and the sampling of clocks, on a real GPU."""
+
+import os
+
+from support.boards import BOARDS
+from support.harness import require_gpu
+from support.machines import MachineTest
+
+SMALL_BENCH = ("bench", "--size=256x128", "--inference=2ms", "--runs=1", "--seconds=1")
+
+
+def setUpModule():
+    require_gpu()
+
+
+class Doctor(MachineTest):
+    def test_it_proves_trace_and_check_and_agrees_with_bench(self):
+        report = self.report_of("doctor")
+        rows = {row["id"]: row for row in report["results"]}
+        for name in ["gpu", "trace", "check"]:
+            if os.geteuid() == 0 or "needs root" not in rows[name]["reason"]:
+                self.assertEqual(rows[name]["status"], "yes", rows[name])
+        bench = self.report_of(*SMALL_BENCH)
+        for row in bench["results"]:
+            supported = rows["strategy/" + row["strategy"]]["status"] == "yes"
+            self.assertEqual(row["status"] == "ok", supported, row["id"])
+        conditions = bench["machine"].pop("conditions")
+        self.assertEqual(dict(bench["machine"], conditions=None), report["machine"])
+        self.assertGreater(conditions["samples"], 0)
+        if report["state"]["clocks"]["gpu"]["max_mhz"]:
+            self.assertGreater(conditions["gpu"]["median_mhz"], 0)
+
+    def test_a_trace_that_cannot_work_is_not_passed(self):
+        rows = self.report_of("doctor", env={"CUDA_INJECTION64_PATH": "/no/other.so"})["results"]
+        self.assertEqual([row["status"] for row in rows[:3]], ["yes", "no", "no"])
+
+    def test_a_copy_describes_the_board_and_doctor_leaves_the_gpu_out(self):
+        root = self.lay(BOARDS["orin-nano-super"])
+        self.assertIsNone(self.report_of("doctor", "--root", root)["machine"]["gpu"])
+        machine = self.report_of(*SMALL_BENCH, "--strategy=pinned", "--root", root)["machine"]
+        self.assertEqual((machine["jetpack"], machine["from_copy"]), ("6.2", True))
+        self.assertIsNotNone(machine["gpu"])
