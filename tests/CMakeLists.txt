@@ -6,7 +6,7 @@ function(jx_test_program name)
   list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
   add_executable(${name} ${sources})
-  target_include_directories(${name} PRIVATE .)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
   target_compile_options(${name} PRIVATE -O0 -g1) # several times quicker to build, and no slower to run
 endfunction()

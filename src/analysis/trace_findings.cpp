@@ -7,21 +7,12 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "timeline/gpu_faults.hpp"
 
 namespace jx {
 namespace {
 
 using FindingList = std::vector<Finding>;
-
-std::string error_name(std::uint32_t code) {
-  static const std::map<std::uint32_t, const char*> names = {
-      {700, "an illegal memory access"},     {702, "a launch time-out"},
-      {710, "a device-side assert"},         {714, "a hardware stack error"},
-      {715, "an illegal instruction"},       {716, "a misaligned address"},
-      {717, "an invalid address space"},     {718, "an invalid program counter"},
-      {719, "an unspecified launch failure"}};
-  return strf("{} (error {})", names.at(code), code);
-}
 
 void add_late_error(const TraceEvidence& evidence, FindingList& findings) {
   if (!evidence.error) return;
@@ -31,9 +22,10 @@ void add_late_error(const TraceEvidence& evidence, FindingList& findings) {
   for (const auto& kernel : error.unfinished) {
     kernels.push_back(strf("{} (launched by thread {})", kernel.first, kernel.second));
   }
-  std::string message =
-      strf("The first error was {}, returned by {} at {} on thread {}. That call only reports it.",
-           error_name(error.code), error.api, line.id, error.thread);
+  std::string message = strf(
+      "The first error was {} (error {}), returned by {} at {} on thread {}. That call only "
+      "reports it.",
+      gpu_fault_name(error.code), error.code, error.api, line.id, error.thread);
   if (!kernels.empty()) message += strf(" Not yet waited for then: {}.", join_prose(kernels));
   if (error.echoes > 0)
     message += strf(" {} only echoed it.", count_of(error.echoes, "later call"));

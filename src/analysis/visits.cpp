@@ -7,6 +7,7 @@
 #include "analysis/call_split.hpp"
 #include "base/format.hpp"
 #include "base/sorting.hpp"
+#include "timeline/gpu_faults.hpp"
 
 namespace jx {
 namespace {
@@ -14,19 +15,9 @@ namespace {
 constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
 constexpr std::size_t kMostUnfinished = 5;
 
-/// The CUresults after which every call in the context fails: a bad address, a time-out, an assert,
-/// a hardware exception.
-bool is_sticky(std::uint32_t result) {
-  return result == 700 || result == 702 || result == 710 || (result >= 714 && result <= 719);
-}
-
-bool is_sync(const ApiCall& call) {
-  return call.kind >= ApiKind::SyncStream && call.kind <= ApiKind::SyncDevice;
-}
-
 unsigned kinds_of(const ApiCall& call) {
   if (call.kind == ApiKind::Copy) return visit_kind::kCopy;
-  if (is_sync(call)) {
+  if (call.is_sync()) {
     return visit_kind::kSync | (call.kind == ApiKind::SyncDevice ? visit_kind::kDeviceSync : 0) |
            (call.has(api_flag::kPolled) ? visit_kind::kPoll : 0);
   }
@@ -111,12 +102,12 @@ class ProcessReader {
     std::uint64_t missing = 0;
     std::uint64_t cut_off_ns = std::numeric_limits<std::uint64_t>::max();
     for (const ApiCall* call : calls) {
-      if (call->result != 0 && is_sticky(call->result)) {
+      if (gpu_fault_name(call->result) != nullptr) {
         waited_for = 0;
         break;
       }
       if (call->result != 0) continue;
-      if (is_sync(*call) || call->has(api_flag::kSynchronous)) waited_for = trailing;
+      if (call->is_sync() || call->has(api_flag::kSynchronous)) waited_for = trailing;
       if (call->kind != ApiKind::Launch || call->has(api_flag::kInCapture)) continue;
       const Enqueued entry = dependencies_.work_of(*call);
       if (entry.first == entry.last) {
@@ -173,7 +164,7 @@ class ProcessReader {
     const Span span = span_of(call.start_ns, call.end_ns());
     Visit* last = thread.last_visit != kNone ? &timeline_.visits[thread.last_visit] : nullptr;
     const bool completes_copy = last != nullptr && last->line == line && !thread.launched_since &&
-                                last->kinds == visit_kind::kCopy && is_sync(call);
+                                last->kinds == visit_kind::kCopy && call.is_sync();
     if (!completes_copy) {
       if (last != nullptr && span.start_us > last->span.end_us &&
           call.cpu_start_ns >= thread.cpu_at_visit_end_ns) {
@@ -238,7 +229,7 @@ class ProcessReader {
   }
 
   void note_error(const ApiCall& call) {
-    if (!is_sticky(call.result)) return;
+    if (gpu_fault_name(call.result) == nullptr) return;
     if (timeline_.error) {
       ++timeline_.error->echoes;
       return;

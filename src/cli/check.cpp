@@ -1,9 +1,76 @@
+#include "check/check_outcome.hpp"
 #include "cli/commands.hpp"
+#include "cli/injection.hpp"
+#include "cli/output.hpp"
+#include "os/files.hpp"
+#include "os/interrupt.hpp"
+#include "timeline/injection.hpp"
+#include "trace/preflight.hpp"
 
 namespace jx {
+namespace {
+
+std::string letters_for(const CheckReport& setup) {
+  const CheckConfig& config = setup.config;
+  const DeviceTraits rules = config.target ? traits_of(*config.target) : *setup.machine.attributes;
+  std::string letters = "+";  // an empty variable is easily lost
+  if (!rules.concurrent_managed_access) letters += injection::kExclusiveManaged;
+  if (config.serialize) letters += injection::kSerialize;
+  if (!config.parameter_sizes) letters += injection::kNoSizeQueries;
+  return letters;
+}
+
+Exit check(const Arguments& arguments) {
+  const auto json_path = output_path(arguments, "--json", {"--suppress"});
+  CheckReport setup;
+  CheckConfig& config = setup.config;
+  arguments.read("--for", config.target, parse_enum<Target>);
+  config.serialize = arguments.has("--serialize");
+  config.parameter_sizes = !arguments.has("--no-size-queries");
+  std::vector<Suppression> suppressions;
+  if (const auto path = arguments.text("--suppress")) {
+    if (*path == "-")
+      throw InputError("--suppress: standard input is the program's, so name a file");
+    suppressions =
+        naming(*path, [&] { return read_suppressions(read_input(*path, kMaxSuppressionBytes)); });
+    config.suppress = anonymous_path(*path);
+  }
+  TraceRequest request = read_program_request(arguments, "check");
+  config.command = request.config.command;
+  config.record_us = request.config.record_us;
+  config.injection = request.config.injection;
+  setup.machine = prepare_injection(request);
+  request.check = {find_shim(), letters_for(setup)};
+
+  catch_interrupts();
+  std::string why_empty;
+  const RunRecording run = trace_once(request, why_empty);
+  forget_interrupt();
+  const CheckReport report = report_on_check(setup, run, why_empty, suppressions);
+  publish(to_json(report), json_path);
+  return exit_for(report);
+}
+
+}  // namespace
 
 Command check_command() {
-  return {"check", "Not written yet", "", {}, [](const Arguments&) { return Exit::NoVerdict; }};
+  Command command{
+      "check",
+      "Catch your program touching a buffer that the GPU still holds",
+      "  jetson-xfer check -- python3 camera.py\n"
+      "  jetson-xfer check --for orin --seconds 20 --suppress known.txt -- ./camera /dev/video0",
+      {{"--for", "BOARD",
+        "Apply the managed-memory rules of nano, tx2, xavier, orin, thor or discrete"},
+       {"--seconds", "N", "Stop the program after this long"},
+       {"--suppress", "FILE",
+        "Silence and count the hazards at these lines, one FILE:LINE to a line"},
+       {"--serialize", "", "Wait after each launch, to name the kernel that faults"},
+       {"--no-size-queries", "", "Find kernels' parameters as we must before CUDA 12.4"},
+       inject_option(),
+       json_option()},
+      check};
+  command.takes_program = true;
+  return command;
 }
 
 }  // namespace jx

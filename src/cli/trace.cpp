@@ -1,38 +1,15 @@
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/injection.hpp"
 #include "cli/output.hpp"
 #include "os/files.hpp"
 #include "os/interrupt.hpp"
-#include "os/program.hpp"
 #include "platform/sampler.hpp"
-#include "trace/preflight.hpp"
-#include "trace/privacy.hpp"
 #include "trace/trace_outcome.hpp"
-#include "trace/traced_run.hpp"
 
 namespace jx {
 namespace {
-
-constexpr double kLongestTraceUs = 24 * 3600e6;
-
-TraceRequest read_trace_request(const Arguments& arguments) {
-  TraceRequest request;
-  TraceConfig& config = request.config;
-  arguments.read("--seconds", config.record_us, seconds_in(10e3, kLongestTraceUs));
-  arguments.read("--skip", config.skip_us, seconds_in(0, kLongestTraceUs));
-  arguments.read("--runs", config.runs, integer_in(1, kMaxRuns));
-  arguments.read("--inject", config.injection, parse_enum<Injection>);
-  request.command = arguments.program;
-  if (request.command.empty()) {
-    throw InputError("name the program after --, as in: jetson-xfer trace -- python3 segment.py");
-  }
-  config.command = anonymous_command(request.command);
-  request.own_words = arguments.words;
-  return request;
-}
 
 /// The program may have used another device than the first.
 int busiest_device(const std::vector<RunRecording>& runs) {
@@ -68,17 +45,12 @@ Exit trace(const Arguments& arguments) {
   const auto json_path = output_path(arguments, "--json", {"--record"});
   const auto record_path = output_path(arguments, "--record");
   if (record_path == "-") throw InputError("--record: a recording is binary, so name a file");
-  TraceRequest request = read_trace_request(arguments);
-  request.stdout_to_stderr = json_path == "-";
-  refuse_container(request.command);
-  find_program(request.command.front());
-  refuse_other_profiler();
-  const Board board = read_this_board();
-  require_permission(board, ::geteuid() == 0, request.own_words);
+  TraceRequest request = read_program_request(arguments, "trace");
+  arguments.read("--skip", request.config.skip_us, seconds_in(0, kLongestTraceUs));
+  arguments.read("--runs", request.config.runs, integer_in(1, kMaxRuns));
   Recording recording;
-  recording.setup.machine = describe_machine(describe_gpu_in_worker(0), board);
+  recording.setup.machine = prepare_injection(request);
   recording.setup.config = request.config;
-  request.library = find_injected_library();
 
   catch_interrupts();
   const Sampler sampler;
@@ -95,7 +67,8 @@ Exit trace(const Arguments& arguments) {
   }
   forget_interrupt();
   if (const int device = busiest_device(recording.runs); device != 0) {
-    recording.setup.machine = describe_machine(describe_gpu_in_worker(device), board);
+    recording.setup.machine =
+        describe_machine(describe_gpu_in_worker(device), recording.setup.machine.board);
   }
   recording.setup.machine.conditions = sampler.conditions(gpu_stretches(recording));
 
@@ -124,7 +97,7 @@ Command trace_command() {
        {"--skip", "N", "Count the program's first N seconds as start-up"},
        {"--runs", "N", "Start it afresh N times (default 1)"},
        {"--record", "FILE", "Save a recording, which 'report FILE' analyses again"},
-       {"--inject", "WAY", "auto, driver (CUDA_INJECTION64_PATH) or preload (LD_PRELOAD)"},
+       inject_option(),
        json_option()},
       trace};
   command.takes_program = true;

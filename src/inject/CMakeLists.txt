@@ -4,14 +4,14 @@ if(JX_HAS_CUDA)
 endif()
 if(JX_HAS_CUDA AND JX_cupti_DIR)
   # It goes into other people's programs, so it has its own C++ library and exports one symbol.
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp)
   add_library(jetson-xfer-inject MODULE ${sources})
   target_include_directories(jetson-xfer-inject SYSTEM PRIVATE
     ${JX_cupti_DIR} ${CUDAToolkit_INCLUDE_DIRS})
-  target_link_libraries(jetson-xfer-inject PRIVATE jx_settings Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(jetson-xfer-inject PRIVATE jx_watch)
   target_link_options(jetson-xfer-inject PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    LINKER:-z,nodelete,--no-undefined,--gc-sections)
+    LINKER:-z,nodelete,-z,now,--no-undefined,--gc-sections)
   set_target_properties(jetson-xfer-inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(jetson-xfer jetson-xfer-inject)
   install(TARGETS jetson-xfer-inject LIBRARY DESTINATION ${inject_folder})

@@ -2,9 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <unwind.h>
 
-#include <array>
 #include <cstdlib>
 
 #include "inject/python_frames.hpp"
@@ -12,23 +10,6 @@
 
 namespace jx::inject {
 namespace {
-
-struct Stack {
-  std::array<std::uintptr_t, 64> addresses;
-  std::size_t depth;
-};
-
-Stack native_stack() {
-  Stack stack{};
-  ::_Unwind_Backtrace(
-      [](_Unwind_Context* context, void* filled) {
-        Stack& out = *static_cast<Stack*>(filled);
-        out.addresses[out.depth++] = ::_Unwind_GetIP(context);
-        return out.depth < out.addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
-      },
-      &stack);
-  return stack;
-}
 
 /// The working directory may change, and the tracer has another.
 std::string absolute(const std::string& path) {
@@ -38,16 +19,14 @@ std::string absolute(const std::string& path) {
   return full;
 }
 
-std::vector<NativeFrame> frames_of(const Stack& stack) {
+std::vector<NativeFrame> frames_of(const CallStack& stack) {
   std::vector<NativeFrame> frames;
   for (std::size_t i = 0; i < stack.depth; ++i) {
-    // A return address may be on the line after the call.
-    const std::uintptr_t address = stack.addresses[i] - 1;
+    const Address address = stack.addresses[i];
     Dl_info info{};
     link_map* map = nullptr;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    if (::dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&map),
-                  RTLD_DL_LINKMAP) == 0) {
+    if (::dladdr1(pointer_to(address), &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) ==
+        0) {
       continue;
     }
     char* program = *map->l_name == '\0' ? ::realpath("/proc/self/exe", nullptr) : nullptr;
@@ -69,9 +48,8 @@ const PythonFrames& python() {
   return *reader;
 }
 
-}  // namespace
-
-std::uint32_t current_site(std::uint32_t function) {
+template <class TakeStack>
+std::uint32_t site_number(std::uint32_t function, TakeStack take_stack) {
   Site site;
   // Unwinding costs tens of microseconds under PyTorch, so a Python line pays for it only once.
   if (const auto line = python().users_line()) {
@@ -82,17 +60,27 @@ std::uint32_t current_site(std::uint32_t function) {
       site.file = absolute(line->file);
       site.line = static_cast<std::uint32_t>(std::max(0, line->line));
       site.function = line->function;
-      site.frames = frames_of(native_stack());
+      site.frames = frames_of(take_stack());
       return site;
     });
   }
-  const Stack stack = native_stack();
+  const CallStack stack = take_stack();
   const std::string key(reinterpret_cast<const char*>(stack.addresses.data()),
                         stack.depth * sizeof(std::uintptr_t));
   return recorder().site_number(key, [&] {
     site.frames = frames_of(stack);
     return site;
   });
+}
+
+}  // namespace
+
+std::uint32_t current_site(std::uint32_t function) {
+  return site_number(function, current_stack);
+}
+
+std::uint32_t site_of_stack(const CallStack& stack) {
+  return site_number(0, [&] { return stack; });
 }
 
 }  // namespace jx::inject

@@ -5,13 +5,11 @@
 #include <array>
 #include <atomic>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 
 #include "inject/activity.hpp"
 #include "inject/call_queue.hpp"
 #include "inject/call_sites.hpp"
-#include "inject/cupti.hpp"
 #include "inject/driver_calls.hpp"
 #include "inject/recorder.hpp"
 
@@ -20,9 +18,6 @@ namespace {
 
 using Role = DriverCall::Role;
 
-/// CUDA 13's driver has about 800 functions.
-constexpr std::size_t kMostFunctions = 2048;
-
 /// A launch takes microseconds, unless its queue is full or its kernel has to be loaded.
 constexpr std::uint64_t kHeldUpNs = 50000;
 
@@ -30,7 +25,6 @@ constexpr std::uint64_t kHeldUpNs = 50000;
 constexpr std::uint64_t kLongestPollGapNs = 20000000;
 
 std::array<std::optional<DriverCall>, kMostFunctions> driver_calls;
-std::atomic<bool> attached{false};
 std::atomic<bool> recording{false};
 std::atomic<std::uint32_t> threads_seen{0};
 std::atomic<int> captures{0};
@@ -53,8 +47,7 @@ std::uint64_t thread_cpu_ns() {
 }
 
 __attribute__((cold)) void start_recording() {
-  recorder().add(Tag::Note, Note{NoteKind::Started, start_clock(), ""});
-  recorder().flush();
+  note_start();
   if (!start_activity()) return;
   recording = true;
   // CUDA is unusable in a fork, and a flush there hangs.
@@ -112,8 +105,7 @@ ApiCall describe_call(const DriverCall& known, const CUpti_CallbackData& data) {
   call.correlation = data.correlationId;
   call.context = data.contextUid;
   call.result = static_cast<std::uint32_t>(*static_cast<const CUresult*>(data.functionReturnValue));
-  if (known.read != nullptr) known.read(data.functionParams, call);
-  if (call.stream == 0) call.stream = known.per_thread ? kThreadStream : kLegacyStream;
+  known.read_into(call, data.functionParams);
   return call;
 }
 
@@ -141,13 +133,19 @@ void on_exit_from(const DriverCall& known, CUpti_CallbackId id, const CUpti_Call
   if (call.result != CUDA_SUCCESS) {
     drain_calls();
     recorder().flush();  // the program may be about to abort
-  } else if (call.has(api_flag::kSynchronous) ||
-             (call.kind >= ApiKind::SyncStream && call.kind <= ApiKind::SyncDevice)) {
+  } else if (call.has(api_flag::kSynchronous) || call.is_sync()) {
     flush_if_due();
   }
 }
 
-void CUPTIAPI on_driver_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id,
+}  // namespace
+
+bool note_traced_call(CUpti_CallbackId id, const char* name) {
+  driver_calls.at(id) = driver_call_named(name);
+  return driver_calls[id].has_value();
+}
+
+void CUPTIAPI on_traced_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id,
                              const void* callback_data) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
   if (!recording) ::pthread_once(&started, start_recording);
@@ -162,36 +160,6 @@ void CUPTIAPI on_driver_call(void* /*user*/, CUpti_CallbackDomain /*domain*/, CU
   }
   if (known.may_block() && known.role == Role::Plain) state.cpu_at_entry_ns = thread_cpu_ns();
   *data.correlationData = now_ns();
-}
-
-/// These come before any context exists, which is when recording has to start.
-bool starts_recording(const char* name) {
-  return std::strcmp(name, "cuDevicePrimaryCtxRetain") == 0 ||
-         std::strncmp(name, "cuCtxCreate", 11) == 0;
-}
-
-}  // namespace
-
-void attach() {
-  if (attached.exchange(true) || !load_cupti()) return;
-  CUpti_SubscriberHandle subscriber = nullptr;
-  if (!succeeded(cupti().subscribe(&subscriber, on_driver_call, nullptr))) return;
-  // By name, since the CUPTI in the process may know functions that our headers do not.
-  for (CUpti_CallbackId id = 1; id < kMostFunctions; ++id) {
-    const char* name = nullptr;
-    if (cupti().callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS ||
-        name == nullptr) {
-      continue;
-    }
-    driver_calls[id] = driver_call_named(name);
-    if (driver_calls[id] || starts_recording(name)) {
-      cupti().enable_callback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
-    }
-  }
-}
-
-bool is_attached() {
-  return attached;
 }
 
 }  // namespace jx::inject

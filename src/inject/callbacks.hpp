@@ -1,11 +1,15 @@
 #pragma once
 
+#include "inject/cupti.hpp"
+
 namespace jx::inject {
 
-/// Subscribes to the driver's calls. Recording starts at the first of them, so a process that never
-/// uses CUDA gets no thread and no file. Safe to call again. On failure, leaves word of why.
-void attach();
+// What `trace` does with the driver's calls.
 
-bool is_attached();
+/// Returns whether to subscribe to the function.
+bool note_traced_call(CUpti_CallbackId id, const char* name);
+
+void CUPTIAPI on_traced_call(void* user, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                             const void* callback_data);
 
 }  // namespace jx::inject

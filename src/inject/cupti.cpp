@@ -44,6 +44,7 @@ bool load_cupti() {
   };
   find(functions.subscribe, "cuptiSubscribe");
   find(functions.enable_callback, "cuptiEnableCallback");
+  find(functions.callback_state, "cuptiGetCallbackState");
   find(functions.callback_name, "cuptiGetCallbackName");
   find(functions.result_name, "cuptiGetResultString");
   find(functions.timestamp, "cuptiGetTimestamp");
@@ -70,11 +71,13 @@ bool succeeded(CUptiResult result) {
   return false;
 }
 
-std::uint64_t start_clock() {
+void note_start() {
   functions.timestamp(&epoch_on_cupti_clock);
   timespec real{};
   ::clock_gettime(CLOCK_REALTIME, &real);
-  return static_cast<std::uint64_t>(real.tv_sec * 1000000000LL + real.tv_nsec);
+  const auto epoch = static_cast<std::uint64_t>(real.tv_sec * 1000000000LL + real.tv_nsec);
+  recorder().add(Tag::Note, Note{NoteKind::Started, epoch, ""});
+  recorder().flush();
 }
 
 std::uint64_t since_epoch(std::uint64_t cupti_ns) {

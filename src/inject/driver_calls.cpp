@@ -120,6 +120,8 @@ std::map<std::string, DriverCall> known_calls() {
   return calls;
 }
 
+}  // namespace
+
 bool strip_suffix(std::string& name, const std::string& suffix) {
   const bool has = name.size() > suffix.size() &&
                    name.compare(name.size() - suffix.size(), suffix.size(), suffix) == 0;
@@ -127,11 +129,9 @@ bool strip_suffix(std::string& name, const std::string& suffix) {
   return has;
 }
 
-}  // namespace
-
 std::optional<DriverCall> driver_call_named(std::string name) {
   static const std::map<std::string, DriverCall> calls = known_calls();
-  const bool per_thread = strip_suffix(name, "_ptsz") || strip_suffix(name, "_ptds");
+  const bool per_thread = strip_stream_suffix(name);
   auto found = calls.find(name);
   // A prefetch's second version has other parameters, so only an entry of its own will do.
   if (found == calls.end() && name != "cuMemPrefetchAsync_v2" && strip_suffix(name, "_v2")) {

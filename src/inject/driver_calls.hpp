@@ -19,6 +19,12 @@ struct DriverCall {
   /// Whether a null stream is the thread's own, and not the legacy one.
   bool per_thread = false;
 
+  /// The call's result must be set.
+  void read_into(ApiCall& call, const void* parameters) const {
+    if (read != nullptr) read(parameters, call);
+    if (call.stream == 0) call.stream = per_thread ? kThreadStream : kLegacyStream;
+  }
+
   /// Such a call is given its site and its CPU time, which cost too much for every launch.
   bool may_block() const {
     return kind == ApiKind::Copy || (kind >= ApiKind::SyncStream && kind <= ApiKind::Free);
@@ -28,5 +34,13 @@ struct DriverCall {
 /// By CUPTI's name for it, such as "cuMemcpyDtoHAsync_v2_ptsz". Nothing for one that we leave
 /// alone.
 std::optional<DriverCall> driver_call_named(std::string name);
+
+/// Whether it was there.
+bool strip_suffix(std::string& name, const std::string& suffix);
+
+/// Takes off what says that the default stream is the thread's own, and returns whether it is.
+inline bool strip_stream_suffix(std::string& name) {
+  return strip_suffix(name, "_ptsz") || strip_suffix(name, "_ptds");
+}
 
 }  // namespace jx::inject

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "inject/callbacks.hpp"
+#include "inject/attach.hpp"
 #include "inject/recorder.hpp"
 #include "timeline/injection.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ordering/frontier.hpp"
+#include "timeline/hazard_kind.hpp"
 
 namespace jx {
 
@@ -10,31 +11,7 @@ struct Hold {
   Id site = 0;
   bool is_kernel = false;
   Access access;  ///< Every kernel also has one hold with no buffer, for as long as it may run.
-};
-
-enum class HazardKind {
-  HostReadInFlight,
-  HostWriteInFlight,
-  UnorderedStreams,
-  UseAfterRelease,
-  ManagedTouchedWhileBusy,
-  HostAttachedUsedByGpu,
-  AttachedToAnotherStream,
-  WrongContext,
-  ArrayHandleAsPointer,
-  PitchIgnored,
-};
-
-template <>
-struct EnumNames<HazardKind> {
-  static constexpr const char* kWhat = "hazard";
-  static std::vector<std::string> names() {
-    return {"host-read-in-flight",        "host-write-in-flight",
-            "unordered-streams",          "use-after-release",
-            "managed-touched-while-busy", "host-attached-used-by-gpu",
-            "attached-to-another-stream", "wrong-context",
-            "array-handle-as-pointer",    "pitch-ignored"};
-  }
+  std::uint64_t serial = 0;
 };
 
 /// What a second access would have to wait for, to come after the first.
@@ -50,6 +27,7 @@ struct Hazard {
   Id other_site = 0;  ///< The earlier of the two; 0 where one record is wrong by itself.
   Id buffer = 0;
   Cure cure = {};
+  Hold earlier = {};  ///< What it races with, if that is a hold.
 };
 
 /// What one record changed.

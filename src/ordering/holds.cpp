@@ -7,7 +7,8 @@ namespace jx {
 
 void Holds::add(const Hold& hold, Effects& effects) {
   const auto identity = [](const Hold& h) {
-    return std::tie(h.site, h.position.stream, h.access.offset, h.access.bytes, h.access.writes);
+    return std::tie(h.site, h.position.stream, h.access.offset, h.access.bytes, h.access.writes,
+                    h.access.pitch, h.access.width);
   };
   std::vector<Hold>& holds = by_buffer_[hold.access.buffer];
   for (Hold& held : holds) {
@@ -44,8 +45,12 @@ const std::vector<Hold>& Holds::on(Id buffer) const {
 Hazard hazard_against(HazardKind kind, const Record& record, Id buffer, const Hold& earlier,
                       const StreamOrder& order) {
   const Position position = earlier.position;
-  return {kind, record.site, earlier.site, buffer,
-          Cure{position.stream, order.event_after(position), !order.is_last(position)}};
+  return {kind,
+          record.site,
+          earlier.site,
+          buffer,
+          Cure{position.stream, order.event_after(position), !order.is_last(position)},
+          earlier};
 }
 
 }  // namespace jx

@@ -25,8 +25,7 @@ void ManagedRules::allocate(const Record& record) {
 }
 
 void ManagedRules::attach(const Record& record, Position position, Effects& effects) {
-  std::vector<Change> changes =
-      possible(record.buffer, [&](Position earlier) { return order_.has_ended(earlier); });
+  std::vector<Change> changes = as_host_knows(record.buffer);
   if (changes.empty()) return;
   if (changes.size() > kMostPendingAttaches) changes.erase(changes.begin() + 1);
   changes.push_back({record.attachment, position, record.site});
@@ -57,20 +56,32 @@ void ManagedRules::check_kernel(const Record& record, Id buffer, Effects& effect
   }
 }
 
+bool ManagedRules::gives_to(const std::vector<Change>& changes, const Hold& kernel) {
+  return std::any_of(changes.begin(), changes.end(), [&](const Change& change) {
+    return change.attachment == Attachment::Global ||
+           (change.attachment == Attachment::Single &&
+            change.position.stream == kernel.position.stream);
+  });
+}
+
+std::vector<ManagedRules::Change> ManagedRules::as_host_knows(Id buffer) const {
+  return possible(buffer, [&](Position earlier) { return order_.has_ended(earlier); });
+}
+
 void ManagedRules::check_host(const Record& record, Id buffer, Effects& effects) const {
-  const std::vector<Change> changes =
-      possible(buffer, [&](Position earlier) { return order_.has_ended(earlier); });
+  const std::vector<Change> changes = as_host_knows(buffer);
   for (const Hold& kernel : holds_.running_kernels()) {
-    const auto shuts_out_host = [&](const Change& change) {
-      return change.attachment == Attachment::Global ||
-             (change.attachment == Attachment::Single &&
-              change.position.stream == kernel.position.stream);
-    };
-    if (std::any_of(changes.begin(), changes.end(), shuts_out_host)) {
-      effects.hazards.push_back(
-          hazard_against(HazardKind::ManagedTouchedWhileBusy, record, buffer, kernel, order_));
-    }
+    if (!gives_to(changes, kernel)) continue;
+    effects.hazards.push_back(
+        hazard_against(HazardKind::ManagedTouchedWhileBusy, record, buffer, kernel, order_));
   }
+}
+
+bool ManagedRules::shuts_out_host(Id buffer) const {
+  const std::vector<Change> changes = as_host_knows(buffer);
+  const std::vector<Hold>& kernels = holds_.running_kernels();
+  return std::any_of(kernels.begin(), kernels.end(),
+                     [&](const Hold& kernel) { return gives_to(changes, kernel); });
 }
 
 }  // namespace jx

@@ -15,6 +15,7 @@ class ManagedRules {
   void attach(const Record& record, Position position, Effects& effects);
   void check_kernel(const Record& record, Id buffer, Effects& effects) const;
   void check_host(const Record& record, Id buffer, Effects& effects) const;
+  bool shuts_out_host(Id buffer) const;
 
  private:
   struct Change {
@@ -27,6 +28,10 @@ class ManagedRules {
   /// may still hold. Returns every attachment that may hold, given which are known to be done.
   template <class IsDone>
   std::vector<Change> possible(Id buffer, IsDone is_done) const;
+  std::vector<Change> as_host_knows(Id buffer) const;
+
+  /// Whether any of these attachments lets the kernel's stream have the buffer.
+  static bool gives_to(const std::vector<Change>& changes, const Hold& kernel);
 
   const StreamOrder& order_;
   const Holds& holds_;

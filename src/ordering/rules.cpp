@@ -59,15 +59,24 @@ Effects Rules::apply(const Record& record) {
   return std::exchange(effects_, {});
 }
 
+std::optional<Rules::Contexts> Rules::mixes_contexts(const Record& record) const {
+  Contexts contexts{order_.context_of(record.stream), record.context};
+  if (record.call == Call::RecordEvent) {
+    const auto made_in = event_contexts_.find(record.event);
+    if (made_in == event_contexts_.end()) return std::nullopt;
+    contexts.other = made_in->second;
+  }
+  if (contexts.of_stream == contexts.other) return std::nullopt;
+  return contexts;
+}
+
 void Rules::allocate(const Record& record) {
   buffers_[record.buffer] = {record.memory, record.context, 0};
   if (record.memory == MemoryKind::Managed && managed_is_exclusive_) managed_.allocate(record);
 }
 
 void Rules::launch(const Record& record) {
-  if (order_.context_of(record.stream) != record.context) {
-    effects_.hazards.push_back({HazardKind::WrongContext, record.site});
-  }
+  if (mixes_contexts(record)) effects_.hazards.push_back({HazardKind::WrongContext, record.site});
   const Position position = order_.enqueue(record.stream);
   for (const Access& access : record.accesses) {
     const BufferState buffer = state_of(access.buffer);
@@ -77,7 +86,7 @@ void Rules::launch(const Record& record) {
     managed_.check_kernel(record, access.buffer, effects_);
     gpu_access(record, access, position);
   }
-  holds_.add({position, record.site, true, {}}, effects_);
+  holds_.add({position, record.site, true, {}, record.serial}, effects_);
 }
 
 void Rules::copy(const Record& record) {
@@ -97,10 +106,7 @@ void Rules::copy(const Record& record) {
 }
 
 void Rules::record_event(const Record& record) {
-  const auto made_in = event_contexts_.find(record.event);
-  if (made_in != event_contexts_.end() && made_in->second != order_.context_of(record.stream)) {
-    effects_.hazards.push_back({HazardKind::WrongContext, record.site});
-  }
+  if (mixes_contexts(record)) effects_.hazards.push_back({HazardKind::WrongContext, record.site});
   order_.record_event(record.event, record.stream);
 }
 
@@ -142,7 +148,7 @@ void Rules::gpu_access(const Record& record, const Access& access, Position posi
     effects_.hazards.push_back(
         hazard_against(HazardKind::UnorderedStreams, record, access.buffer, hold, order_));
   }
-  holds_.add({position, record.site, record.call == Call::Launch, access}, effects_);
+  holds_.add({position, record.site, record.call == Call::Launch, access, record.serial}, effects_);
 }
 
 void Rules::check_still_acquired(const Record& record, Id buffer) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "ordering/managed_rules.hpp"
 #include "timeline/device_traits.hpp"
 
@@ -16,6 +18,18 @@ class Rules {
   Effects apply(const Record& record);
 
   const Holds& holds() const { return holds_; }
+  const StreamOrder& order() const { return order_; }
+
+  /// Whether the CPU may not touch this managed buffer now, whatever holds it.
+  bool shuts_out_host(Id buffer) const { return managed_.shuts_out_host(buffer); }
+
+  struct Contexts {
+    Id of_stream;
+    Id other;  ///< The event's for RecordEvent, and otherwise the thread's.
+  };
+
+  /// The two, if they differ. It changes nothing, so it serves for a call that failed.
+  std::optional<Contexts> mixes_contexts(const Record& record) const;
 
  private:
   struct BufferState {

@@ -6,7 +6,8 @@ void StreamOrder::add_stream(Id stream, StreamKind kind, Id context) {
   StreamState& state = streams_[stream];
   state.kind = kind;
   state.context = context;
-  if (kind == StreamKind::Legacy) contexts_[context].legacy = stream;
+  ContextState& owner = contexts_[context];
+  if (kind == StreamKind::Legacy) owner.legacy = stream;
 }
 
 Id StreamOrder::context_of(Id stream) const {

@@ -33,6 +33,10 @@ class StreamOrder {
   void host_waited(const Frontier& frontier);
   bool has_ended(Position position) const { return host_.covers(position); }
 
+  /// How many operations have been enqueued in a stream, and how many of them waited for.
+  std::uint64_t enqueued(Id stream) const { return streams_.at(stream).ticks; }
+  std::uint64_t ended(Id stream) const { return host_.reach(stream); }
+
   /// Whether `earlier` ends before the last operation of `stream` starts.
   bool precedes_last(Position earlier, Id stream) const;
 

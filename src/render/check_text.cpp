@@ -11,14 +11,29 @@ namespace {
 
 void write_hazard(Page& page, const CheckRow& row) {
   const bool certain = row.certainty == Certainty::Certain;
-  const std::string times = row.count > 1 ? strf(" ({})", count_of(row.count, "time")) : "";
+  const Tone tone = certain ? Tone::Bad : Tone::Strong;
+  const std::string head =
+      strf("{}{}   {}", certain ? "" : "possible ", row.finding, place_name(row.place));
+  const std::string whole = head + "   " + row.place.text;
+  const bool fits = columns(printable(whole)) <= kPageColumns;
+  page.line(fits ? whole : head, tone);
+  if (!fits) page.paragraph(row.place.text, Tone::Plain, 4);
   page.paragraph(
-      strf("{}{}   {}{}", certain ? "" : "possible ", row.finding, place_name(row.place), times),
-      certain ? Tone::Bad : Tone::Strong);
-  if (!row.place.text.empty()) page.paragraph(row.place.text, Tone::Plain, 4);
-  page.paragraph(row.message, Tone::Plain, 2);
+      row.message + (row.count > 1 ? strf(" Seen {}.", count_of(row.count, "time")) : ""),
+      Tone::Plain, 2);
   page.paragraph(row.advice, Tone::Plain, 2);
   page.gap();
+}
+
+/// Each row is among the findings too.
+std::vector<Finding> about_the_run(const CheckReport& report) {
+  std::vector<Finding> findings;
+  for (const Finding& finding : report.findings) {
+    const auto is_its_row = [&](const CheckRow& row) { return row.finding == finding.id; };
+    if (std::none_of(report.results.begin(), report.results.end(), is_its_row))
+      findings.push_back(finding);
+  }
+  return findings;
 }
 
 std::string tally(const CheckReport& report) {
@@ -27,7 +42,7 @@ std::string tally(const CheckReport& report) {
                     [](const CheckRow& row) { return row.certainty == Certainty::Certain; }));
   const std::size_t possible = report.results.size() - certain;
   if (report.results.empty()) {
-    return report.findings.empty() ? "No hazard found." : "No hazard found in what was checked.";
+    return report.complete ? "No hazard found." : "No hazard found in what was checked.";
   }
   if (certain == 0) return count_of(possible, "possible hazard") + ", and no certain one.";
   return count_of(certain, "certain hazard") +
@@ -38,7 +53,7 @@ std::string tally(const CheckReport& report) {
 
 void write_check(Page& page, const CheckReport& report) {
   for (const CheckRow& row : report.results) write_hazard(page, row);
-  write_findings(page, report.findings);
+  write_findings(page, about_the_run(report));
   const Watched& watched = report.watched;
   if (watched.processes > 0) {
     page.paragraph(

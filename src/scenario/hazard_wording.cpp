@@ -56,6 +56,7 @@ class HazardWords {
         return {
             strf("{} uses {} as a pointer, but it is an array's handle.", here_, buffer_),
             "Make a surface object over each plane, or copy it out with cudaMemcpy2DFromArray."};
+      case HazardKind::LateError:  // word_fault's
       case HazardKind::PitchIgnored:
         break;
     }

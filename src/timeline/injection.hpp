@@ -2,12 +2,17 @@
 
 namespace jx::injection {
 
-// How `trace` and the injected library talk: variables one way, files in a folder the other.
+// How we and the injected library talk: variables one way, files in a folder the other.
 
 constexpr const char* kFolderVariable = "JETSON_XFER_TRACE_FOLDER";
 constexpr const char* kCuptiVariable = "JETSON_XFER_CUPTI";
 /// If set, the library attaches as it is preloaded, and does not wait for the driver to call it.
 constexpr const char* kEarlyVariable = "JETSON_XFER_ATTACH_EARLY";
+/// If set, the library checks and does not trace. Its value holds any of the letters below.
+constexpr const char* kCheckVariable = "JETSON_XFER_CHECK";
+constexpr char kExclusiveManaged = 'm';  ///< Apply the rules of concurrentManagedAccess 0.
+constexpr char kSerialize = 's';
+constexpr char kNoSizeQueries = 'n';
 
 /// Followed by a unique suffix: one file of records for each process that used CUDA.
 constexpr const char* kRecordsPrefix = "records-";

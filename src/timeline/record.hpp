@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -44,10 +45,28 @@ struct Access {
   std::uint64_t bytes = 0;
   bool writes = false;
   bool flat = false;  ///< Through a plain pointer, as if the rows had no padding.
+  /// If `pitch` is not 0, only the first `width` bytes of every `pitch` are touched.
+  std::uint64_t pitch = 0;
+  std::uint64_t width = 0;
+
+  /// Whether it touches any byte in [begin, end).
+  bool touches(std::uint64_t begin, std::uint64_t end) const {
+    begin = std::max(begin, offset);
+    end = std::min(end, offset + bytes);
+    if (begin >= end || pitch == 0) return begin < end;
+    const std::uint64_t column = (begin - offset) % pitch;
+    return column < width || begin + (pitch - column) < end;
+  }
 
   bool conflicts_with(const Access& other) const {
-    return buffer == other.buffer && (writes || other.writes) &&
-           offset < other.offset + other.bytes && other.offset < offset + bytes;
+    const std::uint64_t end = offset + bytes;
+    if (buffer != other.buffer || !(writes || other.writes) || !other.touches(offset, end)) {
+      return false;
+    }
+    for (std::uint64_t row = offset; pitch != 0 && row < end; row += pitch) {
+      if (other.touches(row, std::min(row + width, end))) return true;
+    }
+    return pitch == 0;
   }
 };
 
@@ -83,6 +102,7 @@ struct Record {
   MemoryKind memory = MemoryKind::Device;
   Attachment attachment = Attachment::Global;
   bool synchronous = false;  ///< cudaMemcpy, as against cudaMemcpyAsync.
+  std::uint64_t serial = 0;  ///< Its maker's number for it, which its holds carry.
 };
 
 }  // namespace jx

@@ -10,7 +10,18 @@ namespace jx {
 // and text and lists start with their length. A reader skips tags and trailing fields that it does
 // not know. This is all in a header, since the injected library links nothing of ours.
 
-enum class Tag : std::uint8_t { Setup = 1, Run, Note, Name, Site, Call, Work, Finish };
+enum class Tag : std::uint8_t {
+  Setup = 1,
+  Run,
+  Note,
+  Name,
+  Site,
+  Call,
+  Work,
+  Finish,
+  Sighting,
+  Count
+};
 
 namespace encoding {
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
-#include "timeline/record.hpp"
+#include "timeline/sighting.hpp"
 
 namespace jx {
 
@@ -61,6 +63,7 @@ struct ApiCall {
   std::uint64_t cpu_ns = 0;
 
   std::uint64_t end_ns() const { return start_ns + length_ns; }
+  bool is_sync() const { return kind >= ApiKind::SyncStream && kind <= ApiKind::SyncDevice; }
   bool has(std::uint32_t flag) const { return (flags & flag) != 0; }
 
   template <class Self, class Visit>
@@ -159,6 +162,14 @@ struct ProcessRecording {
   std::vector<Site> sites = {Site{}};
   std::vector<ApiCall> calls;
   std::vector<Work> work;
+
+  // Under `check`, these stand in for the calls and the work.
+  std::map<std::uint32_t, HazardSighting> sightings;  ///< By number.
+  std::array<std::uint64_t, kCountedKinds> counts = {};
+
+  bool has_any_call() const {
+    return !calls.empty() || !sightings.empty() || counts != decltype(counts){};
+  }
 };
 
 /// The GPU's clock, as the tracer sampled it. Its time counts from the start of the run.

@@ -14,7 +14,20 @@
 namespace jx {
 namespace {
 
-constexpr const char* kLibraryName = "libjetson-xfer-inject.so";
+std::string find_own_library(const std::string& name) {
+  const std::string own = own_path();
+  const std::string folder = own.substr(0, own.rfind('/') + 1);
+  for (const char* place : {"", JX_INJECT_FOLDER_FROM_BIN "/"}) {
+    std::string path = folder + place + name;
+    if (is_regular_file(path)) return path;
+  }
+  throw Error(
+      Exit::CannotRun,
+      strf("{} is not beside jetson-xfer or in its library folder. It is built where the CUDA "
+           "toolkit has CUPTI's headers: on a Jetson, 'sudo apt install nvidia-jetpack' and "
+           "build again",
+           name));
+}
 
 /// From CUDA 13, which came with L4T 38, access to the profiling nodes can stand in for root.
 bool may_profile(const Board& board, const std::string& root) {
@@ -76,18 +89,11 @@ void refuse_other_profiler() {
 }
 
 std::string find_injected_library() {
-  const std::string own = own_path();
-  const std::string folder = own.substr(0, own.rfind('/') + 1);
-  for (const char* place : {"", JX_INJECT_FOLDER_FROM_BIN "/"}) {
-    std::string path = folder + place + kLibraryName;
-    if (is_regular_file(path)) return path;
-  }
-  throw Error(
-      Exit::CannotRun,
-      strf("{} is not beside jetson-xfer or in its library folder. It is built where the CUDA "
-           "toolkit has CUPTI's headers: on a Jetson, 'sudo apt install nvidia-jetpack' and "
-           "build again",
-           kLibraryName));
+  return find_own_library("libjetson-xfer-inject.so");
+}
+
+std::string find_shim() {
+  return find_own_library("libjetson-xfer-shim.so");
 }
 
 std::string find_cupti() {

@@ -25,6 +25,7 @@ void refuse_other_profiler();
 
 /// Beside this program in a build tree, or in the installation's library folder.
 std::string find_injected_library();
+std::string find_shim();
 
 /// For a program that brings no CUPTI of its own. If none is found, a name for the loader to try.
 std::string find_cupti();

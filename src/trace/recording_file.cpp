@@ -116,6 +116,25 @@ void add_note(const Note& note, ProcessRecording& process) {
   if (note.kind == NoteKind::UnknownPython) process.unknown_python = note.text;
 }
 
+bool is_memory(MemoryKind kind) {
+  return kind >= MemoryKind::Device && kind <= MemoryKind::Array;
+}
+
+void add_sighting(const HazardSighting& sighting, ProcessRecording& process) {
+  std::vector<Party> parties = sighting.others;
+  parties.push_back({sighting.site, sighting.name});
+  parties.push_back({sighting.buffer_site});
+  for (const Party& party : parties) {
+    require_sound(party.site < process.sites.size() && party.name < process.names.size(),
+                  "a hazard names something unknown");
+  }
+  require_sound(sighting.kind >= HazardKind::HostReadInFlight &&
+                    sighting.kind <= HazardKind::LateError &&
+                    sighting.doubt <= Doubt::DriverForgave && is_memory(sighting.memory),
+                "a hazard is of an unknown kind");
+  process.sightings[sighting.number] = sighting;
+}
+
 void add_record(Tag tag, FieldReader fields, ProcessRecording& process) {
   const auto require_times = [](const auto& record) {
     require_sound(record.start_ns < kLatestNs && record.length_ns < kLatestNs, "a time is absurd");
@@ -129,9 +148,6 @@ void add_record(Tag tag, FieldReader fields, ProcessRecording& process) {
     process.calls.push_back(call);
   } else if (tag == Tag::Work) {
     const auto work = fields.record<Work>();
-    const auto is_memory = [](MemoryKind kind) {
-      return kind >= MemoryKind::Device && kind <= MemoryKind::Array;
-    };
     require_times(work);
     require_sound(work.kind <= WorkKind::Copy && work.name < process.names.size() &&
                       is_memory(work.from) && is_memory(work.to) &&
@@ -145,6 +161,12 @@ void add_record(Tag tag, FieldReader fields, ProcessRecording& process) {
     require_sound(process.sites.back().line <= std::numeric_limits<int>::max(), "a line is absurd");
   } else if (tag == Tag::Note) {
     add_note(fields.record<Note>(), process);
+  } else if (tag == Tag::Sighting) {
+    add_sighting(fields.record<HazardSighting>(), process);
+  } else if (tag == Tag::Count) {
+    const auto count = fields.record<Count>();
+    require_sound(count.kind <= Counted::Detached, "a count is of an unknown kind");
+    process.counts.at(static_cast<std::size_t>(count.kind)) = count.value;
   }
 }
 

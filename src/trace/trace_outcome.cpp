@@ -22,11 +22,6 @@ const ProcessRecording* find_process(const Recording& recording, Holds holds) {
   return nullptr;
 }
 
-std::string how_it_failed(const RunTotals& run) {
-  if (!run.signal) return strf("The program exited with status {}.", run.exit_status);
-  return strf("The program was ended by signal {} ({}).", *run.signal, ::strsignal(*run.signal));
-}
-
 bool has_calls(const TraceReport& report) {
   return std::any_of(report.results.begin(), report.results.end(),
                      [](const LineTotals& line) { return line.calls > 0; });
@@ -63,13 +58,27 @@ std::vector<Finding> caveats(const Recording& recording, const TraceReport& repo
              }) != nullptr) {
     add("incomplete",
         "A process crashed, was killed, called _exit or is still running, so up to its last second "
-        "is "
-        "missing.");
+        "is missing.");
   }
   return findings;
 }
 
 }  // namespace
+
+Finding program_failed(int exit_status, std::optional<int> signal) {
+  return {"program-failed", Severity::Error, Basis::Measured,
+          signal ? strf("The program was ended by signal {} ({}).", *signal, ::strsignal(*signal))
+                 : strf("The program exited with status {}.", exit_status),
+          ""};
+}
+
+Finding unknown_python(const std::string& version) {
+  return {
+      "unknown-python", Severity::Info, Basis::Measured,
+      strf("We cannot read the stack of this Python {}, so native frames stand in for its lines.",
+           version),
+      "The usual builds of CPython 3.6 to 3.13 are read."};
+}
 
 TraceReport report_on(const Recording& recording) {
   TraceReport report = recording.setup;
@@ -90,8 +99,7 @@ TraceReport report_on(const Recording& recording) {
   const auto failed = std::find_if(report.runs.begin(), report.runs.end(),
                                    [](const RunTotals& run) { return run.failed(); });
   if (failed != report.runs.end()) {
-    findings.insert(findings.begin(), {"program-failed", Severity::Error, Basis::Measured,
-                                       how_it_failed(*failed), ""});
+    findings.insert(findings.begin(), program_failed(failed->exit_status, failed->signal));
   }
   findings.insert(findings.end(), missing.begin(), missing.end());
   add_condition_findings(report.machine, findings);
@@ -100,12 +108,7 @@ TraceReport report_on(const Recording& recording) {
           find_process(recording, [](const RunRecording&, const ProcessRecording& p) {
             return !p.unknown_python.empty();
           })) {
-    findings.push_back(
-        {"unknown-python", Severity::Info, Basis::Measured,
-         strf("We cannot read the stack of this Python {}, so native frames stand in for "
-              "its lines.",
-              process->unknown_python),
-         "The usual builds of CPython 3.6 to 3.13 are read."});
+    findings.push_back(unknown_python(process->unknown_python));
   }
   return report;
 }

@@ -58,6 +58,14 @@ std::string added_to(const char* variable, const std::string& more) {
   return existing != nullptr && *existing != '\0' ? existing + (":" + more) : more;
 }
 
+/// LD_PRELOAD has no quoting.
+std::string preloadable(const std::string& library, const Mailbox& mailbox) {
+  const std::string link = mailbox.path(file_name(library));
+  const bool is_linked = library.find_first_of(" :") != std::string::npos &&
+                         ::symlink(library.c_str(), link.c_str()) == 0;
+  return is_linked ? link : library;
+}
+
 std::map<std::string, std::string> environment_for(const TraceRequest& request,
                                                    const Mailbox& mailbox) {
   std::map<std::string, std::string> variables = {{injection::kFolderVariable, mailbox.folder()},
@@ -65,15 +73,15 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
   const Injection way = request.config.injection;
   if (way != Injection::Preload) variables["CUDA_INJECTION64_PATH"] = request.library;
   if (way == Injection::Preload) variables[injection::kEarlyVariable] = "1";
-  if (way == Injection::Driver) return variables;
-  // Preloaded, it can say that it was there even if CUDA never is. LD_PRELOAD has no quoting.
-  std::string library = request.library;
-  const std::string link = mailbox.path(file_name(library));
-  if (library.find_first_of(" :") != std::string::npos &&
-      ::symlink(library.c_str(), link.c_str()) == 0) {
-    library = link;
+  std::vector<std::string> preloaded;
+  if (request.check) {
+    variables[injection::kCheckVariable] = request.check->letters;
+    preloaded.push_back(preloadable(request.check->shim, mailbox));
   }
-  variables["LD_PRELOAD"] = added_to("LD_PRELOAD", library);
+  // Preloaded, it can say that it was there even if CUDA never is.
+  if (way != Injection::Driver) preloaded.push_back(preloadable(request.library, mailbox));
+  if (preloaded.empty()) return variables;
+  variables["LD_PRELOAD"] = added_to("LD_PRELOAD", join(preloaded, ":"));
   // A program built with AddressSanitizer would otherwise refuse to start.
   variables["ASAN_OPTIONS"] = added_to("ASAN_OPTIONS", "verify_asan_link_order=0");
   return variables;
@@ -123,8 +131,7 @@ std::string explain_silence(const TraceRequest& request, const Mailbox& mailbox)
            "CUDA_INJECTION64_PATH. Without --inject driver, the two are told apart.";
   }
   return "Our library was never loaded. The program may be statically linked, or setuid as sudo "
-         "is, "
-         "or built for another architecture.";
+         "is, or built for another architecture.";
 }
 
 }  // namespace
@@ -162,7 +169,7 @@ RunRecording trace_once(const TraceRequest& request, std::string& why_empty) {
     ProcessRecording process = naming("what the program recorded; give --seconds", [&] {
       return decode_process(read_input(mailbox.path(name), kMaxRecordingBytes));
     });
-    if (!process.calls.empty()) run.processes.push_back(std::move(process));
+    if (process.has_any_call()) run.processes.push_back(std::move(process));
   }
   std::sort(
       run.processes.begin(), run.processes.end(),
@@ -171,6 +178,7 @@ RunRecording trace_once(const TraceRequest& request, std::string& why_empty) {
     say(strf("{} filled up, so the recording ends early. TMPDIR names another place",
              mailbox.folder()));
     run.stopped = false;
+    for (ProcessRecording& process : run.processes) process.lost += request.check ? 1 : 0;
   } else if (mailbox.has_problem() &&
              (run.processes.empty() || request.config.injection != Injection::Preload)) {
     throw_refusal(request, mailbox);

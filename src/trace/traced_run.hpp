@@ -11,6 +11,12 @@ struct TraceRequest {
   std::vector<std::string> own_words;  ///< This program's arguments.
   std::string library;
   bool stdout_to_stderr = false;
+
+  struct Check {
+    std::string shim;
+    std::string letters;  ///< For injection::kCheckVariable.
+  };
+  std::optional<Check> check;  ///< If set, the library checks and does not trace.
 };
 
 /// Runs the program once with the library in it, and gathers what each of its processes wrote. If

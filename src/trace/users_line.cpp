@@ -67,6 +67,8 @@ bool is_framework(const std::string& module) {
                                 "libc-",
                                 "libstdc++",
                                 "libpthread",
+                                "libgomp",
+                                "linux-vdso",
                                 "ld-"});
 }
 

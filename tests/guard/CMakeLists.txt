@@ -1,0 +1,16 @@
+# Linked ahead of the C library, the shim stands in front of it as it does when preloaded.
+jx_test_program(guard-tests FOLDERS ${CMAKE_CURRENT_SOURCE_DIR}
+  LINK -Wl,--no-as-needed jetson-xfer-shim jx_watch GTest::gtest_main)
+gtest_discover_tests(guard-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+
+if(JX_HAS_CUDA)
+  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
+  string(REGEX MATCH "^[0-9]+" architecture "${architecture}")
+  list(TRANSFORM architecture PREPEND -arch=sm_ REGEX .)
+  set(cubin ${CMAKE_CURRENT_BINARY_DIR}/parameters.cubin)
+  set(source ${PROJECT_SOURCE_DIR}/tests/programs/parameters.cu)
+  add_custom_command(OUTPUT ${cubin} DEPENDS ${source}
+    COMMAND ${CMAKE_CUDA_COMPILER} -cubin ${architecture} -o ${cubin} ${source})
+  target_sources(guard-tests PRIVATE ${cubin})
+  set_source_files_properties(cubin_test.cpp PROPERTIES COMPILE_DEFINITIONS JX_CUBIN="${cubin}")
+endif()

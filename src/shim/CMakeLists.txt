@@ -1,0 +1,11 @@
+# It is preloaded into every process of the user's, so it needs only the C library. It has no
+# destructors to run, so a cancelled thread unwinds straight through it.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(jetson-xfer-shim SHARED ${sources})
+target_link_libraries(jetson-xfer-shim PRIVATE jx_settings ${CMAKE_DL_LIBS})
+target_compile_options(jetson-xfer-shim PRIVATE -fno-exceptions -fasynchronous-unwind-tables
+  -fvisibility=hidden -fno-sanitize=all)
+target_link_options(jetson-xfer-shim PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,now,-z,nodelete)
+set_target_properties(jetson-xfer-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(jetson-xfer jetson-xfer-shim)
+install(TARGETS jetson-xfer-shim LIBRARY DESTINATION ${inject_folder})

@@ -1,0 +1,176 @@
+// While pages are guarded, SIGSEGV and SIGBUS come to us first. The program goes on seeing, setting
+// and getting its own handlers.
+
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "shim/interpose.hpp"
+
+namespace jx::shim {
+
+std::atomic<const ShimHooks*> hooks{nullptr};
+
+namespace {
+
+using Action = struct sigaction;
+
+/// A handler may read one of the pair while another thread sets the other.
+struct ProgramsAction {
+  std::array<Action, 2> pair;
+  std::atomic<unsigned> changes;
+
+  const Action& get() const { return pair[changes % 2]; }
+};
+
+std::array<ProgramsAction, 2> programs_actions;
+
+/// The process that has our handler. A child of vfork shares our memory, and not our handlers.
+std::atomic<pid_t> owner{0};
+
+/// The system kills a thread that faults with SIGSEGV blocked, so we never let it be. This is
+/// whether the thread thinks that it is.
+__attribute__((tls_model("initial-exec"))) thread_local bool thinks_blocked = false;
+
+/// Likewise for the mask of each other signal's handler.
+std::array<std::atomic<bool>, NSIG> handler_thinks_blocked;
+
+bool is_ours(int signal) {
+  return (signal == SIGSEGV || signal == SIGBUS) && owner != 0 && owner == ::getpid();
+}
+
+ProgramsAction& programs_action(int signal) {
+  return programs_actions[signal == SIGSEGV ? 0 : 1];
+}
+
+bool has(const Action& action, unsigned flag) {
+  return (static_cast<unsigned>(action.sa_flags) & flag) != 0;
+}
+
+bool has_handler(const Action& action) {
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;  // NOLINT
+}
+
+void stand_in_for(int signal, const Action& action);
+
+}  // namespace
+
+JX_INTERPOSE(sigaction, int, (int signal, const Action* action, Action* old)) {
+  Action wanted = action != nullptr ? *action : Action{};
+  if (is_ours(signal)) {
+    if (old != nullptr) *old = programs_action(signal).get();
+    if (action != nullptr) stand_in_for(signal, wanted);
+    return 0;
+  }
+  if (signal <= 0 || signal >= NSIG || signal == SIGSEGV) {
+    return next_sigaction()(signal, action, old);
+  }
+  const bool blocks = ::sigismember(&wanted.sa_mask, SIGSEGV) == 1;
+  ::sigdelset(&wanted.sa_mask, SIGSEGV);
+  const int result = next_sigaction()(signal, action != nullptr ? &wanted : nullptr, old);
+  std::atomic<bool>& blocked = handler_thinks_blocked[static_cast<std::size_t>(signal)];
+  if (result == 0 && old != nullptr && blocked) ::sigaddset(&old->sa_mask, SIGSEGV);
+  if (result == 0 && action != nullptr) blocked = blocks;
+  return result;
+}
+
+namespace {
+
+void on_signal(int signal, siginfo_t* info, void* context) {
+  const bool is_fault = info->si_code > 0;  // and not sent by kill or raise
+  const ShimHooks* guard = hooks;
+  if (is_fault && guard != nullptr && guard->fault(info->si_addr)) return;
+
+  const Action action = programs_action(signal).get();
+  const Action by_default{};
+  const bool was_blocked = thinks_blocked;
+  if (has_handler(action) && !(is_fault && signal == SIGSEGV && was_blocked)) {
+    if (has(action, SA_RESETHAND)) own_sigaction(signal, &by_default, nullptr);
+    if (has(action, SA_SIGINFO)) {
+      action.sa_sigaction(signal, info, context);
+    } else {
+      action.sa_handler(signal);
+    }
+    thinks_blocked = was_blocked;
+  } else if (is_fault || action.sa_handler != SIG_IGN) {  // NOLINT
+    // A fault comes again by itself, and leaves a core dump that shows its own instruction.
+    next_sigaction()(signal, &by_default, nullptr);
+    if (!is_fault) ::raise(signal);
+  }
+}
+
+/// With the program's mask and flags, so that the system calls us as it would have called it.
+void stand_in_for(int signal, const Action& action) {
+  ProgramsAction& kept = programs_action(signal);
+  kept.pair[(kept.changes + 1) % 2] = action;
+  ++kept.changes;
+  Action ours = has_handler(action) ? action : Action{};
+  ours.sa_sigaction = on_signal;
+  ours.sa_flags =
+      static_cast<int>((static_cast<unsigned>(ours.sa_flags) | SA_SIGINFO) & ~SA_RESETHAND);
+  next_sigaction()(signal, &ours, nullptr);
+}
+
+template <class Next>
+sighandler_t set_handler(Next next, int signal, sighandler_t handler, unsigned flags) {
+  if (!is_ours(signal)) return next(signal, handler);
+  Action action{};
+  action.sa_handler = handler;
+  action.sa_flags = static_cast<int>(flags);
+  own_sigaction(signal, &action, &action);
+  return action.sa_handler;
+}
+
+template <class Next>
+int set_mask(Next next, int how, const sigset_t* mask, sigset_t* old) {
+  sigset_t wanted = mask != nullptr ? *mask : sigset_t{};
+  const bool names_it = ::sigismember(&wanted, SIGSEGV) == 1;
+  if (how != SIG_UNBLOCK) ::sigdelset(&wanted, SIGSEGV);
+  const int result = next(how, mask != nullptr ? &wanted : nullptr, old);
+  if (result != 0) return result;
+  if (old != nullptr && thinks_blocked) ::sigaddset(old, SIGSEGV);
+  if (mask != nullptr && (names_it || how == SIG_SETMASK)) {
+    thinks_blocked = names_it && how != SIG_UNBLOCK;
+  }
+  return 0;
+}
+
+}  // namespace
+
+JX_INTERPOSE(signal, sighandler_t, (int signal, sighandler_t handler)) {
+  return set_handler(next_signal(), signal, handler, SA_RESTART);
+}
+
+// What signal() is in strict C.
+JX_INTERPOSE_AS(sysv_signal, "__sysv_signal", sighandler_t, (int signal, sighandler_t handler)) {
+  return set_handler(next_sysv_signal(), signal, handler, SA_RESETHAND | SA_NODEFER);
+}
+
+JX_INTERPOSE(sigprocmask, int, (int how, const sigset_t* mask, sigset_t* old)) {
+  return set_mask(next_sigprocmask(), how, mask, old);
+}
+
+JX_INTERPOSE(pthread_sigmask, int, (int how, const sigset_t* mask, sigset_t* old)) {
+  // Before glibc 2.32 it is in libpthread, which may be loaded after us or never.
+  const auto next = next_pthread_sigmask();
+  return set_mask(next != nullptr ? next : next_sigprocmask(), how, mask, old);
+}
+
+extern "C" __attribute__((visibility("default"))) void jetson_xfer_set_hooks_1(
+    const ShimHooks* new_hooks) {
+  const bool had_hooks = hooks.exchange(new_hooks) != nullptr;
+  if (had_hooks == (new_hooks != nullptr)) return;
+  for (const int signal : {SIGSEGV, SIGBUS}) {
+    if (had_hooks) {
+      next_sigaction()(signal, &programs_action(signal).get(), nullptr);
+    } else {
+      Action action{};
+      next_sigaction()(signal, nullptr, &action);
+      stand_in_for(signal, action);
+    }
+  }
+  owner = had_hooks ? 0 : ::getpid();
+}
+
+}  // namespace jx::shim

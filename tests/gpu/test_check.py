@@ -1,0 +1,170 @@
+"""`check` on a real GPU. With JX_KEEP naming a folder, the reports are left there."""
+
+import importlib.util
+import json
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from support import corpus
+from support.harness import PROGRAM, ProgramTest, execute, require_gpu, validate
+
+BUILD = Path(PROGRAM).parent
+RACY = BUILD / "racy"
+
+# A kernel holds the whole of a buffer, and may write any of it, for all that check knows.
+POSSIBLE = ["two-slots-kernel", "read-input"]
+
+SCENARIOS = [
+    ("stale-mapped-read", "no-sync", "host-read-in-flight"),
+    ("stale-mapped-read", "sleep", "host-read-in-flight"),
+    ("host-write-in-flight", "pinned", "host-write-in-flight"),
+    ("managed-touched-while-busy", "overlap", "managed-touched-while-busy"),
+    ("managed-touched-while-busy", "sleep", "managed-touched-while-busy"),
+    ("attach-host-reuse", "reuse", "host-attached-used-by-gpu"),
+    ("camera-thread-fault", "two-contexts", "wrong-context"),
+    ("camera-thread-fault", "planted-fault", "late-error"),
+]
+
+
+def setUpModule():
+    require_gpu()
+
+
+def certain_in(report):
+    return [row["finding"] for row in report["results"] if row["certainty"] == "certain"]
+
+
+class Checked(ProgramTest):
+    def check(self, name, *words, **options):
+        """The report, with the exit code and all that was printed."""
+        folder = os.environ.get("JX_KEEP") or tempfile.mkdtemp(dir=str(self.folder))
+        saved = Path(folder) / "check-{}.json".format(name.replace(" ", "-"))
+        done = execute((PROGRAM, "check", "--json", saved) + words, cwd=str(self.folder), **options)
+        self.assertTrue(saved.exists(), done.stdout + done.stderr)
+        report = json.loads(saved.read_text())
+        validate(report)
+        return dict(report, code=done.returncode, text=done.stdout + done.stderr)
+
+    def attributes(self):
+        return self.check("machine", "--", "true")["machine"]["attributes"]
+
+
+class Corpus(Checked):
+    def check_language(self, language, *options):
+        if language != "cpp" and not importlib.util.find_spec(language):
+            self.skipTest(language + " is not installed")
+        device = self.attributes()
+        cases = [
+            case
+            for case in corpus.cases_in(BUILD)
+            if case.language == language
+            and (device["host_register_supported"] or "registered" not in case.name)
+        ]
+
+        def run(case):
+            name = "-".join((language, case.name) + options)
+            return self.check(name, *options, *case.options, "--", *case.command)
+
+        for case, report in zip(cases, corpus.side_by_side(run, cases)):
+            with self.subTest(case.name):
+                if case.name in ("managed", "busy") and not device["concurrent_managed_access"]:
+                    self.assertEqual(certain_in(report), ["managed-touched-while-busy"])
+                else:
+                    self.check_case(case, report)
+
+    def check_case(self, case, report):
+        text = report["text"]
+        self.assertIn("ran to its end", text)
+        self.assertTrue(report["complete"], text)
+        self.assertNotIn("unread-kernels", [gap["id"] for gap in report["not_checked"]])
+        if not case.finding:
+            self.assertEqual(report["code"], 4 if case.name in POSSIBLE else 0, text)
+            self.assertEqual(certain_in(report), [], text)
+            return
+        self.assertEqual((report["code"], certain_in(report)), (1, [case.finding]), text)
+        row = report["results"][0]
+        self.assertTrue(row["text"].endswith(" " + case.name), text)
+        self.assertTrue(row["other_text"].endswith(" " + case.name + " by"), text)
+
+    def test_cpp(self):
+        self.check_language("cpp")
+
+    def test_cpp_as_on_a_nano(self):
+        self.check_language("cpp", "--no-size-queries")
+
+    def test_pytorch(self):
+        self.check_language("torch")
+
+    def test_cupy(self):
+        self.check_language("cupy")
+
+
+class Scenarios(Checked):
+    def check_variant(self, scenario, variant, *options):
+        name = "-".join((scenario, variant) + options)
+        command = [PROGRAM, "scenario", "run", scenario, "--variant", variant]
+        return self.check(name, "--for", "orin", *options, "--", *command)
+
+    def test_races_are_caught(self):
+        reports = corpus.side_by_side(lambda row: self.check_variant(*row[:2]), SCENARIOS)
+        for (scenario, variant, finding), report in zip(SCENARIOS, reports):
+            with self.subTest(scenario + " " + variant):
+                self.assertEqual(set(certain_in(report)), {finding}, report["text"])
+
+    def test_fixes_are_clean(self):
+        rows = self.report_of("scenario", "explain", "--all", "--for", "orin")["results"]
+        fixes = [(row["scenario"], row["variant"]) for row in rows if not row["predicted"]]
+        self.assertGreater(len(fixes), 20)
+        for fix, report in zip(fixes, corpus.side_by_side(lambda f: self.check_variant(*f), fixes)):
+            with self.subTest(fix):
+                self.assertEqual((report["results"], report["complete"]), ([], True), report["text"])
+
+    def test_the_threads_bugs_with_no_size_queries(self):
+        report = self.check_variant("stale-mapped-read", "no-sync", "--no-size-queries")
+        self.assertEqual(certain_in(report), ["host-read-in-flight"], report["text"])
+        report = self.check_variant("egl-array-frame", "pitch-pointer", "--no-size-queries")
+        self.assertEqual(certain_in(report), ["array-handle-as-pointer", "late-error"])
+
+
+class Options(Checked):
+    def test_a_line_is_reported_once_with_its_count_and_can_be_suppressed(self):
+        report = self.check("download", "--", RACY, "download")
+        self.assertEqual([row["count"] for row in report["results"]], [6])
+        self.assert_fits_a_screen(report["text"], 20)
+        (line,) = re.findall("^host-read-in-flight .*", report["text"], re.M)
+        self.write("known.txt", "other.py:1\n" + line)
+        report = self.check("suppressed", "--suppress", "known.txt", "--", RACY, "download")
+        self.assertEqual((report["code"], report["results"]), (0, []))
+        self.assertEqual([rule["rows"] for rule in report["suppressed"]], [0, 1])
+
+    def test_serialize_names_the_kernel_that_faults(self):
+        report = self.check("serialize", "--serialize", "--", BUILD / "planted", "late-error")
+        self.assertEqual((report["code"], certain_in(report)), (1, ["late-error"]))
+        self.assertIn("launches scribbler", report["results"][0]["message"])
+
+    def test_a_boards_rules_apply_only_when_asked_for(self):
+        if not self.attributes()["concurrent_managed_access"]:
+            self.skipTest("they are this device's own")
+        for name in ("busy", "attached"):
+            self.assertEqual(self.check("desktop-" + name, "--", RACY, name)["code"], 0)
+
+    def test_each_way_in_keeps_the_users_preload(self):
+        script = 'echo "[$LD_PRELOAD]"; exec "$0" udp'
+        for way in ("driver", "preload"):
+            words = ["--inject", way, "--", "sh", "-c", script, RACY]
+            report = self.check(way, *words, env={"LD_PRELOAD": "libm.so.6"})
+            self.assertIn("[libm.so.6:", report["text"])
+            self.assertEqual(certain_in(report), ["host-read-in-flight"], report["text"])
+
+    def test_nothing_checked_is_never_clean(self):
+        self.assertEqual(self.check("true", "--", "true")["code"], 4)
+        self.assertEqual(self.check("false", "--", "false")["code"], 5)
+        report = self.check("no-shim", "--", "env", "LD_PRELOAD=", RACY, "udp")
+        self.assertEqual((report["code"], report["complete"]), (4, False))
+        self.assertIn("ran to its end", report["text"])
+
+    def test_seconds_ends_a_complete_run(self):
+        report = self.check("seconds", "--seconds", "3", "--", BUILD / "planted", "endless")
+        self.assertEqual((report["code"], report["complete"]), (0, True), report["text"])

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+
+#include "kernels/spin.cuh"
+
+// What the programs that check is tried on share.
+
+constexpr int kInts = 1 << 18;
+constexpr std::size_t kBytes = kInts * sizeof(int);
+constexpr int kFrames = 6;
+
+/// After two milliseconds, writes `value` plus the input, if there is one.
+__global__ void convert(int* output, const int* input, int count, int value) {
+  jx::spin_until(jx::gpu_time_ns() + 2000000);
+  for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x)) {
+    output[i] = value + (input != nullptr ? input[i] : 0);
+  }
+}
+
+struct Conversion {
+  int* output;
+  const int* input;
+  int count;
+  int value;
+  void* addresses[4] = {&output, &input, &count, &value};
+
+  void** list() { return addresses; }
+};
+
+/// A macro, so that the launch is on the line that uses it.
+#define CONVERT(stream, ...)                                                   \
+  cudaLaunchKernel(reinterpret_cast<const void*>(convert), dim3(1), dim3(256), \
+                   Conversion{__VA_ARGS__}.list(), 0, stream)
+
+template <class Allocate>
+int* allocated(Allocate allocate) {
+  void* memory = nullptr;
+  if (allocate(&memory) != cudaSuccess) std::exit(3);
+  return static_cast<int*>(memory);
+}
+
+inline int* on_gpu(std::size_t bytes = kBytes) {
+  return allocated([&](void** memory) { return cudaMalloc(memory, bytes); });
+}
+
+inline int* pinned(std::size_t bytes = kBytes, unsigned flags = cudaHostAllocDefault) {
+  return allocated([&](void** memory) { return cudaHostAlloc(memory, bytes, flags); });
+}
+
+inline int* mapped(std::size_t bytes = kBytes) {
+  return pinned(bytes, cudaHostAllocMapped);
+}
+
+inline int* managed(std::size_t bytes = kBytes) {
+  return allocated([&](void** memory) { return cudaMallocManaged(memory, bytes); });
+}
+
+inline cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking) {
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, flags);
+  return stream;
+}
+
+inline cudaEvent_t new_event() {
+  cudaEvent_t event = nullptr;
+  cudaEventCreate(&event);
+  return event;
+}
+
+inline void begin_capture(cudaStream_t stream) {
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+}
+
+inline cudaGraphExec_t end_capture(cudaStream_t stream, cudaGraph_t& graph) {
+  cudaGraphExec_t executable = nullptr;
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&executable, graph, nullptr, nullptr, 0);
+  return executable;
+}
+
+/// Only where the program is `correct` must what it read be right.
+struct Outcome {
+  bool correct = true;
+  int checked = 0;
+
+  void expect(long long found, long long right) {
+    ++checked;
+    if (!correct || found == right) return;
+    std::printf("read %lld, not %lld\n", found, right);
+    std::exit(1);
+  }
+};
+
+using Programs = std::map<std::string, void (*)()>;
+
+inline int run_program(const Programs& programs, const char* name, const Outcome& outcome) {
+  if (name == nullptr || programs.count(name) == 0) return 2;
+  programs.at(name)();
+  std::printf("ran to its end, with %d results\n", outcome.checked);
+  return cudaGetLastError() == cudaSuccess ? 0 : 1;
+}
