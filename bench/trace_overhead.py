@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What `trace` costs a program: time, by traced and untraced runs in turn, and memory."""
+"""What `trace` or `check` costs a program: time, by runs with and without in turn, and memory."""
 
 import argparse
 import statistics
@@ -21,8 +21,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder that holds jetson-xfer and planted")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--command", choices=["trace", "check"], default="trace")
     arguments = parser.parse_args()
-    trace = [str(arguments.build.resolve() / "jetson-xfer"), "trace", "--"]
+    trace = [str(arguments.build.resolve() / "jetson-xfer"), arguments.command, "--"]
 
     for kind in ("launch-bound", "gpu-bound"):
         loop = [sys.executable, LOOP, kind]

@@ -39,15 +39,21 @@ void merge(Pair& kept, const Pair& more) {
   }
 }
 
-/// PyTorch shares a large operation among threads, and only one of them has the Python line.
+bool is_in_thread_pool(const Place& place) {
+  const auto libraries = {"libtorch", "libopencv", "cv2", "libopenblas", "libscipy_openblas"};
+  return !place.file && std::any_of(libraries.begin(), libraries.end(), [&](const char* library) {
+    return starts_with(place.module, library);
+  });
+}
+
+/// A library shares a large operation among threads, and only one of them has the Python line.
 void fold_helper_threads(std::map<PairKey, Pair>& pairs) {
   for (auto helper = pairs.begin(); helper != pairs.end();) {
     const auto has_its_line = [&](const auto& other) {
       return other.second.is_python && other.second.weight > 0 &&
              std::get<1>(other.first) == std::get<1>(helper->first);
     };
-    const bool is_helper = helper->second.weight > 0 && !helper->second.row.place.file &&
-                           starts_with(helper->second.row.place.module, "libtorch");
+    const bool is_helper = helper->second.weight > 0 && is_in_thread_pool(helper->second.row.place);
     const auto owner =
         is_helper ? std::find_if(pairs.begin(), pairs.end(), has_its_line) : pairs.end();
     if (owner == pairs.end()) {

@@ -27,49 +27,32 @@ bool is_cuda_itself(const std::string& module) {
                          {"libcuda.", "libcudart", "libcupti", "libjetson-xfer", "libnvidia-"});
 }
 
+/// A fault's stack starts in these, with the signal's frame and perhaps a memcpy.
+bool is_system(const std::string& module) {
+  return starts_with_any(file_name(module), {"libc.", "libc-", "libpthread", "linux-vdso", "ld-"});
+}
+
 /// GStreamer's own libraries end in -1.0; a plugin is the user's unless it is a stock one.
 bool is_framework(const std::string& module) {
   const std::string name = file_name(module);
-  return is_cuda_itself(module) || name.find("-1.0.so") != std::string::npos ||
-         starts_with_any(name, {"libcublas",
-                                "libcudnn",
-                                "libcufft",
-                                "libcurand",
-                                "libcusolver",
-                                "libcusparse",
-                                "libcudla",
-                                "libnpp",
-                                "libnccl",
-                                "libnvjpeg",
-                                "libnvrtc",
-                                "libnvinfer",
-                                "libnvonnxparser",
-                                "libnvparsers",
-                                "libmyelin",
-                                "libtorch",
-                                "libc10",
-                                "libnvds",
-                                "libnvbuf",
-                                "libnvvpi",
-                                "libgstnv",
-                                "libgstcoreelements",
-                                "libgstapp.",
-                                "libgstvideo",
-                                "libgstplayback",
-                                "libglib-",
-                                "libgobject-",
-                                "libffi",
-                                "libopencv_",
-                                "libonnxruntime",
-                                "libjetson-utils",
-                                "libjetson-inference",
-                                "libc.",
-                                "libc-",
-                                "libstdc++",
-                                "libpthread",
-                                "libgomp",
-                                "linux-vdso",
-                                "ld-"});
+  return is_cuda_itself(module) || is_system(module) || name.find("-1.0.so") != std::string::npos ||
+         starts_with_any(name, {"libcublas",       "libcudnn",
+                                "libcufft",        "libcurand",
+                                "libcusolver",     "libcusparse",
+                                "libcudla",        "libnpp",
+                                "libnccl",         "libnvjpeg",
+                                "libnvrtc",        "libnvinfer",
+                                "libnvonnxparser", "libnvparsers",
+                                "libmyelin",       "libtorch",
+                                "libc10",          "libnvds",
+                                "libnvbuf",        "libnvvpi",
+                                "libgstnv",        "libgstcoreelements",
+                                "libgstapp.",      "libgstvideo",
+                                "libgstplayback",  "libglib-",
+                                "libgobject-",     "libffi",
+                                "libopencv_",      "libonnxruntime",
+                                "libjetson-utils", "libjetson-inference",
+                                "libstdc++",       "libgomp"});
 }
 
 /// Such code is compiled into the user's own program.
@@ -130,7 +113,7 @@ class Resolver {
   void resolve(Site& site) {
     const std::vector<NativeFrame> frames = std::exchange(site.frames, {});
     const auto caller = std::find_if(frames.begin(), frames.end(), [](const NativeFrame& frame) {
-      return !is_cuda_itself(frame.module);
+      return !is_cuda_itself(frame.module) && !is_system(frame.module);
     });
     if (caller != frames.end()) site.library = library_name(caller->module);
     if (!site.python && caller != frames.end()) find_native_line({caller, frames.end()}, site);

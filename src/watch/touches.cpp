@@ -45,7 +45,9 @@ void judge_fault(Watcher& watcher, const Touch& touch, Address last_page) {
   }
   const bool certain = watcher.judge().judge_touch(touch, hazards);
   const AddressRange ahead = way_ahead(touch, hazards.front(), last_page);
-  if (ahead.empty() || !(certain || watcher.budget().is_spent())) return;
+  const bool is_same_hold =
+      watcher.guard().status_of(last_page).protection <= needed_for(touch.writes);
+  if (ahead.empty() || !is_same_hold || !(certain || watcher.budget().is_spent())) return;
   watcher.guard().relax(ahead, needed_for(touch.writes));
   if (!certain) watcher.ledger().count(Counted::Uncompared);
 }

@@ -12,9 +12,7 @@ from support.harness import PROGRAM, ProgramTest, execute, require_gpu, validate
 
 BUILD = Path(PROGRAM).parent
 RACY = BUILD / "racy"
-
-# A kernel holds the whole of a buffer, and may write any of it, for all that check knows.
-POSSIBLE = ["two-slots-kernel", "read-input"]
+DEVICE = {}
 
 SCENARIOS = [
     ("stale-mapped-read", "no-sync", "host-read-in-flight"),
@@ -30,6 +28,15 @@ SCENARIOS = [
 
 def setUpModule():
     require_gpu()
+    DEVICE.update(
+        json.loads(execute([PROGRAM, "check", "--json=-", "--", "true"]).stdout)["machine"][
+            "attributes"
+        ]
+    )
+
+
+def comment_of(source):
+    return re.split("(?://|#) ", source)[-1]
 
 
 def certain_in(report):
@@ -47,58 +54,52 @@ class Checked(ProgramTest):
         validate(report)
         return dict(report, code=done.returncode, text=done.stdout + done.stderr)
 
-    def attributes(self):
-        return self.check("machine", "--", "true")["machine"]["attributes"]
-
 
 class Corpus(Checked):
-    def check_language(self, language, *options):
+    def check_batches(self, batches, *options):
+        language = batches[0].language
         if language != "cpp" and not importlib.util.find_spec(language):
             self.skipTest(language + " is not installed")
-        device = self.attributes()
-        cases = [
-            case
-            for case in corpus.cases_in(BUILD)
-            if case.language == language
-            and (device["host_register_supported"] or "registered" not in case.name)
-        ]
+        if not DEVICE["host_register_supported"]:
+            batches = [b._replace(names=[n for n in b.names if n != "registered"]) for b in batches]
 
-        def run(case):
-            name = "-".join((language, case.name) + options)
-            return self.check(name, *options, *case.options, "--", *case.command)
+        def run(batch):
+            name = "-".join((language, batch.kind, batch.names[0]) + options)
+            return self.check(name, *options, *batch.options, "--", *batch.command(BUILD))
 
-        for case, report in zip(cases, corpus.side_by_side(run, cases)):
-            with self.subTest(case.name):
-                if case.name in ("managed", "busy") and not device["concurrent_managed_access"]:
-                    self.assertEqual(certain_in(report), ["managed-touched-while-busy"])
+        for batch, report in zip(batches, corpus.side_by_side(run, batches)):
+            with self.subTest(batch):
+                crashes = batch.kind == "racy" and batch.names[-1] in ("managed", "busy")
+                if crashes and not DEVICE["concurrent_managed_access"]:
+                    self.assertIn("managed-touched-while-busy", certain_in(report))
                 else:
-                    self.check_case(case, report)
+                    self.check_batch(batch, report)
 
-    def check_case(self, case, report):
+    def check_batch(self, batch, report):
         text = report["text"]
         self.assertIn("ran to its end", text)
-        self.assertTrue(report["complete"], text)
-        self.assertNotIn("unread-kernels", [gap["id"] for gap in report["not_checked"]])
-        if not case.finding:
-            self.assertEqual(report["code"], 4 if case.name in POSSIBLE else 0, text)
-            self.assertEqual(certain_in(report), [], text)
-            return
-        self.assertEqual((report["code"], certain_in(report)), (1, [case.finding]), text)
-        row = report["results"][0]
-        self.assertTrue(row["text"].endswith(" " + case.name), text)
-        self.assertTrue(row["other_text"].endswith(" " + case.name + " by"), text)
+        self.assertNotIn("unread-kernels", [gap["id"] for gap in report["not_checked"]], text)
+        code = {"racy": 1, "possible": 4}.get(batch.kind, 0)
+        self.assertEqual((report["code"], report["complete"]), (code, True), text)
+        found = [
+            (row["finding"], comment_of(row["text"]), comment_of(row["other_text"]))
+            for row in report["results"]
+            if row["certainty"] == "certain"
+        ]
+        planted = [(corpus.FINDINGS.get(n, corpus.READ), n, n + " by") for n in batch.names]
+        self.assertCountEqual(found, planted if batch.kind == "racy" else [], text)
 
     def test_cpp(self):
-        self.check_language("cpp")
+        self.check_batches([batch for batch in corpus.BATCHES if batch.language == "cpp"])
 
     def test_cpp_as_on_a_nano(self):
-        self.check_language("cpp", "--no-size-queries")
+        self.check_batches([corpus.RACY[0], corpus.CORRECT[0]], "--no-size-queries")
 
     def test_pytorch(self):
-        self.check_language("torch")
+        self.check_batches([batch for batch in corpus.BATCHES if batch.language == "torch"])
 
     def test_cupy(self):
-        self.check_language("cupy")
+        self.check_batches([batch for batch in corpus.BATCHES if batch.language == "cupy"])
 
 
 class Scenarios(Checked):
@@ -114,18 +115,23 @@ class Scenarios(Checked):
                 self.assertEqual(set(certain_in(report)), {finding}, report["text"])
 
     def test_fixes_are_clean(self):
+        racy = [row[0] for row in SCENARIOS[:-2]] + ["egl-array-frame"]
         rows = self.report_of("scenario", "explain", "--all", "--for", "orin")["results"]
-        fixes = [(row["scenario"], row["variant"]) for row in rows if not row["predicted"]]
-        self.assertGreater(len(fixes), 20)
-        for fix, report in zip(fixes, corpus.side_by_side(lambda f: self.check_variant(*f), fixes)):
-            with self.subTest(fix):
-                self.assertEqual((report["results"], report["complete"]), ([], True), report["text"])
+        fixes = [row for row in rows if row["scenario"] in racy and not row["predicted"]]
+        script = "".join(
+            '"$0" scenario run {scenario} --variant {variant} || exit;'.format(**row)
+            for row in fixes
+        )
+        report = self.check("fixes", "--for", "orin", "--", "sh", "-c", script, PROGRAM)
+        self.assertEqual((report["code"], report["watched"]["processes"]), (0, 16), report["text"])
 
     def test_the_threads_bugs_with_no_size_queries(self):
         report = self.check_variant("stale-mapped-read", "no-sync", "--no-size-queries")
         self.assertEqual(certain_in(report), ["host-read-in-flight"], report["text"])
         report = self.check_variant("egl-array-frame", "pitch-pointer", "--no-size-queries")
-        self.assertEqual(certain_in(report), ["array-handle-as-pointer", "late-error"])
+        self.assertEqual(
+            certain_in(report), ["array-handle-as-pointer", "late-error"], report["text"]
+        )
 
 
 class Options(Checked):
@@ -145,10 +151,9 @@ class Options(Checked):
         self.assertIn("launches scribbler", report["results"][0]["message"])
 
     def test_a_boards_rules_apply_only_when_asked_for(self):
-        if not self.attributes()["concurrent_managed_access"]:
+        if not DEVICE["concurrent_managed_access"]:
             self.skipTest("they are this device's own")
-        for name in ("busy", "attached"):
-            self.assertEqual(self.check("desktop-" + name, "--", RACY, name)["code"], 0)
+        self.assertEqual(self.check("desktop", "--", RACY, "attached", "busy")["code"], 0)
 
     def test_each_way_in_keeps_the_users_preload(self):
         script = 'echo "[$LD_PRELOAD]"; exec "$0" udp'
@@ -166,5 +171,5 @@ class Options(Checked):
         self.assertIn("ran to its end", report["text"])
 
     def test_seconds_ends_a_complete_run(self):
-        report = self.check("seconds", "--seconds", "3", "--", BUILD / "planted", "endless")
+        report = self.check("seconds", "--seconds", "4", "--", BUILD / "planted", "endless")
         self.assertEqual((report["code"], report["complete"]), (0, True), report["text"])

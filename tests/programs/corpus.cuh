@@ -2,6 +2,7 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -38,19 +39,23 @@ struct Conversion {
   cudaLaunchKernel(reinterpret_cast<const void*>(convert), dim3(1), dim3(256), \
                    Conversion{__VA_ARGS__}.list(), 0, stream)
 
-template <class Allocate>
-int* allocated(Allocate allocate) {
-  void* memory = nullptr;
-  if (allocate(&memory) != cudaSuccess) std::exit(3);
-  return static_cast<int*>(memory);
+inline void require_memory(cudaError_t code) {
+  if (code != cudaSuccess) std::exit(3);
 }
 
 inline int* on_gpu(std::size_t bytes = kBytes) {
-  return allocated([&](void** memory) { return cudaMalloc(memory, bytes); });
+  void* made = nullptr;
+  require_memory(cudaMalloc(&made, bytes));
+  cudaMemset(made, 0, bytes);
+  cudaDeviceSynchronize();
+  return static_cast<int*>(made);
 }
 
 inline int* pinned(std::size_t bytes = kBytes, unsigned flags = cudaHostAllocDefault) {
-  return allocated([&](void** memory) { return cudaHostAlloc(memory, bytes, flags); });
+  void* made = nullptr;
+  require_memory(cudaHostAlloc(&made, bytes, flags));
+  std::fill_n(static_cast<char*>(made), bytes, 0);
+  return static_cast<int*>(made);
 }
 
 inline int* mapped(std::size_t bytes = kBytes) {
@@ -58,7 +63,9 @@ inline int* mapped(std::size_t bytes = kBytes) {
 }
 
 inline int* managed(std::size_t bytes = kBytes) {
-  return allocated([&](void** memory) { return cudaMallocManaged(memory, bytes); });
+  void* made = nullptr;
+  require_memory(cudaMallocManaged(&made, bytes));
+  return static_cast<int*>(made);
 }
 
 inline cudaStream_t new_stream(unsigned flags = cudaStreamNonBlocking) {
@@ -99,9 +106,14 @@ struct Outcome {
 
 using Programs = std::map<std::string, void (*)()>;
 
-inline int run_program(const Programs& programs, const char* name, const Outcome& outcome) {
-  if (name == nullptr || programs.count(name) == 0) return 2;
-  programs.at(name)();
+/// Runs each that is named, up to a null.
+inline int run_programs(const Programs& programs, char** names, const Outcome& outcome) {
+  for (; *names != nullptr; ++names) {
+    if (programs.count(*names) == 0) return 2;
+    cudaDeviceSynchronize();
+    programs.at (*names)();
+    if (cudaGetLastError() != cudaSuccess) return 1;
+  }
   std::printf("ran to its end, with %d results\n", outcome.checked);
-  return cudaGetLastError() == cudaSuccess ? 0 : 1;
+  return 0;
 }

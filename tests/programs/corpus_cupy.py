@@ -1,4 +1,4 @@
-"""CuPy programs with a race and its fix: corpus_cupy.py NAME [fixed]."""
+"""CuPy programs with a race and its fix: corpus_cupy.py [fixed] NAME...."""
 
 import socket
 import sys
@@ -7,7 +7,7 @@ import cupy
 import cupyx
 import numpy
 
-FIXED = len(sys.argv) > 2
+FIXED = sys.argv[1] == "fixed"
 COUNT = 1 << 20
 STREAM = cupy.cuda.Stream(non_blocking=True)
 YUV_TO_RGB = cupy.RawKernel(
@@ -53,7 +53,8 @@ def upload():
         staging.fill(number)  # upload
 
 
-with STREAM:
-    globals()[sys.argv[1]]()
-STREAM.synchronize()
+for name in sys.argv[1 + FIXED :]:
+    with STREAM:
+        globals()[name]()
+    STREAM.synchronize()
 print("ran to its end")

@@ -1,11 +1,11 @@
-"""PyTorch programs with a race and its fix, or with none: corpus_torch.py NAME [fixed]."""
+"""PyTorch programs with a race and its fix, or with none: corpus_torch.py [fixed] NAME...."""
 
 import faulthandler
 import sys
 
 import torch
 
-FIXED = len(sys.argv) > 2
+FIXED = sys.argv[1] == "fixed"
 SHAPE = (1024, 2048)
 
 
@@ -96,5 +96,6 @@ def training():
 
 
 faulthandler.enable()
-globals()[sys.argv[1].replace("-", "_")]()
+for name in sys.argv[1 + FIXED :]:
+    globals()[name.replace("-", "_")]()
 print("ran to its end")

@@ -1,4 +1,5 @@
-// Small programs that come close to a race and have none: correct NAME. Each checks what it reads.
+// Small programs that come close to a race and have none: correct NAME... Each checks what it
+// reads.
 
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -261,18 +262,18 @@ void own_handler() {
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
-  return run_program({{"double-buffering", double_buffering},
-                      {"two-slots-kernel", two_slots_of_a_kernel},
-                      {"two-slots-copy", two_slots_of_a_copy},
-                      {"read-input", read_input},
-                      {"read-upload", read_upload},
-                      {"polled", polled},
-                      {"threads", threads},
-                      {"callbacks", callbacks},
-                      {"tiles", tiles},
-                      {"neighbours", neighbours},
-                      {"managed-turns", managed_turns},
-                      {"changed-graph", changed_graph},
-                      {"own-handler", own_handler}},
-                     argv[1], result);
+  return run_programs({{"double-buffering", double_buffering},
+                       {"two-slots-kernel", two_slots_of_a_kernel},
+                       {"two-slots-copy", two_slots_of_a_copy},
+                       {"read-input", read_input},
+                       {"read-upload", read_upload},
+                       {"polled", polled},
+                       {"threads", threads},
+                       {"callbacks", callbacks},
+                       {"tiles", tiles},
+                       {"neighbours", neighbours},
+                       {"managed-turns", managed_turns},
+                       {"changed-graph", changed_graph},
+                       {"own-handler", own_handler}},
+                      argv + 1, result);
 }

@@ -1,5 +1,5 @@
-// Small programs with one race in each, and its fix: racy NAME [fixed]. A test finds the two lines
-// by the name in their comments.
+// Small programs with one race in each, and its fix: racy [fixed] NAME.... A test finds the two
+// lines by the name in their comments.
 
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -90,13 +90,14 @@ void scalar() {
 void blocking_copy() {
   int* mask = pinned();
   int* other = on_gpu();
-  if (fixed) stream = new_stream(cudaStreamDefault);
+  stream = new_stream(fixed ? cudaStreamDefault : cudaStreamNonBlocking);
   each_frame([&](int i) {
     int unrelated = 0;
     cudaMemcpyAsync(mask, frame, kBytes, cudaMemcpyDeviceToHost, stream);  // blocking-copy by
     cudaMemcpy(&unrelated, other, sizeof unrelated, cudaMemcpyDeviceToHost);
     outcome.expect(mask[0], i);  // blocking-copy
   });
+  stream = new_stream();
 }
 
 void early_event() {
@@ -221,24 +222,24 @@ void attached() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  outcome.correct = fixed = argc > 2;
+  outcome.correct = fixed = argc > 1 && argv[1] == std::string("fixed");
   stream = new_stream();
   frame = on_gpu();
-  return run_program({{"download", download},
-                      {"upload", upload},
-                      {"camera", camera},
-                      {"sleep", sleep_instead},
-                      {"scalar", scalar},
-                      {"blocking-copy", blocking_copy},
-                      {"early-event", early_event},
-                      {"graph", graph},
-                      {"registered", registered},
-                      {"managed", managed_read},
-                      {"udp", udp},
-                      {"file", file},
-                      {"hand-over", hand_over},
-                      {"two-streams", two_streams},
-                      {"busy", busy},
-                      {"attached", attached}},
-                     argv[1], outcome);
+  return run_programs({{"download", download},
+                       {"upload", upload},
+                       {"camera", camera},
+                       {"sleep", sleep_instead},
+                       {"scalar", scalar},
+                       {"blocking-copy", blocking_copy},
+                       {"early-event", early_event},
+                       {"graph", graph},
+                       {"registered", registered},
+                       {"managed", managed_read},
+                       {"udp", udp},
+                       {"file", file},
+                       {"hand-over", hand_over},
+                       {"two-streams", two_streams},
+                       {"busy", busy},
+                       {"attached", attached}},
+                      argv + (fixed ? 2 : 1), outcome);
 }

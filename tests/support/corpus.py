@@ -1,45 +1,70 @@
-"""The programs that `check` is tried on. The benchmark against the sanitizers runs them too."""
+"""The programs that `check` is tried on. The comparison with the sanitizers runs them too."""
 
-import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Callable, Iterable, List, NamedTuple, Optional, TypeVar
+from typing import Callable, Dict, Iterable, List, NamedTuple, TypeVar
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
-BY_A_BOARDS_RULES = ("managed-touched-while-busy", "host-attached-used-by-gpu")
+READ, WRITE = "host-read-in-flight", "host-write-in-flight"
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Case(NamedTuple):
+class Batch(NamedTuple):
+    """Programs that run in turn in one process, since starting CUDA takes longer than they do."""
+
     language: str
-    name: str
-    finding: Optional[str]  # None for a correct program
-    options: List[str]  # for check
-    command: List[str]
+    kind: str  # racy, fixed, correct, or possible: correct, and check cannot tell
+    names: List[str]
+    options: List[str] = []  # for check
+
+    def command(self, build: Path) -> List[str]:
+        binary = "racy" if self.kind in ("racy", "fixed") else "correct"
+        script = [sys.executable, str(PROGRAMS / "corpus_{}.py".format(self.language))]
+        start = [str(build / binary)] if self.language == "cpp" else script
+        return start + ["fixed"] * (self.kind == "fixed") + self.names
 
 
-def cases_in(build: Path) -> List[Case]:
-    """Each racy program, its fix, and the programs that have no race."""
-    cases = []
-    for language, programs in json.loads((PROGRAMS / "corpus.json").read_text()).items():
-        script = [sys.executable, str(PROGRAMS / "corpus_{}.py".format(language))]
-        racy, correct = [
-            [str(build / name)] if language == "cpp" else script for name in ("racy", "correct")
-        ]
-        for name, finding in programs["racy"].items():
-            options = ["--for", "orin"] if finding in BY_A_BOARDS_RULES else []
-            cases.append(Case(language, name, finding, options, racy + [name]))
-            cases.append(Case(language, name + " fixed", None, options, racy + [name, "fixed"]))
-        cases += [Case(language, name, None, [], correct + [name]) for name in programs["correct"]]
-    return cases
+# Every other racy program's is READ.
+FINDINGS: Dict[str, str] = {
+    "upload": WRITE,
+    "file": WRITE,
+    "two-streams": "unordered-streams",
+    "busy": "managed-touched-while-busy",
+    "attached": "host-attached-used-by-gpu",
+}
+
+# `scalar` ends with its kernel running, and before Thor `managed` and `busy` crash.
+RACY = [
+    Batch(
+        "cpp",
+        "racy",
+        "download upload camera sleep blocking-copy early-event graph registered udp file "
+        "hand-over two-streams scalar".split(),
+    ),
+    Batch("cpp", "racy", ["managed"]),
+    Batch("cpp", "racy", ["attached", "busy"], ["--for", "orin"]),
+    Batch("torch", "racy", ["download", "upload", "side-stream", "graph"]),
+    Batch("cupy", "racy", ["camera", "udp", "upload"]),
+]
+CORRECT = [
+    Batch(
+        "cpp",
+        "correct",
+        "double-buffering two-slots-copy read-upload polled threads callbacks tiles neighbours "
+        "managed-turns changed-graph own-handler".split(),
+    ),
+    Batch("cpp", "possible", ["two-slots-kernel", "read-input"]),
+    Batch("torch", "correct", ["block-reuse", "training"]),
+]
+BATCHES = RACY + [batch._replace(kind="fixed") for batch in RACY] + CORRECT
 
 
 def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> List[Result]:
-    """As many at a time as there are cores and memory for: one on a Nano."""
+    """Up to six at a time, where there is the memory for them."""
     gibibytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
-    with ThreadPoolExecutor(max(1, min(len(os.sched_getaffinity(0)), gibibytes // 8))) as pool:
+    with ThreadPoolExecutor(max(1, min(6, gibibytes // 8))) as pool:
         return list(pool.map(function, items))
