@@ -56,6 +56,8 @@ class Backlog {
   void add(const Work& done, std::uint32_t thread) {
     if (done.end_ns() <= call_.start_ns) return;
     const bool is_copy = done.kind == WorkKind::Copy;
+    const Work*& last = is_copy ? last_copy_ : last_kernel_;
+    if (last == nullptr || done.end_ns() > last->end_ns()) last = &done;
     note({is_copy                         ? "a copy"
           : done.kind == WorkKind::Memset ? "a memset"
                                           : names_[done.name],
@@ -66,7 +68,7 @@ class Backlog {
 
   CallSplit split() const {
     const Span span{us_of(call_.start_ns), us_of(call_.end_ns())};
-    CallSplit result{split_call(span, work_), 0, foreign_thread_};
+    CallSplit result{split_call(span, work_), 0, foreign_thread_, last_kernel_, last_copy_};
     const double own_us = Span{span.start_us, own_end_us_}.length_us();
     if (foreign_thread_ != 0) result.foreign_wait_us = std::max(0.0, result.split.wait_us - own_us);
     return result;
@@ -90,6 +92,8 @@ class Backlog {
   double own_end_us_ = 0;
   double foreign_end_us_ = 0;
   std::uint32_t foreign_thread_ = 0;
+  const Work* last_kernel_ = nullptr;
+  const Work* last_copy_ = nullptr;
 };
 
 /// A launch behind a full queue is let go when a place comes free. Returns the last entry that had

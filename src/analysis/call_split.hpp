@@ -11,6 +11,9 @@ struct CallSplit {
   Split split;
   double foreign_wait_us = 0;
   std::uint32_t foreign_thread = 0;
+  /// Of the timed work that it depended on and that had not ended when it began, what ended last.
+  const Work* last_kernel = nullptr;
+  const Work* last_copy = nullptr;
 };
 
 /// Splits the call that `dependencies` has just followed; `own` is what that returned. Nothing for

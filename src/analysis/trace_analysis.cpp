@@ -5,6 +5,7 @@
 
 #include "analysis/frame_loop.hpp"
 #include "analysis/trace_findings.hpp"
+#include "analysis/trace_lanes.hpp"
 #include "stats/summary.hpp"
 
 namespace jx {
@@ -46,6 +47,7 @@ class Analyser {
       totals.loop = {
           index_.lines[loop->marker_line].id, loop->periods_us.size(), median(loop->periods_us),
           percentile(loop->periods_us, 0.99), loop->first_frame_us,    window.start_us};
+      if (!evidence_.loop) totals.median_frame = lanes_of_frame(timeline, index_, *loop);
       if (!evidence_.loop || totals.loop->frames > evidence_.loop->frames)
         evidence_.loop = totals.loop;
       evidence_.frames += static_cast<double>(totals.loop->frames);
@@ -129,7 +131,7 @@ class Analyser {
     std::vector<std::size_t> samples_before;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       lines[i].runs.resize(runs_.size() + 1);
-      lines[i].runs.back().frames = frames;
+      lines[i].runs.back() = {frames, 0, 0, 0, {}, 0.0, 0.0};
       samples_before.push_back(tallies_[i].blocked_us.size());
     }
     // A line that ran once or twice is no part of the loop, even if it ran in the middle of it.
@@ -159,6 +161,8 @@ class Analyser {
     ++run.calls;
     run.bytes += visit.bytes;
     run.blocked_us += visit.blocked_us;
+    *run.wait_us += visit.wait_us;
+    *run.transfer_us += visit.transfer_us;
     line.split.wait_us += visit.wait_us;
     line.split.transfer_us += visit.transfer_us;
     line.cpu_us += visit.cpu_us;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analysis/lanes.hpp"
 #include "analysis/split.hpp"
 #include "timeline/record.hpp"
 
@@ -24,6 +25,8 @@ struct LineRun {
   std::uint64_t bytes = 0;
   double blocked_us = 0;
   std::vector<double> samples_us;  ///< Each call's, thinned evenly to a few thousand.
+  std::optional<double> wait_us;   ///< Unknown in the earliest reports, like the next.
+  std::optional<double> transfer_us;
 };
 
 /// One line of the user's program, over every run.
@@ -77,6 +80,7 @@ struct RunTotals {
   double gpu_busy_us = 0;
   double kernel_us = 0;
   std::uint64_t launches = 0;
+  std::optional<Lanes> median_frame;  ///< Of the first run that has a loop.
 
   bool failed() const { return !stopped && (signal || exit_status != 0); }
 };

@@ -57,7 +57,8 @@ class ProcessReader {
       names.push_back(name.empty() ? 0 : run.number_of(name));
     for (const Work& work : process.work) {
       timeline_.work.push_back({span_of(work.start_ns, work.end_ns()), work.size, names[work.name],
-                                work.device, 0, work.kind});
+                                id_of(work), 0, static_cast<std::uint16_t>(work.device),
+                                work.kind});
     }
   }
 
@@ -91,6 +92,11 @@ class ProcessReader {
   Span span_of(std::uint64_t start_ns, std::uint64_t end_ns) const {
     return {offset_us_ + static_cast<double>(start_ns) / 1e3,
             offset_us_ + static_cast<double>(end_ns) / 1e3};
+  }
+
+  std::uint32_t id_of(const Work& work) const {
+    return static_cast<std::uint32_t>(first_work_ + 1) +
+           static_cast<std::uint32_t>(&work - process_.work.data());
   }
 
   /// A launch with no record of its kernel is a lost record. Those at the very end are not, if the
@@ -152,10 +158,7 @@ class ProcessReader {
     if (own == nullptr) return;
     const auto lane = first_lane_ + static_cast<std::uint32_t>(dependencies_.stream_of(call));
     run_.lanes = std::max(run_.lanes, lane);
-    for (const Work* work : *own) {
-      timeline_.work[first_work_ + static_cast<std::size_t>(work - process_.work.data())].lane =
-          lane;
-    }
+    for (const Work* work : *own) timeline_.work[id_of(*work) - 1].lane = lane;
   }
 
   void add_visit(const ApiCall& call, const Enqueued* own, const CallSplit& result) {
@@ -175,7 +178,7 @@ class ProcessReader {
       thread.last_visit = timeline_.visits.size();
       timeline_.visits.push_back({line, thread.id, 0, thread.launched_since, span});
       timeline_.visits.back().first_wait = timeline_.visits.back().end_wait =
-          timeline_.waits.size();
+          static_cast<std::uint32_t>(timeline_.waits.size());
     }
     Visit& visit = timeline_.visits[thread.last_visit];
     visit.kinds |= kinds_of(call);
@@ -187,6 +190,8 @@ class ProcessReader {
     visit.foreign_thread = result.foreign_thread;
     visit.cpu_us += static_cast<double>(call.cpu_ns) / 1e3;
     visit.idle_after_us = 0;
+    if (result.last_kernel != nullptr) visit.last_kernel = id_of(*result.last_kernel);
+    if (result.last_copy != nullptr) visit.last_copy = id_of(*result.last_copy);
     if (call.kind == ApiKind::Copy) add_bytes(*own, visit);
     add_waits(result.split, visit);
     add_api(call, run_.lines.lines[line]);
@@ -211,14 +216,14 @@ class ProcessReader {
   void add_waits(const Split& split, Visit& visit) {
     std::vector<Wait>& waits = timeline_.waits;
     if (visit.end_wait != waits.size()) {
-      const std::size_t moved_to = waits.size();
+      const auto moved_to = static_cast<std::uint32_t>(waits.size());
       for (std::size_t i = visit.first_wait; i < visit.end_wait; ++i) waits.push_back(waits[i]);
       visit.first_wait = moved_to;
     }
     for (const WaitedFor& item : split.waited_for) {
       waits.push_back({run_.number_of(item.name), static_cast<float>(item.us)});
     }
-    visit.end_wait = waits.size();
+    visit.end_wait = static_cast<std::uint32_t>(waits.size());
   }
 
   void add_api(const ApiCall& call, LineTotals& line) const {

@@ -46,8 +46,10 @@ struct Visit {
   std::uint64_t bytes = 0;
   Direction direction = Direction::OnDevice;
   MemoryKind memory = MemoryKind::Device;
-  std::size_t first_wait = 0;  ///< Its entries in Timeline::waits.
-  std::size_t end_wait = 0;
+  std::uint32_t first_wait = 0;  ///< Its entries in Timeline::waits.
+  std::uint32_t end_wait = 0;
+  std::uint32_t last_kernel = 0;  ///< The ids of the work that it ended up waiting for; 0 is none.
+  std::uint32_t last_copy = 0;
 };
 
 struct Wait {
@@ -59,8 +61,9 @@ struct TimedWork {
   Span span;
   std::uint64_t size = 0;
   std::uint32_t name = 0;
-  std::uint32_t device = 0;
+  std::uint32_t id = 0;    ///< Unique in the run, from 1.
   std::uint32_t lane = 0;  ///< Its stream, unique in the run; 0 if unknown.
+  std::uint16_t device = 0;
   WorkKind kind = WorkKind::Kernel;
 };
 

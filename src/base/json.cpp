@@ -16,17 +16,20 @@ namespace {
 using Node = nlohmann::ordered_json;
 
 constexpr double kLargestExactInteger = 9007199254740992.0;
+constexpr double kLargestReal = 1e18;   // so that no sum or square of them overflows
 constexpr std::size_t kMaxKeys = 4096;  // an ordered object finds a key by linear search
 
 /// A first pass that builds nothing, so that a broken or absurd file is refused quickly.
 class Precheck : public nlohmann::json_sax<Node> {
  public:
-  bool null() override { return true; }
-  bool boolean(bool /*value*/) override { return true; }
-  bool number_integer(number_integer_t /*value*/) override { return true; }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return true; }
-  bool string(string_t& /*value*/) override { return true; }
+  explicit Precheck(std::string_view text) : text_(text) {}
+
+  bool null() override { return count(); }
+  bool boolean(bool /*value*/) override { return count(); }
+  bool number_integer(number_integer_t /*value*/) override { return count(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return count(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return count(); }
+  bool string(string_t& /*value*/) override { return count(); }
   bool binary(binary_t& /*value*/) override { return true; }
   bool start_object(std::size_t /*size*/) override { return open(); }
   bool start_array(std::size_t /*size*/) override { return open(); }
@@ -43,18 +46,30 @@ class Precheck : public nlohmann::json_sax<Node> {
     return true;
   }
 
-  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+  bool parse_error(std::size_t at, const std::string& /*token*/,
                    const nlohmann::detail::exception& error) override {
     std::string cause = error.what();
     cause = cause.substr(cause.find("] ") + 2);
-    const bool cut = cause.find("unexpected end of input") != std::string::npos ||
-                     cause.find("missing closing quote") != std::string::npos;
-    throw InputError(
-        strf("{}: {}", cut ? "the JSON is truncated" : "not valid JSON", cause.substr(0, 200)));
+    // `at` counts from 1. Python writes NaN and Infinity, which JSON does not have.
+    const std::string_view rest = text_.substr(std::min(at - 1, text_.size()));
+    const bool not_finite = starts_with(rest, "NaN") || starts_with(rest, "Infinity") ||
+                            starts_with(cause, "number overflow");
+    const char* what = not_finite                         ? "a number is not finite"
+                       : at > text_.size() && values_ > 0 ? "the JSON is truncated"
+                                                          : "not valid JSON";
+    throw InputError(strf("{}: {}", what, cause.substr(0, 200)));
   }
 
  private:
+  bool count() {
+    if (++values_ > kMaxJsonValues) {
+      throw InputError("more than the limit of " + count_of(kMaxJsonValues, "value"));
+    }
+    return true;
+  }
+
   bool open() {
+    count();
     keys_.emplace_back();
     if (keys_.size() > kMaxJsonDepth) {
       throw InputError(strf("nested more than {} levels deep", kMaxJsonDepth));
@@ -67,6 +82,8 @@ class Precheck : public nlohmann::json_sax<Node> {
     return true;
   }
 
+  std::string_view text_;
+  std::size_t values_ = 0;
   std::vector<std::vector<std::string>> keys_;
 };
 
@@ -74,10 +91,13 @@ std::string one_line(const Node& node) {
   return node.dump(-1, ' ', false, Node::error_handler_t::replace);
 }
 
+bool is_flat(const Node& list) {
+  return std::all_of(list.begin(), list.end(),
+                     [](const Node& item) { return item.is_primitive(); });
+}
+
 void append_indented(std::string& out, const Node& node, std::size_t depth) {
-  const auto is_plain = [](const Node& child) { return child.is_primitive(); };
-  if (node.is_primitive() || node.empty() ||
-      (node.is_array() && std::all_of(node.begin(), node.end(), is_plain))) {
+  if (node.is_primitive() || node.empty() || (node.is_array() && is_flat(node))) {
     out += one_line(node);
     return;
   }
@@ -93,8 +113,26 @@ void append_indented(std::string& out, const Node& node, std::size_t depth) {
   out += node.is_array() ? ']' : '}';
 }
 
+std::string plain_text(const Node& node) {
+  return node.is_null() ? "" : node.is_string() ? node.get<std::string>() : one_line(node);
+}
+
+void append_leaves(std::vector<JsonLeaf>& leaves, const Node& node, const std::string& path) {
+  if (node.is_object()) {
+    for (auto child = node.begin(); child != node.end(); ++child) {
+      append_leaves(leaves, *child, path.empty() ? child.key() : path + "." + child.key());
+    }
+  } else if (node.is_primitive()) {
+    leaves.push_back({path, plain_text(node), node.is_number()});
+  } else if (is_flat(node)) {
+    std::vector<std::string> items;
+    for (const Node& item : node) items.push_back(plain_text(item));
+    leaves.push_back({path, join(items, ","), false});
+  }
+}
+
 bool is_measure(const Node& node) {
-  return node.is_number() && node.get<double>() >= 0;
+  return node.is_number() && node.get<double>() >= 0 && node.get<double>() <= kLargestReal;
 }
 
 /// Three decimals of a microsecond are finer than any clock that we read.
@@ -110,7 +148,7 @@ Json Json::parse(std::string_view bytes) {
   }
   const std::string text = trim(to_utf8(bytes));
   if (text.empty()) throw InputError("the file is empty");
-  Precheck precheck;
+  Precheck precheck(text);
   Node::sax_parse(text, &precheck, Node::input_format_t::json, true, /*ignore_comments=*/true);
   return {std::make_shared<Node>(Node::parse(text, nullptr, true, /*ignore_comments=*/true)), "",
           true};
@@ -180,6 +218,12 @@ std::vector<std::string> Json::keys() const {
   return keys;
 }
 
+std::vector<JsonLeaf> Json::leaves() const {
+  std::vector<JsonLeaf> leaves;
+  append_leaves(leaves, *node_, "");
+  return leaves;
+}
+
 Json Json::member(const std::string& key) const {
   if (reading_ && !has(key)) fail(strf("the key '{}' is missing", key));
   return {{node_, &(*node_)[key]}, path_.empty() ? key : path_ + "." + key, reading_};
@@ -209,8 +253,17 @@ void map_json(Json& json, std::string& value) {
 
 void map_json(Json& json, double& value) {
   if (!json.reading_) *json.node_ = rounded(value);
-  json.expect(is_measure(*json.node_), "a number that is not negative");
+  json.expect(json.node_->is_number() && json.node_->get<double>() >= 0,
+              "a number that is not negative");
+  if (json.reading_) json.require_range(0, kLargestReal);
   value = json.node_->get<double>();
+}
+
+void map_json(Json& json, Signed& number) {
+  if (!json.reading_) *json.node_ = rounded(number.value) + 0.0;  // never -0.0
+  json.expect(json.node_->is_number(), "a number");
+  if (json.reading_) json.require_range(-kLargestReal, kLargestReal);
+  number.value = json.node_->get<double>();
 }
 
 void map_json(Json& json, std::int64_t& value) {

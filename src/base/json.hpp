@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,6 +18,19 @@ namespace jx {
 
 constexpr std::size_t kMaxJsonBytes = std::size_t{256} << 20U;
 constexpr int kMaxJsonDepth = 64;
+constexpr std::size_t kMaxJsonValues = 32000000;
+
+/// A real number that may be negative, such as a change.
+struct Signed {
+  double value = 0;
+};
+
+/// A plain value somewhere in a document.
+struct JsonLeaf {
+  std::string path;  ///< "size.width"
+  std::string text;  ///< Without quotes. Empty for null.
+  bool is_number = false;
+};
 
 /// A place in a JSON document that is being either read or written.
 ///
@@ -88,6 +102,10 @@ class Json {
   bool is_list() const;
   std::vector<std::string> keys() const;
 
+  /// Every value in this object and the objects inside it, in order. A list of plain values is one
+  /// leaf, joined by commas; any other list is left out.
+  std::vector<JsonLeaf> leaves() const;
+
   /// When writing, adds the key. That invalidates every Json made for an earlier key's value.
   Json member(const std::string& key) const;
 
@@ -97,8 +115,9 @@ class Json {
 
   friend void map_json(Json& json, bool& value);
   friend void map_json(Json& json, std::string& value);
-  /// Every real number in our formats is a time, a rate or a share, so a negative one is refused.
+  /// A time, a rate or a share, so a negative one is refused.
   friend void map_json(Json& json, double& value);
+  friend void map_json(Json& json, Signed& number);
   /// Reads 5.0 as 5.
   friend void map_json(Json& json, std::int64_t& value);
   friend void map_json(Json& json, std::vector<double>& values);
@@ -127,8 +146,11 @@ void map_json(Json& json, Enum& value) {
 
 template <class T>
 void map_json(Json& json, std::vector<T>& values) {
-  values.resize(json.list(values.size()));
-  for (std::size_t i = 0; i < values.size(); ++i) {
+  const std::size_t size = json.list(values.size());
+  // It grows as it is read, so that a million zeros are refused before they cost a million rows.
+  values.resize(std::min(size, values.size()));
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i == values.size()) values.emplace_back();
     Json child = json.element(i);
     map_json(child, values[i]);
   }

@@ -94,6 +94,15 @@ std::uint64_t parse_bytes(std::string_view text, std::uint64_t low, std::uint64_
   return static_cast<std::uint64_t>(std::llround(bytes));
 }
 
+double parse_percent(std::string_view text, double low, double high) {
+  const double percent = scaled(text, {{"", 1}, {"%", 1}}, "a percentage such as 5%");
+  if (percent > 0 && percent < 1 && !ends_with(trim(text), "%")) {
+    throw InputError(strf("'{}' is ambiguous: write {:g}% or {:g}%", text, 100 * percent, percent));
+  }
+  if (percent < low || percent > high) out_of_range(text, strf("{:g}%", low), strf("{:g}%", high));
+  return percent;
+}
+
 Size2d parse_size2d(std::string_view text, int longest_side) {
   std::string clean = lower(text);
   const std::string_view times = "×";
@@ -114,6 +123,11 @@ std::string format_duration(double us) {
   if (std::abs(us) < 999.5) return three_digits(us) + " us";
   if (std::abs(us) < 999.5e3) return three_digits(us / 1e3) + " ms";
   return three_digits(us / 1e6) + " s";
+}
+
+std::string format_change(double percent) {
+  if (std::abs(percent) < 0.05) return "0.0%";
+  return strf(std::abs(percent) < 19.95 ? "{:+.1f}%" : "{:+.0f}%", percent);
 }
 
 std::string format_bytes(std::uint64_t bytes) {

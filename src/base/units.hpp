@@ -34,11 +34,16 @@ double parse_duration_us(std::string_view text, double low_us, double high_us);
 /// "2MiB", "2 MB" or "2097152". MB is a million bytes.
 std::uint64_t parse_bytes(std::string_view text, std::uint64_t low, std::uint64_t high);
 
+/// "5%" or "5". A bare number below 1 is refused, since 0.05 could mean either.
+double parse_percent(std::string_view text, double low, double high);
+
 /// "1920x1080".
 Size2d parse_size2d(std::string_view text, int longest_side);
 
 /// Three significant digits: "42.4 us", "40.3 ms".
 std::string format_duration(double us);
+/// With its sign: "+4.2%", "-31%".
+std::string format_change(double percent);
 std::string format_bytes(std::uint64_t bytes);
 std::string format_size2d(Size2d size);
 

@@ -16,6 +16,8 @@ void map_json(Json& json, LineRun& run) {
   json.field("bytes", run.bytes);
   json.field("blocked_us", run.blocked_us);
   json.field("samples_us", run.samples_us);
+  json.field("wait_us", run.wait_us);
+  json.field("transfer_us", run.transfer_us);
 }
 
 void map_json(Json& json, LineTotals& line) {
@@ -69,6 +71,7 @@ void map_json(Json& json, RunTotals& run) {
   json.field("gpu_busy_us", run.gpu_busy_us);
   json.field("kernel_us", run.kernel_us);
   json.field("launches", run.launches);
+  json.field("median_frame", run.median_frame);
 }
 
 void map_json(Json& json, TraceReport& report) {

@@ -42,7 +42,7 @@ TEST(Json, ErrorsNameThePlace) {
   EXPECT_REFUSED(read(R"({"count": 10})"), "count: 10 is out of range");
   EXPECT_REFUSED(read(R"({"count": 5})"), "the key 'times' is missing");
   EXPECT_REFUSED(read(R"({"count": 5, "times": [1, -2]})"), "times[1]: expected a number");
-  EXPECT_REFUSED(read(R"({"count": 5, "times": [1e999]})"), "not valid JSON");
+  EXPECT_REFUSED(read(R"({"count": 5, "times": [1e999]})"), "not finite");
   EXPECT_REFUSED(read(R"({"count": 5, "count": 6})"), "appears twice");
   EXPECT_REFUSED(read(R"({"count": 5, "tim)"), "truncated");
   EXPECT_REFUSED(read("[]"), "expected an object");
