@@ -47,7 +47,7 @@ void append_utf8(std::string& out, unsigned value) {
 
 bool steers_terminal(unsigned value) {
   return value < 0x20 || (value >= 0x7f && value < 0xa0) || (value >= 0x2028 && value <= 0x202e) ||
-         (value >= 0x2066 && value <= 0x2069);
+         (value >= 0x2066 && value <= 0x2069) || value == 0xfffe || value == 0xffff;
 }
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
@@ -150,6 +150,13 @@ std::string printable(std::string_view text) {
 std::size_t columns(std::string_view text) {
   return text.size() -
          static_cast<std::size_t>(std::count_if(text.begin(), text.end(), is_continuation));
+}
+
+std::string tail_of(const std::string& text, std::size_t most) {
+  if (columns(text) <= most) return text;
+  std::size_t start = text.size();
+  for (std::size_t kept = 3; kept < most;) kept += is_continuation(text[--start]) ? 0 : 1;
+  return "..." + text.substr(start);
 }
 
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {

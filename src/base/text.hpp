@@ -22,8 +22,12 @@ std::string join_prose(const std::vector<std::string>& parts, std::string_view l
 std::string count_of(std::uint64_t count, std::string_view noun);
 
 /// Replaces whatever could steer a terminal (control codes, bidirectional overrides, bytes that
-/// are not UTF-8) by a visible escape.
+/// are not UTF-8), and what XML forbids, by a visible escape.
 std::string printable(std::string_view text);
+
+/// At most `most` code points, with "..." for what was cut. It keeps the end, which for a path is
+/// the part that tells.
+std::string tail_of(const std::string& text, std::size_t most);
 
 /// Code points, which is the width on a terminal of everything that we write ourselves.
 std::size_t columns(std::string_view text);

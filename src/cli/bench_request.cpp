@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "measure/like_trace.hpp"
 #include "os/files.hpp"

@@ -18,6 +18,7 @@ struct Option {
   std::string value;  ///< What to call its value in the help. Empty for a switch.
   std::string help;
   bool required = false;
+  bool takes_many = false;  ///< Of a positional argument.
 };
 
 /// The text that the user gave for each option.

@@ -1,10 +1,9 @@
 #include "cli/output.hpp"
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "os/files.hpp"
 #include "os/terminal.hpp"
-#include "render/report_text.hpp"
-#include "trace/trace_outcome.hpp"
 
 namespace jx {
 
@@ -17,8 +16,10 @@ std::optional<std::string> output_path(const Arguments& arguments, const std::st
   std::optional<std::string> path;
   arguments.read(flag, path, [&](const std::string& typed) {
     for (const std::string& other : others) {
-      if (typed != "-" && arguments.has(other) && same_file(typed, *arguments.text(other))) {
-        throw InputError(strf("'{}' is also the file of {}", typed, other));
+      for (const std::string& file : arguments.all(other)) {
+        if (typed != "-" && same_file(typed, file)) {
+          throw InputError(strf("'{}' is also the file of {}", typed, other));
+        }
       }
     }
     probe_output(typed);
@@ -27,24 +28,49 @@ std::optional<std::string> output_path(const Arguments& arguments, const std::st
   return path;
 }
 
-Json read_report(const std::string& path) {
-  const std::string file = read_input(path, kMaxRecordingBytes);
-  if (!is_recording(file)) return Json::parse(file);
-  return Json::parse(to_json(report_on(decode_recording(file))).dump_line());
+Option output_option() {
+  return {"--output", "FILE", "Write to this file, whose ending sets the default format"};
+}
+
+Destination read_destination(const Arguments& arguments, std::vector<std::string> inputs) {
+  Destination destination;
+  destination.path = output_path(arguments, "--output", inputs).value_or("-");
+  inputs.emplace_back("--output");
+  destination.json_path = output_path(arguments, "--json", inputs);
+  destination.format = format_of_path(destination.path).value_or(Format::Text);
+  arguments.read("--format", destination.format, [](const std::string& name) {
+    if (lower(name) == "json") throw InputError("for JSON, use --json FILE or --json -");
+    return lower(name) == "md" ? Format::Markdown : parse_enum<Format>(name);
+  });
+  if (destination.json_path == "-" && destination.path == "-" &&
+      destination.format != Format::Text) {
+    throw InputError("--json - takes standard output, so give --format a file with --output");
+  }
+  return destination;
+}
+
+void deliver(const std::vector<Shown>& reports, const std::string& json,
+             const Destination& destination) {
+  const bool prints = destination.path == "-";
+  const std::string text = render(reports, destination.format, prints && stdout_wants_colour());
+  const auto write_text = [&] {
+    if (!prints || destination.json_path != "-") write_output(destination.path, text);
+  };
+  // Files come first, since a closed pipe on standard output ends the process.
+  if (!prints) write_text();
+  try {
+    if (destination.json_path) write_output(*destination.json_path, json);
+  } catch (const Error&) {
+    if (prints) write_text();
+    throw;
+  }
+  if (prints) write_text();
 }
 
 void publish(const Json& report, const std::optional<std::string>& json_path) {
   // From the saved bytes, so that `report FILE` gives the same text to the last digit.
   const std::string saved = report.dump();
-  const std::string text = render_text(Json::parse(saved), stdout_wants_colour());
-  // The file comes first, since a closed pipe on standard output ends the process.
-  try {
-    if (json_path) write_output(*json_path, saved);
-  } catch (const Error&) {
-    if (json_path != "-") write_output("-", text);
-    throw;
-  }
-  if (json_path != "-") write_output("-", text);
+  deliver({{"", read_any_report(Json::parse(saved))}}, saved, {Format::Text, "-", json_path});
 }
 
 }  // namespace jx

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/json.hpp"
 #include "cli/command.hpp"
+#include "render/formats.hpp"
 
 namespace jx {
 
@@ -13,9 +13,22 @@ Option json_option();
 std::optional<std::string> output_path(const Arguments& arguments, const std::string& flag,
                                        const std::vector<std::string>& others = {});
 
-/// A saved report, or the report on a saved recording; "-" is standard input. Throws InputError,
-/// without the path.
-Json read_report(const std::string& path);
+/// The --output option of the commands that have --format.
+Option output_option();
+
+/// Where --format, --output and --json send a result.
+struct Destination {
+  Format format = Format::Text;
+  std::string path = "-";
+  std::optional<std::string> json_path = {};
+};
+
+/// `inputs` are the options whose files must not be replaced. Throws InputError.
+Destination read_destination(const Arguments& arguments, std::vector<std::string> inputs);
+
+/// Writes the reports in their format, and `json` if it was asked for.
+void deliver(const std::vector<Shown>& reports, const std::string& json,
+             const Destination& destination);
 
 /// Prints the report's text and saves it to `json_path`. With "-", only the JSON is printed.
 void publish(const Json& report, const std::optional<std::string>& json_path);

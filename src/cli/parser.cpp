@@ -26,6 +26,7 @@ void declare(CLI::App& app, const Command& command) {
                                 : app.add_option(option.name)->type_name(option.value);
     declared->description(option.help)->ignore_case()->required(option.required);
     if (is_flag(option.name)) declared->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (option.takes_many) declared->expected(1, -1)->allow_extra_args();
   }
   if (!command.subcommands.empty()) app.require_subcommand(0, 1);
   for (const Command& child : command.subcommands) {

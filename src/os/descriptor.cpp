@@ -19,11 +19,10 @@ bool write_all(int fd, std::string_view bytes) {
   return true;
 }
 
-std::string read_all(int fd, std::size_t limit) {
+std::string read_all(int fd, std::size_t limit, std::string bytes) {
   const auto require_within_limit = [&](std::size_t size) {
     if (size > limit) throw InputError(strf("larger than the limit of {}", format_bytes(limit)));
   };
-  std::string bytes;
   struct stat status {};
   if (::fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
     require_within_limit(static_cast<std::size_t>(status.st_size));

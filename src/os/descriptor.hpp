@@ -41,6 +41,7 @@ inline std::string last_error() {
 bool write_all(int fd, std::string_view bytes);
 
 /// Blocks until the end of the input. Throws InputError on a failure or past `limit` bytes.
-std::string read_all(int fd, std::size_t limit);
+/// `bytes` is what was already read from it.
+std::string read_all(int fd, std::size_t limit, std::string bytes = {});
 
 }  // namespace jx

@@ -15,20 +15,38 @@ struct TableRow {
   Tone tone = Tone::Plain;
 };
 
+/// With no headings, it is a list of labelled notes.
 struct Table {
   std::vector<std::string> headings;
   std::size_t left_aligned = 1;  ///< How many of the first columns hold names, not numbers.
   std::vector<TableRow> rows = {};
+
+  /// Cells of the longest row, or headings if there are more.
+  std::size_t width() const;
+  bool has_notes() const;
 };
 
-/// Text for a terminal, 100 columns wide. Whatever is given to it stays text: it cannot carry
-/// escape sequences to the terminal.
+struct Block {
+  enum class Kind { Paragraph, Source, Line, Table, Gap, Charts };
+
+  Kind kind = Kind::Gap;
+  std::string text = {};
+  Tone tone = Tone::Plain;
+  std::size_t indent = 0;
+  Table table = {};
+};
+
+/// What a report says, decided once for a terminal, Markdown and HTML. Whatever is given to it
+/// stays text in each of them.
 class Page {
  public:
-  explicit Page(bool colour) : colour_(colour) {}
+  explicit Page(bool colour = false) : colour_(colour) {}
 
   void paragraph(const std::string& text, Tone tone = Tone::Plain, std::size_t indent = 0);
   void table(const Table& table);
+
+  /// A line of the user's code. A terminal wraps it.
+  void source(const std::string& text, Tone tone = Tone::Plain, std::size_t indent = 0);
 
   /// As it is, not wrapped.
   void line(const std::string& text, Tone tone = Tone::Plain);
@@ -36,15 +54,17 @@ class Page {
   /// Never two in a row, and none at the top.
   void gap();
 
-  const std::string& text() const { return text_; }
+  /// Where the answer ends and HTML draws. Otherwise that is before the first table with headings.
+  void charts();
+
+  const std::vector<Block>& blocks() const { return blocks_; }
+
+  /// For a terminal, 100 columns wide, with no escape sequence but our own colours.
+  std::string text() const;
 
  private:
-  /// `lead`, then `text` wrapped in the room to the right of it.
-  void hanging(const std::string& lead, const std::string& text, Tone tone);
-
   bool colour_;
-  bool gap_wanted_ = false;
-  std::string text_;
+  std::vector<Block> blocks_;
 };
 
 }  // namespace jx

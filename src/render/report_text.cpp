@@ -1,30 +1,37 @@
 #include "render/report_text.hpp"
 
-#include "base/format.hpp"
 #include "render/bench_text.hpp"
 #include "render/check_text.hpp"
+#include "render/compare_text.hpp"
 #include "render/doctor_text.hpp"
 #include "render/scenario_text.hpp"
+#include "render/sweep_text.hpp"
 #include "render/trace_text.hpp"
 
 namespace jx {
+namespace {
+
+struct Writer {
+  Page& page;
+
+  void operator()(const BenchReport& report) const { write_bench(page, report); }
+  void operator()(const SweepReport& report) const { write_sweep(page, report); }
+  void operator()(const ScenarioReport& report) const { write_scenarios(page, report); }
+  void operator()(const TraceReport& report) const { write_trace(page, report); }
+  void operator()(const CheckReport& report) const { write_check(page, report); }
+  void operator()(const CompareReport& report) const { write_compare(page, report); }
+  void operator()(const DoctorReport& report) const { write_doctor(page, report); }
+};
+
+}  // namespace
+
+void write_report(Page& page, const AnyReport& report) {
+  std::visit(Writer{page}, report);
+}
 
 std::string render_text(const Json& document, bool colour) {
-  const std::string kind = report_kind(document);
   Page page(colour);
-  if (kind == BenchConfig::kKind) {
-    write_bench(page, document.as<BenchReport>());
-  } else if (kind == ScenarioConfig::kKind) {
-    write_scenarios(page, document.as<ScenarioReport>());
-  } else if (kind == TraceConfig::kKind) {
-    write_trace(page, document.as<TraceReport>());
-  } else if (kind == CheckConfig::kKind) {
-    write_check(page, document.as<CheckReport>());
-  } else if (kind == DoctorConfig::kKind) {
-    write_doctor(page, document.as<DoctorReport>());
-  } else {
-    document.fail(strf("this jetson-xfer does not know reports of kind '{}'", kind));
-  }
+  write_report(page, read_any_report(document));
   return page.text();
 }
 

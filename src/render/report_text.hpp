@@ -2,9 +2,12 @@
 
 #include <string>
 
-#include "base/json.hpp"
+#include "render/page.hpp"
+#include "report/any_report.hpp"
 
 namespace jx {
+
+void write_report(Page& page, const AnyReport& report);
 
 /// The text of any kind of report. A live run prints through this too, so it cannot disagree with
 /// its saved file. Throws InputError.

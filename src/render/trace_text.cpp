@@ -14,11 +14,6 @@ namespace {
 constexpr std::size_t kMostLinesShown = 8;
 constexpr std::size_t kMostFindingsShown = 6;
 
-/// Keeps the end, which for a path is the part that tells.
-std::string tail_of(const std::string& text, std::size_t most) {
-  return text.size() <= most ? text : "..." + text.substr(text.size() - most + 3);
-}
-
 std::string what_it_moves(const LineTotals& line) {
   if (line.bytes == 0) return join(line.api, " and ");
   const char* way = line.direction == Direction::ToHost     ? "to "
@@ -33,7 +28,7 @@ void write_top_line(Page& page, const LineTotals& line, const std::string& advic
   const auto calls = static_cast<double>(line.calls);
   const Split each = per_call(line.split, calls);
   page.paragraph(line.id, Tone::Strong);
-  page.paragraph(line.text, Tone::Strong, 4);
+  page.source(line.text, Tone::Strong, 4);
   page.paragraph(
       strf("{} from {}, {}. Blocks {} a call (median {}, p99 {}):", count_of(line.calls, "call"),
            line.library.empty() ? "an unknown library" : line.library, what_it_moves(line),
@@ -168,6 +163,7 @@ void write_trace(Page& page, const TraceReport& report) {
     page.paragraph(
         strf("And {} with less at stake, which --json lists.", count_of(hidden, "finding")));
   page.gap();
+  page.charts();
   write_other_lines(page, lines);
   write_loop(page, report);
   page.paragraph(strf("Traced on {}. {}", machine_phrase(report.machine), ending_of(report)));

@@ -82,11 +82,11 @@ void map_json(Json& json, StageFigures& stage) {
 
 void map_json(Json& json, RowRun& run) {
   json.field("samples_us", run.samples_us);
-  json.field("delivered_us", run.delivered_us);
-  json.field("frame_us", run.frame_us);
-  json.field("wait_us", run.wait_us);
-  json.field("transfer_us", run.transfer_us);
-  json.field("overhead_us", run.overhead_us);
+  json.field_or_default("delivered_us", run.delivered_us);
+  json.field_or_default("frame_us", run.frame_us);
+  json.field_or_default("wait_us", run.wait_us);
+  json.field_or_default("transfer_us", run.transfer_us);
+  json.field_or_default("overhead_us", run.overhead_us);
   json.field_or_default("in_flight_latency_us", run.in_flight_latency_us);
   json.field_or_default("in_flight_period_us", run.in_flight_period_us);
 }

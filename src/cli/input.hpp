@@ -1,0 +1,20 @@
+#pragma once
+
+#include "render/formats.hpp"
+
+namespace jx {
+
+/// "'orin.json'", or "standard input" for "-".
+std::string input_name(const std::string& path);
+
+/// Throws InputError if more than one is "-".
+void require_one_standard_input(const std::vector<std::string>& paths);
+
+/// A saved report, or the report on a saved recording; "-" is standard input. A recording's whole
+/// timeline goes to `runs`, if that is given. Throws InputError, without the path.
+Json read_report(const std::string& path, std::vector<Lanes>* runs = nullptr);
+
+/// For each path, the shortest name that tells it from the others.
+std::vector<std::string> labels_of(const std::vector<std::string>& paths);
+
+}  // namespace jx

@@ -1,0 +1,136 @@
+// bench and sweep, whose rows are our own measurements.
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/units.hpp"
+#include "compare/metric.hpp"
+#include "compare/rows.hpp"
+#include "compare/timing.hpp"
+
+namespace jx {
+namespace {
+
+template <class Row>
+bool is_ok(const Row* row) {
+  return row != nullptr && row->status == RowStatus::Ok;
+}
+
+template <class Row>
+bool is_bad(const Row* row) {
+  return row != nullptr && !is_ok(row) && row->status != RowStatus::Unsupported &&
+         row->status != RowStatus::NotMeasured;
+}
+
+template <class Row>
+std::string status_phrase(const Row* row) {
+  if (row == nullptr) return "the new report does not have it";
+  return name_of(row->status) + (row->reason ? ": " + *row->reason : "");
+}
+
+/// For a pair that was not measured on both sides.
+template <class Row>
+CompareRow judge_status(const RowPair<Row>& pair) {
+  if (is_ok(pair.now)) return {pair.id(), is_bad(pair.base) ? Verdict::Fixed : Verdict::Added};
+  const std::string note = status_phrase(pair.now);
+  if (is_bad(pair.now) && is_bad(pair.base)) return {pair.id(), Verdict::Skipped, "still " + note};
+  if (is_bad(pair.now)) return {pair.id(), Verdict::Fails, note};
+  return {pair.id(), is_ok(pair.base) ? Verdict::Vanished : Verdict::Skipped, note};
+}
+
+/// `timing_of` takes a pair that was measured on both sides.
+template <class Row, class TimingOf>
+void compare_measured(const std::vector<Row>& base, const std::vector<Row>& now, TimingOf timing_of,
+                      CompareReport& out) {
+  const std::vector<RowPair<Row>> pairs = pair_by_id(base, now);
+  const auto is_timed = [](const RowPair<Row>& pair) {
+    return is_ok(pair.base) && is_ok(pair.now);
+  };
+  const auto tested = static_cast<std::size_t>(std::count_if(pairs.begin(), pairs.end(), is_timed));
+  for (const RowPair<Row>& pair : pairs) {
+    if (!is_timed(pair)) {
+      out.results.push_back(judge_status(pair));
+      continue;
+    }
+    const Timing timing = timing_of(pair);
+    out.base_runs = std::max(out.base_runs, static_cast<int>(timing.base_us.size()));
+    out.new_runs = std::max(out.new_runs, static_cast<int>(timing.new_us.size()));
+    out.results.push_back({pair.id()});
+    judge_time(timing, out.config.threshold_percent, tested, out.results.back());
+  }
+  const auto measured = [](const std::vector<Row>& rows) {
+    return std::count_if(rows.begin(), rows.end(), [](const Row& row) { return is_ok(&row); });
+  };
+  if (measured(base) == 0) {
+    out.differences.push_back({"rows measured", "0", std::to_string(measured(now)), true});
+  }
+}
+
+std::vector<double> samples_of(const BenchRow& row, const RowRun& run, const std::string& figure) {
+  if (figure == "consumed") return run.samples_us;
+  if (figure == "delivered") return run.delivered_us;
+  if (figure == "frame") return run.frame_us;
+  if (figure == "wait") return run.wait_us;
+  if (row.crossing != Crossing::StagedCopy) {
+    return figure == "transfer" ? run.transfer_us : run.overhead_us;
+  }
+  // Events cannot tell staging from transfer, so only the sum means anything.
+  std::vector<double> both(std::min(run.transfer_us.size(), run.overhead_us.size()));
+  for (std::size_t i = 0; i < both.size(); ++i) both[i] = run.transfer_us[i] + run.overhead_us[i];
+  return both;
+}
+
+std::vector<double> run_values(const BenchRow& row, const Metric& metric, double less_us) {
+  std::vector<double> values;
+  for (const RowRun& run : row.runs) {
+    const std::vector<double> samples = samples_of(row, run, metric.figure);
+    if (!samples.empty()) values.push_back(std::max(0.0, metric.of(samples) - less_us));
+  }
+  return values;
+}
+
+/// Two calibrations of one --inference give networks a few percent apart, which is no change.
+double calibration_gap_us(const BenchConfig& base, const BenchConfig& now, const Metric& metric) {
+  if (metric.figure != "frame" && metric.figure != "wait") return 0;
+  if (!base.network || !now.network || base.inference_us != now.inference_us) return 0;
+  const NetworkSize& a = base.network->size;
+  const NetworkSize& b = now.network->size;
+  if (a.channels == b.channels && a.layers == b.layers) return 0;
+  return now.network->measured_us - base.network->measured_us;
+}
+
+}  // namespace
+
+void compare_rows(const BenchReport& base, const BenchReport& now, CompareReport& out) {
+  const Metric metric =
+      choose_metric(out.config, {"consumed", "delivered", "frame", "wait", "transfer", "overhead"});
+  const double gap_us = calibration_gap_us(base.config, now.config, metric);
+  if (gap_us != 0) {
+    out.findings.push_back(caution(
+        "calibration-removed",
+        strf("The new stand-in network was calibrated {} {}, which is taken out of the new times.",
+             format_duration(std::abs(gap_us)), gap_us > 0 ? "longer" : "shorter")));
+  }
+  const auto timing_of = [&](const RowPair<BenchRow>& pair) {
+    return Timing{run_values(*pair.base, metric, 0), run_values(*pair.now, metric, gap_us)};
+  };
+  compare_measured(base.results, now.results, timing_of, out);
+}
+
+void compare_rows(const SweepReport& base, const SweepReport& now, CompareReport& out) {
+  const Metric metric = choose_metric(out.config, {"latency"});
+  const auto values_of = [&](const SweepRow& row) {
+    std::vector<double> values;
+    for (const SweepRun& run : row.runs) {
+      if (!run.samples_us.empty()) values.push_back(metric.of(run.samples_us));
+    }
+    return values;
+  };
+  const auto timing_of = [&](const RowPair<SweepRow>& pair) {
+    return Timing{values_of(*pair.base), values_of(*pair.now)};
+  };
+  compare_measured(base.results, now.results, timing_of, out);
+}
+
+}  // namespace jx

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "render/formats.hpp"
+
+namespace jx {
+
+/// Chrome's JSON trace format, which ui.perfetto.dev opens. An arrow leads to each blocking call
+/// from the work that it waited for. Throws InputError for a report with no timeline.
+std::string perfetto_of(const std::vector<Shown>& reports);
+
+}  // namespace jx
