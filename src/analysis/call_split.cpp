@@ -57,7 +57,7 @@ class Backlog {
     if (done.end_ns() <= call_.start_ns) return;
     const bool is_copy = done.kind == WorkKind::Copy;
     const Work*& last = is_copy ? last_copy_ : last_kernel_;
-    if (last == nullptr || done.end_ns() > last->end_ns()) last = &done;
+    if (last == nullptr || claim_of(done) > claim_of(*last)) last = &done;
     note({is_copy                         ? "a copy"
           : done.kind == WorkKind::Memset ? "a memset"
                                           : names_[done.name],
@@ -75,6 +75,12 @@ class Backlog {
   }
 
  private:
+  /// Work that outlasted the call, such as a launch on another thread that raced with it, is not
+  /// what let it go.
+  std::pair<bool, std::uint64_t> claim_of(const Work& done) const {
+    return {done.end_ns() <= call_.end_ns() + kClockSlackNs, done.end_ns()};
+  }
+
   void note(GpuWork item, std::uint32_t thread) {
     if (thread == call_.thread) {
       own_end_us_ = std::max(own_end_us_, item.span.end_us);

@@ -20,9 +20,13 @@ std::string read_saved(const std::string& path) {
   const Descriptor file(path == "-" ? ::dup(STDIN_FILENO)
                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw InputError("cannot open it: " + last_error());
-  constexpr std::size_t kHeadBytes = 32;
+  constexpr std::size_t kHeadBytes = 64;
   std::string head;
   for (char byte = 0; head.size() < kHeadBytes && ::read(file.get(), &byte, 1) == 1;) head += byte;
+  if (!is_recording(head) && head.size() == kHeadBytes && is_recording(to_utf8(head))) {
+    throw InputError(
+        "this recording was saved as text, which damages it; copy it as a binary file");
+  }
   return read_all(file.get(), is_recording(head) ? kMaxRecordingBytes : kMaxJsonBytes, head);
 }
 

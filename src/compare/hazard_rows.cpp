@@ -39,7 +39,7 @@ std::vector<RowPair<CheckRow>> pair_hazards(const CheckReport& base, const Check
 }
 
 CompareRow judge_hazard(const RowPair<CheckRow>& pair) {
-  if (pair.now == nullptr) return {pair.id(), Verdict::Fixed};
+  if (pair.now == nullptr) return gone_row(pair.id(), Verdict::Fixed);
   CompareRow row{pair.id()};
   if (pair.base != nullptr && pair.base->id != row.id) row.base_id = pair.base->id;
   if (pair.base != nullptr && pair.base->certainty >= pair.now->certainty) return row;

@@ -28,7 +28,7 @@ struct RowPair {
   const Row* base = nullptr;
   const Row* now = nullptr;
 
-  const std::string& id() const { return now != nullptr ? now->id : base->id; }
+  std::string id() const { return now != nullptr ? now->id : base != nullptr ? base->id : ""; }
 };
 
 /// Pairs rows in rounds, each of which looks only at those still alone.
@@ -85,6 +85,11 @@ std::vector<RowPair<Row>> pair_by_id(const std::vector<Row>& base, const std::ve
   return Pairing<Row>(pointers_to(base), pointers_to(now))
       .by([](const Row& row) { return "=" + row.id; })
       .pairs();
+}
+
+/// The row for what only the base has. Its line number may be another's by now, so its id says so.
+inline CompareRow gone_row(const std::string& id, Verdict verdict) {
+  return {id + " (base)", verdict, "", id};
 }
 
 /// A source line without its spaces or a comment at its end, which an edit may change freely.

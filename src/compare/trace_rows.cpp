@@ -58,7 +58,8 @@ class TraceComparison {
     if (metric_.p99 && metric_.figure != "blocked" && metric_.figure != "frame") {
       throw InputError(strf("--metric: a trace keeps no p99 of a line's {}", metric_.figure));
     }
-    sort_by(pairs_, [](const LinePair& pair) { return pair.now ? -pair.now->blocked_us : 1; });
+    sort_by(pairs_,
+            [](const LinePair& pair) { return pair.now != nullptr ? -pair.now->blocked_us : 1; });
   }
 
   void run() {
@@ -194,7 +195,7 @@ class TraceComparison {
   }
 
   void add_line(const LinePair& pair) {
-    CompareRow row{pair.id(), pair.base == nullptr ? Verdict::Added : Verdict::Removed};
+    CompareRow row{pair.id(), Verdict::Added};
     const Metric metric = metric_.figure == "frame" ? Metric{"blocked", metric_.p99} : metric_;
     if (pair.base != nullptr && pair.now != nullptr) {
       if (pair.base->id != row.id) row.base_id = pair.base->id;
@@ -203,9 +204,7 @@ class TraceComparison {
     } else if (pair.now != nullptr) {
       row.new_us = mean(new_.line_us(*pair.now, metric));
     } else {
-      // Its number may be another line's by now.
-      row.base_id = row.id;
-      row.id += " (base)";
+      row = gone_row(row.id, Verdict::Removed);
       row.base_us = mean(base_.line_us(*pair.base, metric));
     }
     row.base_calls = base_.calls(pair.base).mean;

@@ -35,15 +35,14 @@ std::string paired_bars(const std::vector<TimerAndTruth>& pairs, const std::stri
   Svg svg;
   double y = 0;
   for (const TimerAndTruth& pair : pairs) {
-    svg.label(y + 13, tail_of(pair.name, kWidestName), "");
+    y = svg.label(y, tail_of(pair.name, kWidestName), "");
     const double wait_us = std::min(pair.wait_us, pair.timer_us);
-    if (wait_us > 0)
-      svg.bar(0, x(wait_us), y + 18, 12, "wait", format_duration(wait_us) + " waiting");
-    svg.bar(x(wait_us), x(pair.timer_us), y + 18, 12, "naive", "CPU timer");
-    svg.text(x(pair.timer_us) + 0.01, y + 28, format_duration(pair.timer_us), "soft");
-    svg.bar(0, x(pair.true_us), y + 32, 12, "true", truth);
-    svg.text(x(pair.true_us) + 0.01, y + 42, format_duration(pair.true_us));
-    y += 50;
+    if (wait_us > 0) svg.bar(0, x(wait_us), y, 12, "wait", format_duration(wait_us) + " waiting");
+    svg.bar(x(wait_us), x(pair.timer_us), y, 12, "naive", "CPU timer");
+    svg.text(x(pair.timer_us) + 0.01, y + 10, format_duration(pair.timer_us), "soft");
+    svg.bar(0, x(pair.true_us), y + 14, 12, "true", truth);
+    svg.text(x(pair.true_us) + 0.01, y + 24, format_duration(pair.true_us));
+    y += 32;
   }
   return figure(title, svg.finish(y, title),
                 bar_key("naive", "CPU timer (upper bar)") + bar_key("wait", "its wait") +
@@ -108,10 +107,10 @@ std::string distribution_chart(const std::vector<Distribution>& all, const std::
   for (const auto& row : rows) {
     const double median_us = median(row.second);
     const double p99_us = percentile(row.second, 0.99);
-    svg.label(y + 13, tail_of(row.first->name, kWidestName),
-              strf("{}, p99 {}", format_duration(median_us), format_duration(p99_us)));
-    svg.histogram(y + 18, kHeight, column_heights(row.second, axis));
-    y += 18 + kHeight;
+    y = svg.label(y, tail_of(row.first->name, kWidestName),
+                  strf("{}, p99 {}", format_duration(median_us), format_duration(p99_us)));
+    svg.histogram(y, kHeight, column_heights(row.second, axis));
+    y += kHeight;
     svg.line(0, y, 1, y, "grid");
     for (const std::vector<double>& run : row.first->runs_us) {
       if (run.empty()) continue;
@@ -148,15 +147,15 @@ std::string change_chart(const CompareReport& report) {
   double y = 0;
   for (const CompareRow* row : rows) {
     const double limit = axis.share(row->threshold_percent.value_or(threshold));
-    svg.label(y + 13, tail_of(row->id, kWidestName),
-              name_of(row->verdict) + ", " + format_change(row->change_percent->value));
-    svg.bar(0, limit, y + 18, 16, "track");
-    svg.bar(limit, 1, y + 18, 16, "wait faint");
-    svg.line(axis.share(0), y + 18, axis.share(0), y + 34, "rule");
-    svg.line(axis.share(row->low_percent->value), y + 26, axis.share(row->high_percent->value),
-             y + 26, "ink thick");
-    svg.marker(axis.share(row->change_percent->value), y + 26, 3, "point");
-    y += 38;
+    y = svg.label(y, tail_of(row->id, kWidestName),
+                  name_of(row->verdict) + ", " + format_change(row->change_percent->value));
+    svg.bar(0, limit, y, 16, "track");
+    svg.bar(limit, 1, y, 16, "wait faint");
+    svg.line(axis.share(0), y, axis.share(0), y + 16, "rule");
+    svg.line(axis.share(row->low_percent->value), y + 8, axis.share(row->high_percent->value),
+             y + 8, "ink thick");
+    svg.marker(axis.share(row->change_percent->value), y + 8, 3, "point");
+    y += 20;
   }
   const double height = svg.axis(
       axis, y + 2, [](double percent) { return percent == 0 ? "0" : strf("{:+g}%", percent); });

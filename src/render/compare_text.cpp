@@ -190,7 +190,8 @@ std::string row_sentence(const CompareRow& row) {
                          format_change(row.change_percent->value), interval_of(row)));
   }
   if (row.runs_needed) parts.push_back(strf("{} runs on each side would decide", *row.runs_needed));
-  if (row.base_id && row.verdict != Verdict::Removed) parts.push_back("it was " + *row.base_id);
+  if (row.base_id && !starts_with(row.id, *row.base_id + " "))
+    parts.push_back("it was " + *row.base_id);
   return name_of(row.verdict) + (parts.empty() ? "" : ": " + join(parts, "; "));
 }
 

@@ -16,14 +16,14 @@ constexpr const char* kStyleSheet = R"css(
   --copy: #3f2c5a; --copy-edge: #bf9bef; --s0: #6cb2f5; --s1: #ff9a57; --s2: #4fd1a5; --s3: #f08cc8;
   --s4: #b3a0f7; --s5: #dcc44c; --s6: #5fd4e6; --s7: #ccc; } }
 * { box-sizing: border-box; }
-body { margin: 0 auto; padding: 16px; max-width: 920px; background: var(--page); color: var(--ink);
+body { --paper: var(--page); margin: 0 auto; padding: 16px; max-width: 920px; background: var(--page); color: var(--ink);
   font: 16px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; }
 h1 { font-size: 1rem; margin: 0 0 12px; color: var(--soft); }
 h2 { font-size: 1.3rem; margin: 40px 0 12px; padding-top: 16px; border-top: 1px solid var(--rule); }
 h3 { font-size: 1.05rem; margin: 0; }
 h4 { font-size: .85rem; margin: 10px 0 0; color: var(--soft); }
 p { margin: 8px 0; }
-.answer { background: var(--card); border-left: 4px solid var(--cpu-edge); padding: 6px 16px; }
+.answer { --paper: var(--card); background: var(--card); border-left: 4px solid var(--cpu-edge); padding: 6px 16px; }
 .strong { font-weight: 600; }
 .bad { font-weight: 600; color: var(--bad); }
 .indented { margin-left: 16px; }
@@ -31,7 +31,10 @@ pre { margin: 8px 0; padding: 8px 12px; border: 1px solid var(--grid); overflow-
   font: .85rem/1.45 ui-monospace, monospace; }
 dl { display: grid; grid-template-columns: fit-content(35%) 1fr; gap: 2px 14px; margin: 8px 0; }
 dt { font-weight: 600; } dd { margin: 0; }
-.scroll { overflow-x: auto; margin: 24px 0 8px; }
+/* A shadow at the right says that there is more, and the cover over it scrolls with the table. */
+.scroll { overflow-x: auto; margin: 24px 0 8px;
+  background: linear-gradient(to left, var(--paper) 60%, transparent) right / 30px 100% no-repeat local,
+    linear-gradient(to left, var(--rule), transparent) right / 12px 100% no-repeat scroll; }
 table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
 th, td { padding: 4px 14px 4px 0; text-align: right; white-space: nowrap; vertical-align: top;
   border-bottom: 1px solid var(--grid); }
@@ -70,6 +73,8 @@ line.series { stroke: currentColor; stroke-width: 1.5; }
 .s0 { color: var(--s0); } .s1 { color: var(--s1); } .s2 { color: var(--s2); }
 .s3 { color: var(--s3); } .s4 { color: var(--s4); } .s5 { color: var(--s5); }
 .s6 { color: var(--s6); } .s7 { color: var(--s7); }
+@media (max-width: 480px) { body { padding: 12px; font-size: 15px; } .answer { padding: 4px 10px; }
+  table { font-size: .78rem; } th, td { padding-right: 8px; } .indented { margin-left: 0; } }
 )css";
 
 constexpr const char* kPatterns = R"svg(

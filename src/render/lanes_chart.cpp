@@ -35,12 +35,10 @@ class LaneView {
     std::size_t drawn = 0;
     for (const auto& lane : by_lane) {
       if (drawn++ == kMostLanes) {
-        svg_.label(y_ + 13, "", strf("and {} more", by_lane.size() - kMostLanes));
-        y_ += 20;
+        y_ = svg_.label(y_, "", strf("and {} more", by_lane.size() - kMostLanes));
         break;
       }
-      svg_.label(y_ + 13, side, by_lane.size() > 1 ? strf("{} {}", noun, lane.first) : "");
-      y_ += 18;
+      y_ = svg_.label(y_, side, by_lane.size() > 1 ? strf("{} {}", noun, lane.first) : "");
       svg_.bar(0, 1, y_, kLaneHeight, "track");
       for (const Item* item : lane.second) add(*item);
       y_ += kLaneHeight + 4;
@@ -49,7 +47,7 @@ class LaneView {
 
   void add(const LaneCall& call) {
     const double waited_us = std::min(call.span.start_us + call.wait_us, call.span.end_us);
-    add_bar({call.span.start_us, waited_us}, "wait", call.name + " waits");
+    add_bar({call.span.start_us, waited_us}, "wait", "waiting in " + call.name);
     add_bar({waited_us, call.span.end_us}, "cpu", call.name);
   }
 
@@ -60,7 +58,8 @@ class LaneView {
     if (span.within(window_).length_us() <= 0) return;
     const double from = axis_.share(span.start_us - window_.start_us);
     const double to = axis_.share(span.end_us - window_.start_us);
-    const std::string label = strf("{}, {}", name, format_duration(span.length_us()));
+    // The time comes first, since a narrow bar cuts its label short.
+    const std::string label = format_duration(span.length_us()) + " " + name;
     svg_.bar(from, to, y_, kLaneHeight, style, label);
     if (to - from > kRoomForLabel) svg_.bar_label(from, to, y_, kLaneHeight, label);
   }
@@ -95,7 +94,7 @@ std::string lanes_chart(const Lanes& lanes, const std::string& title) {
                 format_duration(call.span.length_us()), call.name, format_duration(call.wait_us))
           : "No call waits for a kernel in this frame.";
   return figure(title, drawing,
-                bar_key("wait", "CPU waits") + bar_key("cpu", "CPU, not waiting") +
+                bar_key("wait", "CPU waits") + bar_key("cpu", "CPU in a call") +
                     bar_key("gpu", "kernel") + bar_key("copy", "copy"),
                 caption);
 }

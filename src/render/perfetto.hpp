@@ -4,8 +4,8 @@
 
 namespace jx {
 
-/// Chrome's JSON trace format, which ui.perfetto.dev opens. An arrow leads to each blocking call
-/// from the work that it waited for. Throws InputError for a report with no timeline.
+/// Chrome's JSON trace format, which ui.perfetto.dev opens. An arrow joins each blocking call
+/// to the work that it waited for. Throws InputError for a report with no timeline.
 std::string perfetto_of(const std::vector<Shown>& reports);
 
 }  // namespace jx

@@ -4,12 +4,13 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "render/xml.hpp"
 
 namespace jx {
 namespace {
 
-constexpr std::size_t kMostTicks = 6;
+constexpr int kMostTicks = 6;
 
 std::string percent(double share) {
   return strf("{:.2f}%", 100 * share);
@@ -67,12 +68,12 @@ std::vector<double> Axis::ticks() const {
     }
     return ticks;
   }
-  const double least_step = (high_ - low_) / (is_log_ ? 3 : kMostTicks - 1);
+  const double least_step = (high_ - low_) / (is_log_ ? 3 : kMostTicks - 1.0);
   const double unit = std::pow(10.0, std::floor(std::log10(least_step)));
   const double digit = least_step / unit;
   const double step = unit * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
-  for (std::size_t i = 0; i < kMostTicks; ++i) {
-    const double value = (std::ceil(low_ / step) + static_cast<double>(i)) * step;
+  for (int i = 0; i < kMostTicks; ++i) {
+    const double value = (std::ceil(low_ / step) + i) * step;
     if (value <= high_) ticks.push_back(value);
   }
   return ticks;
@@ -102,9 +103,12 @@ void Svg::text(double x, double y, const std::string& text, const std::string& s
       strf(R"(<text class="{}" x="{}" y="{:.1f}">{}</text>)", style, percent(x), y, xml_text(text));
 }
 
-void Svg::label(double y, const std::string& name, const std::string& remark) {
-  body_ += strf(R"(<text class="name" y="{:g}">{}<tspan class="soft" dx="8">{}</tspan></text>)", y,
-                xml_text(name), xml_text(remark));
+double Svg::label(double y, const std::string& name, const std::string& remark) {
+  constexpr std::size_t kPhoneColumns = 40;
+  const bool breaks = !remark.empty() && columns(name) + columns(remark) > kPhoneColumns;
+  body_ += strf(R"(<text class="name" y="{:g}">{}<tspan class="soft" {}>{}</tspan></text>)", y + 13,
+                xml_text(name), breaks ? R"(x="0" dy="14")" : R"(dx="8")", xml_text(remark));
+  return y + (breaks ? 32 : 18);
 }
 
 void Svg::marker(double x, double y, std::size_t shape, const std::string& style,

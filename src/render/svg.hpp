@@ -39,8 +39,9 @@ class Svg {
   void line(double x1, double y1, double x2, double y2, const std::string& style);
   void text(double x, double y, const std::string& text, const std::string& style = "");
 
-  /// A name, and after it a remark in lighter type.
-  void label(double y, const std::string& name, const std::string& remark);
+  /// A name, and after it a remark in lighter type, which goes on a second line if a phone has no
+  /// room for both. `y` is their top. Returns their bottom.
+  double label(double y, const std::string& name, const std::string& remark);
 
   /// One of eight shapes.
   void marker(double x, double y, std::size_t shape, const std::string& style,

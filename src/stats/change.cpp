@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "stats/student.hpp"
 #include "stats/summary.hpp"
@@ -57,8 +58,12 @@ double Change::chance_above(double limit) const {
 double power_of_test(double distance, double noise, double alpha, int runs) {
   const double degrees_of_freedom = 2.0 * (runs - 1);
   const double shift = distance / (std::max(noise, kLeastNoise) * std::sqrt(2.0 / runs));
+  // Hundreds of rows ask for the same few critical values.
+  thread_local std::map<std::pair<double, int>, double> critical_values;
+  double& critical = critical_values[{alpha, runs}];
+  if (critical == 0) critical = student_quantile(1 - alpha, degrees_of_freedom);
   // A shifted t stands in for the non-central one, which it follows closely.
-  return student_tail(student_quantile(1 - alpha, degrees_of_freedom) - shift, degrees_of_freedom);
+  return student_tail(critical - shift, degrees_of_freedom);
 }
 
 }  // namespace jx

@@ -5,6 +5,7 @@ import json
 from support.harness import ROOT, ProgramTest, validate
 
 BENCH = ROOT / "results/bench.json"
+RECORDING = ROOT / "tests/trace/v1/healthy-driver.jxr"
 
 
 class Report(ProgramTest):
@@ -47,9 +48,25 @@ class Report(ProgramTest):
             (text.replace('"format_version": 1', '"format_version": 2'), "newer"),
             (text.replace('"kind": "bench"', '"kind": "dance"'), "dance"),
             (text.replace('"median": ', '"median": -', 1), "results[0].consumed_us.median"),
+            (text.replace('"samples_us": [', '"samples_us": [-1,', 1), "samples_us[0]"),
+            (text.replace('"samples_us": [', '"samples_us": [null,', 1), "found null"),
+            (text.replace('"samples_us": [', '"samples_us": [1e300,', 1), "out of range"),
+            (text.replace('"samples_us": [', '"samples_us": [NaN,', 1), "not finite"),
+            (text.replace('"samples_us": [', '"samples_us": [-Infinity,', 1), "not finite"),
+            (text.replace('"complete": true', '"complete": "yes"'), "complete: expected true"),
+            (text[: text.index("true") + 2], "truncated"),
+            (text.replace('"results": [', '"results": [' + "0," * 10**6), "results[0]: expected"),
+            ("[" * 10**6, "64 levels"),
+            ("strategy,median\npinned,5\n", "not valid JSON"),
+            (RECORDING.read_bytes().decode("latin-1").encode("utf-16"), "saved as text"),
         ]:
             self.write("a.json", content)
             self.assert_refused(["report", "a.json"], "'a.json'", phrase)
+
+    def test_a_file_past_the_limit_is_refused_unread(self):
+        with self.write("a.json", "{").open("ab") as file:
+            file.truncate(2**30)
+        self.assert_refused(["report", "a.json"], "'a.json'", "limit of 256.0 MiB")
 
     def test_a_reports_text_cannot_steer_the_terminal(self):
         report = json.loads(BENCH.read_text())

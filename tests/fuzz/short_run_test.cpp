@@ -1,0 +1,49 @@
+// A short, seeded run of each fuzz target, which needs no libFuzzer.
+
+#include <gtest/gtest.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "fuzz/readers.hpp"
+
+namespace jx {
+namespace {
+
+class Fuzzing : public testing::TestWithParam<std::string> {};
+
+TEST_P(Fuzzing, ReadsItsSeedsAndReadsOrRefusesEachEditOfThem) {
+  constexpr std::size_t kEdits = 1000;
+  const std::vector<FuzzedReader>& readers = fuzzed_readers();
+  const FuzzedReader& reader =
+      *std::find_if(readers.begin(), readers.end(),
+                    [](const FuzzedReader& one) { return one.name == GetParam(); });
+  const std::vector<std::string> seeds = reader.seeds();
+  ASSERT_FALSE(seeds.empty());
+  for (const std::string& seed : seeds) ASSERT_NO_THROW(reader.read(seed));
+  Random random(1);
+  std::size_t refused = 0;
+  for (std::size_t i = 0; i < kEdits; ++i) {
+    const std::string file = mutated(seeds[i % seeds.size()], random);
+    try {
+      reader.read(file);
+    } catch (const InputError&) {
+      ++refused;
+    } catch (const std::exception& error) {
+      FAIL() << error.what() << " on " << printable(file);
+    }
+  }
+  EXPECT_GT(refused, 0U);
+  EXPECT_LT(refused, kEdits * 98 / 100) << "the edits never get past the parser";
+}
+
+std::vector<std::string> reader_names() {
+  std::vector<std::string> names;
+  for (const FuzzedReader& reader : fuzzed_readers()) names.push_back(reader.name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Readers, Fuzzing, testing::ValuesIn(reader_names()),
+                         [](const auto& reader) { return reader.param; });
+
+}  // namespace
+}  // namespace jx
