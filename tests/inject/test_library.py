@@ -1,16 +1,40 @@
-"""The injected library as a guest in other programs, with no GPU."""
+"""The injected library and the shim as guests in other programs, with no GPU."""
 
+import re
+import signal
+import sys
 import unittest
 from pathlib import Path
 
-from support.harness import PROGRAM, ProgramTest, execute
+from support.harness import PROGRAM, ROOT, ProgramTest, execute
 
 LIBRARY = Path(PROGRAM).with_name("libjetson-xfer-inject.so")
+SHIM = LIBRARY.with_name("libjetson-xfer-shim.so")
 
 
 def setUpModule():
     if not LIBRARY.exists():
         raise unittest.SkipTest("this build has no CUPTI")
+
+
+class Shim(ProgramTest):
+    def test_it_needs_only_the_c_library_and_wraps_what_the_manual_lists(self):
+        self.assertNotRegex(execute(["ldd", SHIM]).stdout, r"stdc\+\+|gcc_s")
+        exported = set(execute(["nm", "--dynamic", "--defined-only", SHIM]).stdout.split()[2::3])
+        section = (ROOT / "docs/check.md").read_text().split("## System calls")[1].split("\n## ")[0]
+        listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|.*", section, re.M)))
+        wrapped = {
+            name
+            for name in exported
+            if not re.match("jetson_xfer|_(end|edata|_bss|_end|init|fini|bss)", name)
+        }
+        self.assertEqual(wrapped, set(listed))
+
+    def test_python_crashes_as_it_would_without_it(self):
+        crash = "import faulthandler as f; f.enable(); print(1, flush=True); f._sigsegv()"
+        done = execute([sys.executable, "-c", crash], env={"LD_PRELOAD": str(SHIM)})
+        self.assertEqual((done.returncode, done.stdout), (-signal.SIGSEGV, "1\n"))
+        self.assertIn("Segmentation fault", done.stderr)
 
 
 class Library(ProgramTest):
