@@ -135,7 +135,7 @@ TEST(CompareTrace, ArgumentsAreTheWorkloadAndTheProgramsNameIsNot) {
 
 CheckRow hazard(int line, const std::string& text, Certainty certainty = Certainty::Certain) {
   CheckRow row;
-  row.finding = "stale-mapped-read";
+  row.finding = "host-read-in-flight";
   row.id = row.finding + ":" + std::to_string(line);
   row.certainty = certainty;
   row.place = {"app.cu", line, "main", "app", text};

@@ -195,7 +195,7 @@ void read_image_file(std::string_view file) {
 }
 
 Files suppression_seeds() {
-  return {"# known\nstale-mapped-read camera.py:12\r\ngrab\n",
+  return {"# known\nhost-read-in-flight camera.py:12\r\ngrab\n",
           "src/app.cu\nlibcamera.so # theirs\n"};
 }
 
