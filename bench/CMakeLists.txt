@@ -1,5 +1,5 @@
 function(jx_benchmarks name folder layer)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${layer} benchmark::benchmark)
 endfunction()

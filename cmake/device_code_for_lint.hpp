@@ -13,7 +13,14 @@ using std::max;
 using std::min;
 
 float __fmul_rn(float a, float b);
-float __fmaf_rn(float a, float b, float c);
+float __fadd_rn(float a, float b);
+float __fdividef(float a, float b);
+float __ldg(const float* address);
+int __ffs(int bits);
+int __popc(unsigned bits);
+int atomicAdd(int* address, int value);
+unsigned atomicOr(unsigned* address, unsigned bits);
+void __syncthreads();
 long long clock64();
 
 template <class T>

@@ -13,7 +13,7 @@ endfunction()
 
 jx_test_program(unit-tests
   FOLDERS support base stats os timeline workload platform ordering analysis report render measure
-    scenario trace check compare doctor
+    kernels/host scenario trace check compare doctor
   LINK jx_measure jx_scenario jx_doctor jx_render GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)

@@ -1,37 +1,29 @@
 // Is the split of the blocking call right? Each figure that `bench` reports is set against one
 // that is measured another way in the same run.
 
-#include <benchmark/benchmark.h>
-
 #include "base/checksum.hpp"
-#include "gpu/cuda_pipeline.hpp"
 #include "measure/calibrate.hpp"
 #include "measure/rows.hpp"
 #include "measure/run.hpp"
+#include "rig.hpp"
 #include "stats/summary.hpp"
 #include "workload/scene.hpp"
 
 namespace jx {
 namespace {
 
-/// A pinned copy between two events. They are queued behind the pipeline's own kernels, so that
-/// the time to enqueue them is not counted. A copy onto lines that the CPU has just read can be
-/// slower, since they must first leave its cache.
+/// A pinned copy between two events. One onto lines that the CPU has just read can be slower,
+/// since they must first leave its cache.
 double bare_copy_us(const CudaPipeline& pipeline, bool cpu_reads) {
   const std::size_t bytes = pipeline.workload().shape.frame.area();
   const Buffer from = device_memory(bytes);
   const Buffer to = pinned_memory(bytes);
-  const Event start;
-  const Event end;
-  cudaStream_t stream = pipeline.stream().get();
   std::vector<double> times_us(200);
   for (double& time_us : times_us) {
-    for (int i = 0; i < 8; ++i) pipeline.postprocess(pipeline.ready_logits(0), from.data());
-    start.record(stream);
-    JX_CUDA(cudaMemcpyAsync(to.data(), from.data(), bytes, cudaMemcpyDeviceToHost, stream));
-    end.record(stream);
-    pipeline.stream().synchronize();
-    time_us = end.us_since(start);
+    time_us = gated_us(pipeline.stream(), [&] {
+      JX_CUDA(cudaMemcpyAsync(to.data(), from.data(), bytes, cudaMemcpyDeviceToHost,
+                              pipeline.stream().get()));
+    });
     if (cpu_reads) benchmark::DoNotOptimize(checksum(to.data(), bytes));
   }
   return median(times_us);
@@ -50,7 +42,8 @@ void attribution(benchmark::State& state, const char* strategy) {
                        }).size);
   const Verifier verifier(pipeline, config.shape);
   std::vector<RunResult> runs;
-  while (state.KeepRunning()) runs.push_back(measure_run(pipeline, verifier, config, 0, {}));
+  while (state.KeepRunning())
+    runs.push_back(measure_run(pipeline, verifier, config, routes_of(config), 0, {}));
   std::vector<BenchRow> rows = plan_rows(config, std::nullopt);
   summarise_runs(runs, rows);
   if (!rows[0].attribution) {

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "cli/input.hpp"
+#include "cli/measuring.hpp"
 #include "cli/output.hpp"
 #include "measure/like_trace.hpp"
 #include "os/files.hpp"
@@ -15,21 +16,11 @@
 namespace jx {
 namespace {
 
-/// In the table's order, each once.
-std::vector<std::string> known_strategies(const std::vector<std::string>& lists) {
-  std::vector<std::string> chosen;
-  for (const std::string& list : lists) {
-    for (const std::string& name : split(list, ',')) {
-      if (lower(trim(name)) == "all") return strategy_names();
-      chosen.push_back(find_strategy(name).name);
-    }
-  }
-  std::vector<std::string> ordered;
-  for (const std::string& name : strategy_names()) {
-    if (std::find(chosen.begin(), chosen.end(), name) != chosen.end()) ordered.push_back(name);
-  }
-  if (ordered.empty()) throw InputError("no strategy is named");
-  return ordered;
+/// A report may list one twice, which would give two rows one id.
+template <class Enum>
+void keep_each_once(std::vector<Enum>& values) {
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
 BenchConfig starting_config(const Arguments& arguments) {
@@ -41,6 +32,8 @@ BenchConfig starting_config(const Arguments& arguments) {
       if (report_kind(document) != TraceConfig::kKind) {
         config = document.as<BenchReport>().config;
         config.strategies = known_strategies(config.strategies);
+        keep_each_once(config.payloads);
+        keep_each_once(config.postprocess);
         return;
       }
       config = config_like_trace(document.as<TraceReport>());
@@ -53,20 +46,16 @@ BenchConfig starting_config(const Arguments& arguments) {
   return config;
 }
 
-void read_method(const Arguments& arguments, BenchConfig& config) {
-  if (arguments.has("--strategy")) {
-    config.strategies =
-        naming("--strategy", [&] { return known_strategies(arguments.all("--strategy")); });
-  }
+void read_frames(const Arguments& arguments, BenchConfig& config) {
+  read_choices(arguments, "--payload", config.payloads);
+  read_choices(arguments, "--postprocess", config.postprocess);
+  arguments.read("--in-flight", config.in_flight, integer_in(1, kMaxInFlight));
+  config.graph = config.graph || arguments.has("--graph");
   arguments.read("--inference", config.inference_us, [](const std::string& text) {
     return parse_duration_us(text, 0, kMaxInferenceUs);
   });
-  arguments.read("--runs", config.runs, integer_in(1, kMaxRuns));
-  arguments.read("--seconds", config.run_us, seconds_in(kMinRunUs, kMaxRunUs));
   arguments.read("--fps", config.fps,
                  [](const std::string& text) { return parse_number(text, kMinFps, kMaxFps); });
-  arguments.read("--wait", config.wait, parse_enum<WaitPolicy>);
-  arguments.read("--device", config.device, integer_in(0, kMaxDevice));
 }
 
 /// Loads the file that `flag` names, or else the one that --like's report names.
@@ -172,12 +161,18 @@ std::vector<Option> bench_options() {
       {"--image", "FILE", "A PNG, JPEG or PPM picture in place of the generated scene"},
       {"--logits", "FILE.npy", "Your model's output, (classes, height, width), to post-process"},
       {"--inference", "TIME", "GPU time of the stand-in network (default 40ms; 0 skips it)"},
-      {"--strategy", "A,B", "Only these strategies (default all; listed below)"},
+      strategy_option(),
+      {"--payload", "A,B", "What crosses: mask (default), int64, logits, upsampled, rle or all"},
+      {"--postprocess", "A,B",
+       "Upsample and argmax in one kernel or two: fused (default), separate"},
+      {"--in-flight", "N", "Also time whole frames N at a time, 1 to 8 (default 1)"},
+      {"--graph", "", "Replay each frame as a CUDA graph"},
+      {"--recipe", "", "Print the winner's CUDA calls in order, with the syncs that they need"},
       {"--runs", "N", "Fresh processes to measure in (default 7)"},
       {"--seconds", "N", "How long each run measures (default 1.5)"},
       {"--fps", "N", "Pace frames as a camera would (default: back to back)"},
-      {"--wait", "POLICY", "How the CPU waits for the GPU: spin, yield or block (default spin)"},
-      {"--device", "N", "Which CUDA device (default 0)"},
+      wait_option(),
+      device_option(),
       {"--udp", "HOST:PORT", "Send each whole frame's mask there (default: nothing is sent)"},
       {"--like", "REPORT", "Repeat a bench report, or imitate a trace; other options change it"},
       {"--save-mask", "FILE.png", "Save the mask in colour"},
@@ -191,6 +186,8 @@ BenchRequest read_bench_request(const Arguments& arguments) {
   BenchConfig& config = request.config;
   config = start;
   read_method(arguments, config);
+  read_frames(arguments, config);
+  request.wants_recipe = arguments.has("--recipe");
   read_destinations(arguments, request);
   read_workload(arguments, request);
   if (arguments.has("--inference") || !same_shape(start.shape, config.shape) ||

@@ -6,6 +6,7 @@
 namespace jx {
 
 Command bench_command();
+Command sweep_command();
 Command scenario_command();
 Command trace_command();
 Command check_command();

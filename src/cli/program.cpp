@@ -19,9 +19,10 @@ Command program() {
       "  jetson-xfer report orin.json",
       {},
       nullptr,
-      {with_root_option(bench_command()), with_root_option(scenario_command()),
-       with_root_option(trace_command()), with_root_option(check_command()), compare_command(),
-       report_command(), with_root_option(doctor_command())}};
+      {with_root_option(bench_command()), with_root_option(sweep_command()),
+       with_root_option(scenario_command()), with_root_option(trace_command()),
+       with_root_option(check_command()), compare_command(), report_command(),
+       with_root_option(doctor_command())}};
 }
 
 std::string version() {

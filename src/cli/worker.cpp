@@ -4,6 +4,7 @@
 #include "gpu/open_gpu.hpp"
 #include "gpu/specimen.hpp"
 #include "measure/jobs.hpp"
+#include "measure/sweep_run.hpp"
 #include "scenario/performance.hpp"
 
 namespace jx {
@@ -34,6 +35,8 @@ GpuDescription describe_gpu_in_worker(int device) {
 Exit run_as_worker(const std::string& job) {
   if (job == kPrepareJob) return serve(prepare_bench, open_gpu);
   if (job == kRunJob) return serve(run_bench_once, open_gpu);
+  if (job == kSweepPrepareJob) return serve(prepare_sweep, open_gpu);
+  if (job == kSweepRunJob) return serve(run_sweep_once, open_gpu);
   if (job == kDescribeJob) return serve(describe_gpu, open_gpu);
   if (job == kPerformJob) return serve(perform_variant, open_script_device);
   if (const auto device = specimen_device(job)) {

@@ -18,6 +18,14 @@ inline cudaError_t prefetch_async(const void* data, size_t bytes, int device, cu
 #endif
 }
 
+inline cudaError_t instantiate_graph(cudaGraphExec_t* executable, cudaGraph_t graph) {
+#if CUDART_VERSION >= 12000
+  return cudaGraphInstantiate(executable, graph, 0);
+#else
+  return cudaGraphInstantiate(executable, graph, nullptr, nullptr, 0);
+#endif
+}
+
 /// Whether the libcuda that was loaded is the toolkit's stub, which is for linking only.
 inline bool is_stub_driver(cudaError_t code) {
   return static_cast<int>(code) == 34;  // cudaErrorStubLibrary, which 10.2 has no name for

@@ -2,14 +2,23 @@
 
 #include "cuda/event_clock.hpp"
 #include "os/clock.hpp"
+#include "workload/mask_maker.hpp"
+#include "workload/run_length.hpp"
 
 namespace jx {
 
-CudaLane::CudaLane(const CudaPipeline& pipeline, std::unique_ptr<Strategy> strategy, bool transfers)
+CudaLane::CudaLane(const CudaPipeline& pipeline, const Route& route,
+                   std::unique_ptr<Strategy> strategy, Crossing crossing, cudaStream_t stream)
     : pipeline_(pipeline),
-      stream_(pipeline.stream().get()),
+      route_(route),
+      crossing_(crossing),
+      stream_(stream),
       strategy_(std::move(strategy)),
-      transfers_(transfers) {
+      writer_(route.payload, route.postprocess, pipeline.workload().shape),
+      first_part_bytes_(route.payload == Payload::Rle
+                            ? CodedMask::first_part(pipeline.workload().shape.frame.area())
+                            : payload_capacity(route.payload, pipeline.workload().shape)),
+      copies_logits_(route.payload == Payload::Coarse && is_copy(crossing)) {
   timings_.reserve(boundaries_.size());
 }
 
@@ -17,14 +26,49 @@ CudaLane::~CudaLane() {
   cudaStreamSynchronize(stream_);  // after an error, a kernel may still hold the buffer
 }
 
-const std::uint8_t* CudaLane::deliver(int slot) {
-  postprocess(pipeline_.ready_logits(slot));
-  strategy_->transfer(stream_);
-  strategy_->wait(stream_);
-  return mask();
+template <class Work>
+void CudaLane::play(Graphs& graphs, int slot, Work work) {
+  if (!route_.graph) {
+    work();
+    return;
+  }
+  std::optional<Graph>& graph = graphs[static_cast<std::size_t>(slot)];
+  if (!graph) graph.emplace(stream_, work);
+  graph->launch(stream_);
 }
 
-const std::uint8_t* CudaLane::run_stages(int slot, bool sync_before_transfer) {
+template <class Kernels>
+const void* CudaLane::finish(Graphs& graphs, int slot, const float* logits, Kernels kernels) {
+  play(graphs, slot, [&] {
+    kernels();
+    if (crossing_ == Crossing::Copy) transfer(logits);
+  });
+  if (crossing_ != Crossing::Copy) transfer(logits);
+  return wait();
+}
+
+const void* CudaLane::deliver(int slot) {
+  const float* logits = pipeline_.ready_logits(slot);
+  if (copies_logits_) {  // one copy, and nothing to make a graph of
+    transfer(logits);
+    return wait();
+  }
+  strategy_->before_kernel(stream_);
+  return finish(short_graphs_, slot, logits, [&] { postprocess(logits); });
+}
+
+const void* CudaLane::run_frame(int slot) {
+  const float* logits = pipeline_.frame_logits(slot);
+  if (route_.graph) strategy_->before_kernel(stream_);
+  return finish(whole_graphs_, slot, logits, [&] {
+    compute_logits(slot);
+    if (!route_.graph) strategy_->before_kernel(stream_);
+    postprocess(logits);
+  });
+}
+
+const void* CudaLane::run_stages(int slot, bool sync_before_transfer) {
+  const float* logits = pipeline_.frame_logits(slot);
   timings_.clear();
   const auto enqueue = [&](Stage stage, auto calls) {
     const double start_us = now_us();
@@ -33,42 +77,108 @@ const std::uint8_t* CudaLane::run_stages(int slot, bool sync_before_transfer) {
     boundaries_[timings_.size()].record(stream_);
   };
   boundaries_[0].record(stream_);
-  enqueue(Stage::Upload, [&] { pipeline_.upload_frame(slot); });
-  enqueue(Stage::Preprocess, [&] { pipeline_.preprocess(); });
-  if (!pipeline_.workload().skips_inference) {
-    enqueue(Stage::Inference, [&] { pipeline_.infer(slot); });
+  if (route_.graph) {
+    enqueue(Stage::Graph, [&] {
+      strategy_->before_kernel(stream_);
+      play(staged_graphs_, slot, [&] {
+        compute_logits(slot);
+        postprocess(logits);
+      });
+    });
+  } else {
+    enqueue(Stage::Upload, [&] { pipeline_.upload_frame(slot, stream_); });
+    enqueue(Stage::Preprocess, [&] { pipeline_.preprocess(stream_); });
+    if (!pipeline_.workload().skips_inference) {
+      enqueue(Stage::Inference, [&] { pipeline_.infer(slot, stream_); });
+    }
+    if (!copies_logits_) {
+      enqueue(Stage::Postprocess, [&] {
+        strategy_->before_kernel(stream_);
+        postprocess(logits);
+      });
+    }
   }
-  enqueue(Stage::Postprocess, [&] { postprocess(pipeline_.frame_logits(slot)); });
-  if (sync_before_transfer) pipeline_.stream().synchronize();
-  enqueue(Stage::Transfer, [&] { strategy_->transfer(stream_); });
-  strategy_->wait(stream_);
+  if (sync_before_transfer) JX_CUDA(cudaStreamSynchronize(stream_));
+  enqueue(Stage::Transfer, [&] { transfer(logits); });
+  const void* payload = wait();
   timings_.back().host.end_us = now_us();  // the blocking call is the transfer and its wait
-  return mask();
+  return payload;
 }
 
 std::vector<StageTiming> CudaLane::stage_timings() {
-  pipeline_.stream().synchronize();
+  JX_CUDA(cudaStreamSynchronize(stream_));
   const EventClock clock(stream_);
   std::vector<StageTiming> timings = timings_;
   for (std::size_t i = 0; i < timings.size(); ++i) {
-    if (timings[i].stage == Stage::Transfer && !transfers_) continue;
+    if (timings[i].stage == Stage::Transfer && crossing_ == Crossing::None) continue;
     timings[i].gpu = Span{clock.host_us(boundaries_[i]), clock.host_us(boundaries_[i + 1])};
   }
   return timings;
 }
 
-Mask CudaLane::settled_mask() {
-  JX_CUDA(cudaDeviceSynchronize());
-  return {mask(), mask() + pipeline_.workload().shape.frame.area()};
+void CudaLane::prepare_to_submit() {
+  for (int slot = 0; route_.graph && slot < ring_slots(pipeline_.workload().shape.classes);
+       ++slot) {
+    submitted_graphs_[static_cast<std::size_t>(slot)].emplace(stream_,
+                                                              [&] { compute_payload(slot); });
+  }
 }
 
-void CudaLane::postprocess(const float* logits) {
+void CudaLane::submit(int slot) {
   strategy_->before_kernel(stream_);
-  pipeline_.postprocess(logits, strategy_->gpu_address());
+  // Frames share the network's memory, so their kernels take turns and only the transfer overlaps.
+  JX_CUDA(cudaStreamWaitEvent(stream_, pipeline_.network_free().get(), 0));
+  play(submitted_graphs_, slot, [&] { compute_payload(slot); });
+  pipeline_.network_free().record(stream_);
+  // A copy to pageable memory blocks, so it is left until the next frames have been submitted.
+  if (crossing_ != Crossing::StagedCopy) strategy_->transfer(stream_, first_part_bytes_);
 }
 
-const std::uint8_t* CudaLane::mask() const {
-  return static_cast<const std::uint8_t*>(strategy_->cpu_address());
+const void* CudaLane::collect() {
+  if (crossing_ == Crossing::StagedCopy) strategy_->transfer(stream_, first_part_bytes_);
+  return wait();
+}
+
+const void* CudaLane::settled() {
+  JX_CUDA(cudaDeviceSynchronize());
+  return strategy_->cpu_address();
+}
+
+void CudaLane::compute_logits(int slot) const {
+  pipeline_.upload_frame(slot, stream_);
+  pipeline_.preprocess(stream_);
+  if (!pipeline_.workload().skips_inference) pipeline_.infer(slot, stream_);
+}
+
+/// Even logits go to the lane's own buffer, since the next frame writes over the network's.
+void CudaLane::compute_payload(int slot) const {
+  compute_logits(slot);
+  writer_.enqueue(pipeline_.frame_logits(slot), strategy_->gpu_address(), stream_);
+}
+
+void CudaLane::postprocess(const float* logits) const {
+  if (!copies_logits_) writer_.enqueue(logits, strategy_->gpu_address(), stream_);
+}
+
+void CudaLane::transfer(const float* logits) {
+  if (copies_logits_) {
+    JX_CUDA(cudaMemcpyAsync(strategy_->cpu_address(), logits, first_part_bytes_,
+                            cudaMemcpyDeviceToHost, stream_));
+  } else {
+    strategy_->transfer(stream_, first_part_bytes_);
+  }
+}
+
+const void* CudaLane::wait() {
+  strategy_->wait(stream_);
+  const void* payload = strategy_->cpu_address();
+  if (route_.payload != Payload::Rle || crossing_ == Crossing::None) return payload;
+  const std::size_t bytes = CodedMask(payload, pipeline_.workload().shape.frame.area()).bytes();
+  if (bytes > first_part_bytes_) {
+    strategy_->transfer(stream_, bytes);
+    strategy_->wait(stream_);
+  }
+  return payload;
 }
 
 }  // namespace jx

@@ -2,32 +2,64 @@
 
 #include <array>
 
+#include "cuda/graph.hpp"
 #include "gpu/cuda_pipeline.hpp"
+#include "gpu/payload_writer.hpp"
+#include "workload/ring.hpp"
 
 namespace jx {
 
-/// Frames of a CudaPipeline, which must outlive it, through one strategy.
+/// Frames of a CudaPipeline, which must outlive it, along one route.
+///
+/// A graph holds the upload and the kernels. A copy to pinned memory joins them unless an event
+/// must stand between. Attaches, prefetches and copies that block are always ordinary calls.
 class CudaLane : public Lane {
  public:
-  /// `transfers` says whether the strategy's transfer puts anything in the stream.
-  CudaLane(const CudaPipeline& pipeline, std::unique_ptr<Strategy> strategy, bool transfers);
+  /// `crossing` is that of `strategy`, which stands in for the route's.
+  CudaLane(const CudaPipeline& pipeline, const Route& route, std::unique_ptr<Strategy> strategy,
+           Crossing crossing, cudaStream_t stream);
   CudaLane(const CudaLane&) = delete;
   CudaLane& operator=(const CudaLane&) = delete;
   ~CudaLane() override;
 
-  const std::uint8_t* deliver(int slot) override;
-  const std::uint8_t* run_stages(int slot, bool sync_before_transfer) override;
+  const void* deliver(int slot) override;
+  const void* run_frame(int slot) override;
+  const void* run_stages(int slot, bool sync_before_transfer) override;
   std::vector<StageTiming> stage_timings() override;
-  Mask settled_mask() override;
+  void prepare_to_submit() override;
+  void submit(int slot) override;
+  const void* collect() override;
+  const void* settled() override;
 
  private:
-  void postprocess(const float* logits);
-  const std::uint8_t* mask() const;
+  using Graphs = std::array<std::optional<Graph>, kMaxRingSlots>;
+
+  /// Enqueues `work` as it is, or as the slot's graph, which its first use captures.
+  template <class Work>
+  void play(Graphs& graphs, int slot, Work work);
+
+  /// `kernels`, which end by post-processing `logits`, and all that follows them. Blocks.
+  template <class Kernels>
+  const void* finish(Graphs& graphs, int slot, const float* logits, Kernels kernels);
+
+  void compute_logits(int slot) const;
+  void compute_payload(int slot) const;
+  void postprocess(const float* logits) const;
+  void transfer(const float* logits);
+  const void* wait();
 
   const CudaPipeline& pipeline_;
+  Route route_;
+  Crossing crossing_;
   cudaStream_t stream_;
   std::unique_ptr<Strategy> strategy_;
-  bool transfers_;
+  PayloadWriter writer_;
+  std::size_t first_part_bytes_;  ///< All of it, unless only the payload itself tells its size.
+  bool copies_logits_;            ///< From where they lie, with no kernel.
+  Graphs short_graphs_;
+  Graphs whole_graphs_;
+  Graphs staged_graphs_;
+  Graphs submitted_graphs_;
   std::vector<StageTiming> timings_;
   std::array<Event, 6> boundaries_;  ///< Stage i of timings_ runs between events i and i + 1.
 };

@@ -4,7 +4,7 @@
 #include "kernels/network.hpp"
 #include "kernels/postprocess.hpp"
 #include "stats/summary.hpp"
-#include "timeline/strategy_info.hpp"
+#include "workload/mask_maker.hpp"
 #include "workload/ring.hpp"
 
 namespace jx {
@@ -26,15 +26,15 @@ void CudaPipeline::set_network(NetworkSize size) {
 
 double CudaPipeline::time_inference_us() {
   constexpr int kRepeats = 3;
-  upload_frame(0);
-  preprocess();
-  infer(0);
+  upload_frame(0, stream_.get());
+  preprocess(stream_.get());
+  infer(0, stream_.get());
   const Event start;
   const Event end;
   std::vector<double> times_us;
   for (int i = 0; i < kRepeats; ++i) {
     start.record(stream_.get());
-    infer(0);
+    infer(0, stream_.get());
     end.record(stream_.get());
     stream_.synchronize();
     times_us.push_back(end.us_since(start));
@@ -46,46 +46,43 @@ SlotResult CudaPipeline::prepare_slot(int slot) {
   const Shape& shape = workload_.shape;
   const Buffer& ready = slots_.at(static_cast<std::size_t>(slot)).logits;
   // Even where the user gave logits: this loads every kernel before any is timed.
-  upload_frame(slot);
-  preprocess();
-  infer(slot);
+  upload_frame(slot, stream_.get());
+  preprocess(stream_.get());
+  infer(slot, stream_.get());
   Logits logits = workload_.logits ? logits_for_slot(*workload_.logits, slot)
                                    : Logits{shape.grid, shape.classes,
                                             download<float>(network_logits_, stream_.get())};
   copy_and_wait(ready.data(), logits.values.data(), ready.bytes(), stream_.get());
   const Buffer mask = device_memory(shape.frame.area());
-  postprocess(ready.as<float>(), mask.data());
+  JX_CUDA(launch_upsample_argmax(upsampling_of(ready.as<float>(), shape), mask.as<std::uint8_t>(),
+                                 stream_.get()));
   return {std::move(logits), download<std::uint8_t>(mask, stream_.get())};
 }
 
-std::unique_ptr<Lane> CudaPipeline::open(const std::string& strategy) {
-  return open(make_strategy(strategy, workload_.shape.frame.area()),
-              find_strategy(strategy).crossing != Crossing::None);
+std::unique_ptr<Lane> CudaPipeline::open(const Route& route, int place) {
+  return open(route, place,
+              make_strategy(route.strategy, payload_capacity(route.payload, workload_.shape)),
+              find_strategy(route.strategy).crossing);
 }
 
-std::unique_ptr<Lane> CudaPipeline::open(std::unique_ptr<Strategy> strategy, bool transfers) {
-  return std::make_unique<CudaLane>(*this, std::move(strategy), transfers);
+std::unique_ptr<Lane> CudaPipeline::open(const Route& route, int place,
+                                         std::unique_ptr<Strategy> strategy, Crossing crossing) {
+  const Stream& stream = place == 0 ? stream_ : other_streams_.try_emplace(place).first->second;
+  return std::make_unique<CudaLane>(*this, route, std::move(strategy), crossing, stream.get());
 }
 
-void CudaPipeline::upload_frame(int slot) const {
+void CudaPipeline::upload_frame(int slot, cudaStream_t stream) const {
   JX_CUDA(cudaMemcpyAsync(picture_.data(), slots_[static_cast<std::size_t>(slot)].picture.data(),
-                          picture_.bytes(), cudaMemcpyHostToDevice, stream_.get()));
+                          picture_.bytes(), cudaMemcpyHostToDevice, stream));
 }
 
-void CudaPipeline::preprocess() const {
+void CudaPipeline::preprocess(cudaStream_t stream) const {
   JX_CUDA(launch_normalise(picture_.as<std::uint8_t>(), planes_.as<float>(),
-                           extent_of(workload_.shape.frame), stream_.get()));
+                           extent_of(workload_.shape.frame), stream));
 }
 
-void CudaPipeline::infer(int slot) const {
-  network_.value().enqueue(planes_.as<float>(), network_logits_.as<float>(), slot, stream_.get());
-}
-
-void CudaPipeline::postprocess(const float* logits, void* mask) const {
-  const Shape& shape = workload_.shape;
-  JX_CUDA(launch_upsample_argmax(logits, extent_of(shape.grid), shape.classes,
-                                 static_cast<std::uint8_t*>(mask), extent_of(shape.frame),
-                                 stream_.get()));
+void CudaPipeline::infer(int slot, cudaStream_t stream) const {
+  network_.value().enqueue(planes_.as<float>(), network_logits_.as<float>(), slot, stream);
 }
 
 const float* CudaPipeline::ready_logits(int slot) const {

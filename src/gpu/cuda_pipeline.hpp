@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "cuda/stream.hpp"
 #include "gpu/stand_in_network.hpp"
 #include "measure/pipeline.hpp"
@@ -7,7 +9,7 @@
 
 namespace jx {
 
-/// The mask pipeline on the current device, all in one stream.
+/// The mask pipeline on the current device. Each frame stays in one stream.
 class CudaPipeline : public Pipeline {
  public:
   explicit CudaPipeline(const Workload& workload);
@@ -15,16 +17,16 @@ class CudaPipeline : public Pipeline {
   void set_network(NetworkSize size) override;
   double time_inference_us() override;
   SlotResult prepare_slot(int slot) override;
-  std::unique_ptr<Lane> open(const std::string& strategy) override;
+  std::unique_ptr<Lane> open(const Route& route, int place) override;
 
   /// A lane for any strategy, listed or not.
-  std::unique_ptr<Lane> open(std::unique_ptr<Strategy> strategy, bool transfers);
+  std::unique_ptr<Lane> open(const Route& route, int place, std::unique_ptr<Strategy> strategy,
+                             Crossing crossing);
 
   // The stages, for a lane to put together. None blocks.
-  void upload_frame(int slot) const;
-  void preprocess() const;
-  void infer(int slot) const;
-  void postprocess(const float* logits, void* mask) const;
+  void upload_frame(int slot, cudaStream_t stream) const;
+  void preprocess(cudaStream_t stream) const;
+  void infer(int slot, cudaStream_t stream) const;
 
   /// The logits that prepare_slot made ready.
   const float* ready_logits(int slot) const;
@@ -36,6 +38,9 @@ class CudaPipeline : public Pipeline {
   const Workload& workload() const { return workload_; }
   const Stream& stream() const { return stream_; }
 
+  /// Follows the kernels of the frame that was submitted last.
+  const Event& network_free() const { return network_free_; }
+
  private:
   struct Slot {
     Buffer picture;  ///< Pinned, as a camera's frame is.
@@ -44,6 +49,8 @@ class CudaPipeline : public Pipeline {
 
   const Workload& workload_;
   Stream stream_;
+  std::map<int, Stream> other_streams_;  ///< For the places after the first.
+  Event network_free_{cudaEventDisableTiming};
   std::vector<Slot> slots_;
   Buffer picture_;
   Buffer planes_;

@@ -1,6 +1,7 @@
 #include "gpu/open_gpu.hpp"
 
 #include "cuda/device.hpp"
+#include "gpu/cuda_link.hpp"
 #include "gpu/cuda_pipeline.hpp"
 
 namespace jx {
@@ -13,6 +14,11 @@ class CudaGpu : public Gpu {
 
   std::unique_ptr<Pipeline> make_pipeline(const Workload& workload) override {
     return std::make_unique<CudaPipeline>(workload);
+  }
+
+  std::unique_ptr<Link> open_link(const std::string& strategy, std::size_t bytes) override {
+    return std::make_unique<CudaLink>(make_strategy(strategy, bytes),
+                                      find_strategy(strategy).crossing, bytes);
   }
 };
 

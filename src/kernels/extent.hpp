@@ -4,6 +4,9 @@
 
 namespace jx {
 
+/// Of every launch.
+constexpr int kBlockThreads = 256;
+
 /// The size of a picture or a grid, as kernels take it.
 struct Extent {
   int width;

@@ -9,8 +9,6 @@
 
 namespace jx {
 
-constexpr unsigned kBlockThreads = 256;
-
 inline std::size_t pixels_in(Extent extent) {
   return static_cast<std::size_t>(extent.width) * static_cast<std::size_t>(extent.height);
 }

@@ -2,23 +2,54 @@
 
 #include "kernels/launch.cuh"
 #include "kernels/postprocess.cuh"
+#include "kernels/pruned.cuh"
 
 namespace jx {
 namespace {
 
-float aligned_corner_scale(int cells, int pixels) {
-  return pixels > 1 ? static_cast<float>(cells - 1) / static_cast<float>(pixels - 1) : 0;
+Extent frame_of(const Upsampling& job) {
+  return {job.x.pixels, job.y.pixels};
+}
+
+template <class Label>
+dim3 blocks_for_labels(Extent frame) {
+  constexpr std::size_t kCount = LabelsPerThread<Label>::kCount;
+  return blocks_for((pixels_in(frame) + kCount - 1) / kCount);
 }
 
 }  // namespace
 
-cudaError_t launch_upsample_argmax(const float* logits, Extent grid, int classes,
-                                   unsigned char* mask, Extent frame, cudaStream_t stream) {
-  const Scale scale{aligned_corner_scale(grid.width, frame.width),
-                    aligned_corner_scale(grid.height, frame.height)};
-  const std::size_t threads = (pixels_in(frame) + kPixelsPerThread - 1) / kPixelsPerThread;
-  return launch(upsample_argmax, blocks_for(threads), stream, logits, grid, classes, scale, mask,
-                frame);
+template <class Label>
+cudaError_t launch_upsample_argmax(const Upsampling& job, Label* mask, cudaStream_t stream) {
+  if (!is_worth_pruning(job)) return launch_plain_upsample_argmax(job, mask, stream);
+  const Extent tiles = tiles_of(job);
+  const dim3 blocks(static_cast<unsigned>(tiles.width), static_cast<unsigned>(tiles.height));
+  return launch(can_keep_logits(job) ? upsample_argmax_pruned<KeepsLogits, Label>
+                                     : upsample_argmax_pruned<ReloadsLogits, Label>,
+                blocks, stream, job, mask);
 }
+
+template <class Label>
+cudaError_t launch_plain_upsample_argmax(const Upsampling& job, Label* mask, cudaStream_t stream) {
+  return launch(upsample_argmax<Label>, blocks_for_labels<Label>(frame_of(job)), stream, job, mask);
+}
+
+cudaError_t launch_upsample(const Upsampling& job, float* planes, cudaStream_t stream) {
+  return launch(upsample, blocks_for(pixels_in(frame_of(job))), stream, job, planes);
+}
+
+template <class Label>
+cudaError_t launch_argmax(const float* planes, int classes, Extent frame, Label* mask,
+                          cudaStream_t stream) {
+  return launch(argmax<Label>, blocks_for_labels<Label>(frame), stream, planes, classes, frame,
+                mask);
+}
+
+template cudaError_t launch_upsample_argmax(const Upsampling&, unsigned char*, cudaStream_t);
+template cudaError_t launch_upsample_argmax(const Upsampling&, long long*, cudaStream_t);
+template cudaError_t launch_plain_upsample_argmax(const Upsampling&, unsigned char*, cudaStream_t);
+template cudaError_t launch_plain_upsample_argmax(const Upsampling&, long long*, cudaStream_t);
+template cudaError_t launch_argmax(const float*, int, Extent, unsigned char*, cudaStream_t);
+template cudaError_t launch_argmax(const float*, int, Extent, long long*, cudaStream_t);
 
 }  // namespace jx

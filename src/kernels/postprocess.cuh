@@ -1,74 +1,63 @@
 #pragma once
 
-#include "kernels/thread.cuh"
+#include "kernels/bilinear.cuh"
 
 namespace jx {
 
-constexpr int kPixelsPerThread = 4;
+// The plain kernels, which weigh every class at every pixel.
 
-/// Grid cells per pixel, along each axis.
-struct Scale {
-  float x;
-  float y;
+/// Bytes are stored four at a time, as one word.
+template <class Label>
+struct LabelsPerThread {
+  static constexpr int kCount = sizeof(Label) == 1 ? 4 : 1;
 };
 
-/// The two grid lines round a pixel along one axis, and the second one's weight.
-struct GridTap {
-  int first;
-  int second;
-  float weight;
-};
-
-__device__ inline GridTap grid_tap(int pixel, float scale, int cells) {
-  // Rounded by itself: fused with the subtraction, it would give other weights than on a CPU.
-  const float position = __fmul_rn(scale, static_cast<float>(pixel));
-  const int first = min(static_cast<int>(position), cells - 1);
-  return {first, min(first + 1, cells - 1), position - static_cast<float>(first)};
-}
-
-/// Its roundings are spelled out, so that equal logits give equal values wherever it is inlined.
-__device__ inline float blend(float first, float second, float weight) {
-  return __fmaf_rn(weight, second, __fmul_rn(1 - weight, first));
-}
-
-/// The lowest class wins a tie, and the first NaN beats every number.
-__device__ inline bool beats(float challenger, float holder) {
-  return !(challenger <= holder) && !isnan(holder);
-}
-
-__device__ inline unsigned winner_at(const float* __restrict__ logits, Extent grid, int classes,
-                                     GridTap x, GridTap y) {
-  const float* upper = logits + row_start(y.first, grid.width);
-  const float* lower = logits + row_start(y.second, grid.width);
-  float best = 0;
-  int winner = 0;
-  for (int label = 0; label < classes; ++label, upper += area(grid), lower += area(grid)) {
-    const float value = blend(blend(upper[x.first], upper[x.second], x.weight),
-                              blend(lower[x.first], lower[x.second], x.weight), y.weight);
-    if (label == 0 || beats(value, best)) {
-      best = value;
-      winner = label;
-    }
-  }
-  return static_cast<unsigned>(winner);
-}
-
-/// Each thread stores four pixels as one word: single bytes are slow into uncached host memory.
-__global__ void upsample_argmax(const float* __restrict__ logits, Extent grid, int classes,
-                                Scale scale, unsigned char* __restrict__ mask, Extent frame) {
-  const int first = thread_number() * kPixelsPerThread;
-  const int count = min(kPixelsPerThread, area(frame) - first);
+template <class LabelOf>
+__device__ inline void store_labels(unsigned char* mask, int pixels, LabelOf label_of) {
+  constexpr int kCount = LabelsPerThread<unsigned char>::kCount;
+  const int first = thread_number() * kCount;
+  const int count = min(kCount, pixels - first);
   unsigned packed = 0;
-  for (int i = 0; i < count; ++i) {
-    const GridTap x = grid_tap((first + i) % frame.width, scale.x, grid.width);
-    const GridTap y = grid_tap((first + i) / frame.width, scale.y, grid.height);
-    packed |= winner_at(logits, grid, classes, x, y) << (8 * i);
-  }
-  if (count == kPixelsPerThread) {
+  for (int i = 0; i < count; ++i) packed |= static_cast<unsigned>(label_of(first + i)) << (8 * i);
+  if (count == kCount) {
     *reinterpret_cast<unsigned*>(mask + first) = packed;
     return;
   }
   for (int i = 0; i < count; ++i) mask[first + i] = static_cast<unsigned char>(packed >> (8 * i));
+}
+
+template <class LabelOf>
+__device__ inline void store_labels(long long* mask, int pixels, LabelOf label_of) {
+  const int pixel = thread_number();
+  if (pixel < pixels) mask[pixel] = label_of(pixel);
+}
+
+template <class Label>
+__global__ void upsample_argmax(Upsampling job, Label* __restrict__ mask) {
+  store_labels(mask, job.x.pixels * job.y.pixels, [&](int pixel) {
+    return winner_at(job, grid_tap(pixel % job.x.pixels, job.x),
+                     grid_tap(pixel / job.x.pixels, job.y));
+  });
+}
+
+__global__ void upsample(Upsampling job, float* __restrict__ planes) {
+  const Extent frame{job.x.pixels, job.y.pixels};
+  const int pixel = thread_number();
+  if (pixel >= area(frame)) return;
+  const GridTap x = grid_tap(pixel % frame.width, job.x);
+  const GridTap y = grid_tap(pixel / frame.width, job.y);
+  for (int label = 0; label < job.classes; ++label) {
+    planes[plane_start(label, frame) + pixel] = upsampled_logit(job, label, x, y);
+  }
+}
+
+template <class Label>
+__global__ void argmax(const float* __restrict__ planes, int classes, Extent frame,
+                       Label* __restrict__ mask) {
+  store_labels(mask, area(frame), [&](int pixel) {
+    return argmax_of(classes,
+                     [&](int label) { return __ldg(planes + plane_start(label, frame) + pixel); });
+  });
 }
 
 }  // namespace jx

@@ -2,13 +2,27 @@
 
 #include <cuda_runtime_api.h>
 
-#include "kernels/extent.hpp"
+#include "kernels/upsampling.hpp"
 
 namespace jx {
 
+// From logits to labels. `Label` is unsigned char or long long, and a mask must be aligned to 16
+// bytes. Every way gives the same labels, bit for bit. None of these blocks.
+
 /// Bilinear upsampling with aligned corners and argmax, in one kernel that never stores the
-/// upsampled logits. `mask` must be aligned to 4 bytes. Does not block.
-cudaError_t launch_upsample_argmax(const float* logits, Extent grid, int classes,
-                                   unsigned char* mask, Extent frame, cudaStream_t stream);
+/// upsampled logits, and skips the classes that cannot win.
+template <class Label>
+cudaError_t launch_upsample_argmax(const Upsampling& job, Label* mask, cudaStream_t stream);
+
+/// The same, weighing every class at every pixel.
+template <class Label>
+cudaError_t launch_plain_upsample_argmax(const Upsampling& job, Label* mask, cudaStream_t stream);
+
+/// To a plane of the frame's size for each class.
+cudaError_t launch_upsample(const Upsampling& job, float* planes, cudaStream_t stream);
+
+template <class Label>
+cudaError_t launch_argmax(const float* planes, int classes, Extent frame, Label* mask,
+                          cudaStream_t stream);
 
 }  // namespace jx

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "measure/jobs.hpp"
+#include "measure/outcome.hpp"
 
 namespace jx {
 
@@ -10,10 +11,7 @@ struct BenchWorkers {
   std::function<RunResult(const BenchRequest&)> run;
 };
 
-struct BenchOutcome {
-  BenchReport report;
-  Exit exit = Exit::Ok;
-};
+using BenchOutcome = Measured<BenchReport>;
 
 /// Prepares once, repeats the run, and sums up. Bad input and a missing GPU are thrown, since they
 /// leave nothing to report. Any other early end gives a report marked incomplete.

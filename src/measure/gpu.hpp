@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "measure/link.hpp"
 #include "measure/pipeline.hpp"
 
 namespace jx {
@@ -17,6 +18,8 @@ class Gpu {
 
   /// `workload` must outlive the pipeline.
   virtual std::unique_ptr<Pipeline> make_pipeline(const Workload& workload) = 0;
+
+  virtual std::unique_ptr<Link> open_link(const std::string& strategy, std::size_t bytes) = 0;
 };
 
 /// Throws an Error that names the cause where there is no GPU to use.

@@ -72,11 +72,16 @@ RunResult run_bench_once(const BenchRequest& request, const OpenGpu& open_gpu,
   std::uint32_t frame = static_cast<std::uint32_t>(request.run_index) * kFramesPerRun;
   if (config.udp) {
     socket.emplace(request.udp_destination);
-    hooks.send = [&](const std::uint8_t* mask) {
-      send_mask(*socket, mask, config.shape.frame, frame++);
+    hooks.send = [&](Payload kind, const void* payload, const std::uint8_t* mask) {
+      const Size2d size = config.shape.frame;
+      if (kind == Payload::Rle) {
+        send_coded_mask(*socket, CodedMask(payload, size.area()), size, frame++);
+      } else {
+        send_mask(*socket, mask, size, frame++);
+      }
     };
   }
-  return measure_run(*pipeline, verifier, config, request.run_index, hooks);
+  return measure_run(*pipeline, verifier, config, contenders(request), request.run_index, hooks);
 }
 
 }  // namespace jx

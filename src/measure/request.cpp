@@ -1,9 +1,12 @@
 #include "measure/request.hpp"
 
+#include <algorithm>
+
 #include "base/format.hpp"
 #include "os/files.hpp"
 #include "os/memory.hpp"
 #include "workload/image_file.hpp"
+#include "workload/mask_maker.hpp"
 #include "workload/npy.hpp"
 #include "workload/ring.hpp"
 #include "workload/scene.hpp"
@@ -32,6 +35,18 @@ Loaded<Content> load(const char* flag, const std::string& path,
   });
 }
 
+/// Of one lane.
+MemoryNeed route_need(const Route& route, const Shape& shape) {
+  const std::uint64_t payload = payload_capacity(route.payload, shape);
+  const std::uint64_t pixels = shape.frame.area();
+  MemoryNeed need{payload + (route.payload == Payload::Uint8 ? 0 : pixels), payload};
+  if (route.payload == Payload::Rle) need.device_bytes += payload;
+  if (route.postprocess == Postprocess::Separate) {
+    need.device_bytes += payload_capacity(Payload::Upsampled, shape);
+  }
+  return need;
+}
+
 }  // namespace
 
 void map_json(Json& json, BenchRequest& request) {
@@ -41,6 +56,16 @@ void map_json(Json& json, BenchRequest& request) {
   json.bytes_field("udp_destination", request.udp_destination);
   json.bytes_field("mask_path", request.mask_path);
   json.field("run_index", request.run_index);
+  json.field("left_out", request.left_out);
+}
+
+std::vector<Route> contenders(const BenchRequest& request) {
+  const std::vector<std::string>& out = request.left_out;
+  std::vector<Route> routes;
+  for (const Route& route : routes_of(request.config)) {
+    if (std::find(out.begin(), out.end(), route.id()) == out.end()) routes.push_back(route);
+  }
+  return routes;
 }
 
 Loaded<Image> load_image(const std::string& path, const std::optional<InputFile>& expected) {
@@ -70,19 +95,32 @@ MemoryNeed memory_need(const BenchConfig& config) {
                                               : config.inference_us > 0 ? kMaxChannels
                                                                         : kChannelStep);
   MemoryNeed need;
+  const auto lanes = static_cast<std::uint64_t>(config.in_flight);
+  for (const Route& route : routes_of(config)) {
+    const MemoryNeed lane = route_need(route, config.shape);
+    need = {std::max(need.host_bytes, lanes * lane.host_bytes),
+            std::max(need.device_bytes, lanes * lane.device_bytes)};
+  }
   // The picture, a pinned picture and a mask for each slot, and a few masks and logits in passing.
-  need.host_bytes = pixels * (3 + 4 * kMaxRingSlots + 6) + 3 * logits + network;
-  // The picture as bytes and as floats, two masks, the detail branch, and each slot's logits.
-  need.device_bytes = pixels * (3 + 12 + 2) + config.shape.grid.area() * 12 +
-                      (kMaxRingSlots + 1) * logits + network;
+  need.host_bytes += pixels * (3 + 4 * kMaxRingSlots + 5) + 3 * logits + network;
+  // The picture as bytes and as floats, a mask, the detail branch, and each slot's logits.
+  need.device_bytes += pixels * (3 + 12 + 1) + config.shape.grid.area() * 12 +
+                       (kMaxRingSlots + 1) * logits + network;
   return need;
 }
 
 void require_memory_for(const BenchConfig& config, std::uint64_t bytes,
                         std::optional<std::uint64_t> available, const char* kind) {
-  naming(strf("--size {} with --classes {} at --stride {}", format_size2d(config.shape.frame),
-              config.shape.classes, config.stride),
-         [&] { require_memory(bytes, available, kind); });
+  std::string flags = strf("--size {} with --classes {} at --stride {}",
+                           format_size2d(config.shape.frame), config.shape.classes, config.stride);
+  for (const Payload payload : config.payloads) {
+    if (payload == Payload::Int64 || payload == Payload::Upsampled) {
+      flags += ", --payload " + name_of(payload);
+    }
+  }
+  if (config.postprocess.back() == Postprocess::Separate) flags += ", --postprocess separate";
+  if (config.in_flight > 1) flags += strf(", --in-flight {}", config.in_flight);
+  naming(flags, [&] { require_memory(bytes, available, kind); });
 }
 
 }  // namespace jx

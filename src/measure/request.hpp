@@ -13,9 +13,14 @@ struct BenchRequest {
   std::string udp_destination;
   std::string mask_path;
   int run_index = 0;
+  std::vector<std::string> left_out;  ///< The ids of rows that are unsupported or have failed.
+  bool wants_recipe = false;
 };
 
 void map_json(Json& json, BenchRequest& request);
+
+/// The routes that are still to be measured.
+std::vector<Route> contenders(const BenchRequest& request);
 
 template <class Content>
 struct Loaded {

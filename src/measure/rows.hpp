@@ -4,7 +4,7 @@
 
 namespace jx {
 
-/// A row for each strategy in `config`, with no figures yet. `device` decides which are
+/// A row for each route of `config`, with no figures yet. `device` decides which are
 /// unsupported, where it is known.
 std::vector<BenchRow> plan_rows(const BenchConfig& config,
                                 const std::optional<DeviceTraits>& device);

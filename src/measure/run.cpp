@@ -2,147 +2,161 @@
 
 #include <algorithm>
 
-#include "base/checksum.hpp"
-#include "base/random.hpp"
-#include "os/cache.hpp"
+#include "measure/turns.hpp"
 
 namespace jx {
 namespace {
 
-/// How one half of a run is cut into rounds, in each of which every strategy has a turn.
+/// How one part of a run is cut into rounds, in each of which every route has a turn.
 struct Phase {
-  double share_of_run;
+  double share_of_run;  ///< Beside the other phases'.
   int fewest_rounds;
   int most_rounds_per_second;  ///< Keeps the report small on a fast GPU.
+  bool opens_every_place;
 };
 
-constexpr Phase kRanking{0.45, 2, 14};
-constexpr Phase kAttribution{0.55, 1, 14};
+constexpr Phase kRanking{0.45, 2, 14, false};
+constexpr Phase kAttribution{0.55, 1, 14, false};
+constexpr Phase kOverlap{0.5, 1, 7, true};
 constexpr double kPlannedRankingRounds = 12;
 constexpr double kLongestTurnUs = 50e3;
 constexpr int kWarmUpFrames = 3;
 constexpr int kFewestFramesInTurn = 3;
 constexpr int kMostFramesInTurn = 40;
 
-struct ShortFrame {
-  double delivered_us;
-  double consumed_us;
-};
-
-/// Makes every time count from the start of the frame. Events are placed on the host's clock to
-/// within microseconds, so the first may seem to come just before it.
-void rebase(std::vector<StageTiming>& stages) {
-  const double origin_us = stages.front().host.start_us;
-  const auto shift = [&](Span& span) {
-    span = {std::max(0.0, span.start_us - origin_us), std::max(0.0, span.end_us - origin_us)};
-  };
-  for (StageTiming& stage : stages) {
-    shift(stage.host);
-    if (stage.gpu) shift(*stage.gpu);
-  }
-}
-
 class Runner {
  public:
-  Runner(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config, int run_index,
-         const RunHooks& hooks)
+  Runner(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
+         const std::vector<Route>& routes, int run_index, const RunHooks& hooks)
       : pipeline_(pipeline),
         verifier_(verifier),
         config_(config),
+        routes_(routes),
         hooks_(hooks),
-        random_(static_cast<std::uint64_t>(run_index)) {
-    for (const std::string& name : config.strategies) {
-      result_.strategies.emplace_back();
-      result_.strategies.back().strategy = name;
-    }
+        random_(static_cast<std::uint64_t>(run_index)),
+        unit_us_(config.run_us / (config.in_flight > 1 ? 1 + kOverlap.share_of_run : 1)) {
+    result_.routes.resize(routes.size());
+    for (std::size_t i = 0; i < routes.size(); ++i) result_.routes[i].id = routes[i].id();
   }
 
   RunResult run() {
     for (const bool lingers : {false, true}) {
       group_.clear();
-      for (StrategySamples& samples : result_.strategies) {
-        const auto same_name = [&](const StrategyInfo& known) {
-          return known.name == samples.strategy && known.lingers;
-        };
-        if (std::any_of(all_strategies().begin(), all_strategies().end(), same_name) == lingers) {
-          group_.push_back(&samples);
-        }
+      for (std::size_t i = 0; i < routes_.size(); ++i) {
+        if (strategy_lingers(routes_[i].strategy) == lingers) group_.push_back(i);
       }
       take_turns(kRanking, "ranking ", &Runner::ranking_turn);
       take_turns(kAttribution, "timing the stages of ", &Runner::attribution_turn);
+      if (config_.in_flight > 1)
+        take_turns(kOverlap, "timing frames in flight by ", &Runner::overlap_turn);
     }
     result_.complete = !hooks_.interrupted();
     return std::move(result_);
   }
 
  private:
-  using Turn = void (Runner::*)(Lane&, StrategySamples&);
+  using Timers = std::vector<FrameTimer>;
+  using Turn = void (Runner::*)(Timers&, RouteSamples&);
 
   void take_turns(const Phase& phase, const std::string& activity, Turn turn) {
-    const double share_of_strategies =
-        static_cast<double>(group_.size()) / static_cast<double>(result_.strategies.size());
-    const double end_us =
-        hooks_.now_us() + share_of_strategies * phase.share_of_run * config_.run_us;
-    const double most_rounds = phase.most_rounds_per_second * config_.run_us / 1e6;
+    const double share_of_routes =
+        static_cast<double>(group_.size()) / static_cast<double>(routes_.size());
+    const double end_us = hooks_.now_us() + share_of_routes * phase.share_of_run * unit_us_;
+    const double most_rounds = phase.most_rounds_per_second * unit_us_ / 1e6;
     for (int round = 0;
          round < phase.fewest_rounds || (round < most_rounds && hooks_.now_us() < end_us);
          ++round) {
-      for (StrategySamples* samples : shuffled_survivors()) {
+      for (const std::size_t index : shuffled(group_, random_)) {
+        RouteSamples& samples = result_.routes[index];
         if (hooks_.interrupted()) return;
-        hooks_.tell(activity + samples->strategy);
-        take_turn(*samples, turn);
+        if (samples.status != RowStatus::Ok) continue;
+        hooks_.tell(activity + samples.id);
+        take_turn(routes_[index], phase.opens_every_place ? config_.in_flight : 1, samples, turn);
       }
     }
   }
 
-  /// A new order in each round, so that no strategy always follows the same one.
-  std::vector<StrategySamples*> shuffled_survivors() {
-    std::vector<StrategySamples*> order;
-    for (StrategySamples* samples : group_) {
-      if (samples->status != RowStatus::Ok) continue;
-      order.insert(order.begin() + random_.between(0, static_cast<int>(order.size())), samples);
-    }
-    return order;
-  }
-
-  void take_turn(StrategySamples& samples, Turn turn) {
+  void take_turn(const Route& route, int places, RouteSamples& samples, Turn turn) {
     try {
-      const std::unique_ptr<Lane> lane = pipeline_.open(samples.strategy);
-      for (int i = 0; i < kWarmUpFrames; ++i) {
-        const ShortFrame frame = short_frame(*lane, samples);
-        if (!samples.first_frame_us) samples.first_frame_us = frame.consumed_us;
+      Timers timers;
+      timers.reserve(static_cast<std::size_t>(places));
+      for (int place = 0; place < places; ++place) {
+        timers.emplace_back(pipeline_.open(route, place), route.payload, verifier_, hooks_,
+                            (slot_ + place) % verifier_.slots(), samples);
+        for (int i = 0; i < kWarmUpFrames; ++i) {
+          const ShortFrame frame = timers.back().short_frame();
+          if (!samples.first_frame_us) samples.first_frame_us = frame.consumed_us;
+        }
       }
-      (this->*turn)(*lane, samples);
+      (this->*turn)(timers, samples);
+      slot_ = timers.front().next_slot();
     } catch (const Error& error) {
       samples.status = error.exit() == Exit::Against ? RowStatus::WrongMask : RowStatus::Failed;
       samples.reason = error.what();
     }
   }
 
-  void ranking_turn(Lane& lane, StrategySamples& samples) {
-    const auto turns = kPlannedRankingRounds * static_cast<double>(result_.strategies.size());
+  void ranking_turn(Timers& timers, RouteSamples& samples) {
+    FrameTimer& timer = timers.front();
+    const auto turns = kPlannedRankingRounds * static_cast<double>(routes_.size());
     const double end_us =
-        hooks_.now_us() + std::min(kLongestTurnUs, kRanking.share_of_run * config_.run_us / turns);
+        hooks_.now_us() + std::min(kLongestTurnUs, kRanking.share_of_run * unit_us_ / turns);
     // Once for the turn: this clock is a system call, which would disturb a short frame.
     const double cpu_start_us = hooks_.cpu_us();
-    between_frames_us_ = 0;
+    timer.take_time_between_frames_us();
     for (int i = 0; i < kFewestFramesInTurn || (i < kMostFramesInTurn && hooks_.now_us() < end_us);
          ++i) {
       if (!await_camera()) break;
-      const ShortFrame frame = short_frame(lane, samples);
+      const ShortFrame frame = timer.short_frame();
       samples.delivered_us.push_back(frame.delivered_us);
       samples.consumed_us.push_back(frame.consumed_us);
     }
-    samples.total_cpu_us += std::max(0.0, hooks_.cpu_us() - cpu_start_us - between_frames_us_);
+    samples.total_cpu_us +=
+        std::max(0.0, hooks_.cpu_us() - cpu_start_us - timer.take_time_between_frames_us());
   }
 
-  void attribution_turn(Lane& lane, StrategySamples& samples) {
+  void attribution_turn(Timers& timers, RouteSamples& samples) {
+    FrameTimer& timer = timers.front();
+    // A graph is captured and sent to the GPU at its first launch, so each gets one untimed.
+    if (config_.graph) timer.staged_frame(/*sync_before_transfer=*/false);
     if (!await_camera()) return;
     // The control goes first, where it also warms up the stages that short frames leave out.
-    const WholeFrame control = whole_frame(lane, samples, /*sync_before_transfer=*/true);
+    const std::vector<StageTiming> control = timer.staged_frame(/*sync_before_transfer=*/true);
+    if (config_.graph) timer.step_back();
     if (!await_camera()) return;
-    samples.frames.push_back(whole_frame(lane, samples, /*sync_before_transfer=*/false));
-    samples.after_sync_us.push_back(find_stage(control.stages, Stage::Transfer).host.length_us());
+    std::vector<StageTiming> stages = timer.staged_frame(/*sync_before_transfer=*/false);
+    if (config_.graph) {
+      timer.whole_frame();
+      timer.short_frame();
+      timer.step_back();
+    }
+    if (!await_camera()) return;
+    samples.frames.push_back(timer.whole_frame());
+    samples.staged_frames.push_back(std::move(stages));
+    samples.after_sync_us.push_back(find_stage(control, Stage::Transfer).host.length_us());
+  }
+
+  /// Keeps every place full. The frames that fill them wait behind fewer, so they are not counted.
+  void overlap_turn(Timers& timers, RouteSamples& samples) {
+    for (FrameTimer& timer : timers) timer.prepare_to_submit();
+    for (FrameTimer& timer : timers) timer.submit();
+    const int places = config_.in_flight;
+    const auto timer_of = [&](int frame) -> FrameTimer& {
+      return timers[static_cast<std::size_t>(frame % places)];
+    };
+    std::vector<Span> frames = {timer_of(0).collect()};
+    int later = 0;
+    while (
+        later < std::max(places, kFewestFramesInTurn) ||
+        (later < kMostFramesInTurn && frames.back().end_us - frames[0].end_us < kLongestTurnUs)) {
+      timer_of(later).submit();
+      frames.push_back(timer_of(++later).collect());
+    }
+    samples.in_flight_period_us.push_back((frames.back().end_us - frames[0].end_us) / later);
+    for (int i = 1; i < places; ++i) frames.push_back(timer_of(later + i).collect());
+    for (auto frame = frames.begin() + places; frame != frames.end(); ++frame) {
+      samples.in_flight_latency_us.push_back(frame->length_us());
+    }
   }
 
   /// Sleeps until the next frame is due, and returns whether to go on. Like a camera, it keeps its
@@ -156,67 +170,23 @@ class Runner {
     return !hooks_.interrupted();
   }
 
-  ShortFrame short_frame(Lane& lane, StrategySamples& samples) {
-    const double start_us = hooks_.now_us();
-    const std::uint8_t* mask = lane.deliver(slot_);
-    const double delivered_us = hooks_.now_us();
-    const std::uint64_t sum = consume(mask);
-    const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us};
-    finish_frame(lane, samples, mask, sum);
-    return frame;
-  }
-
-  WholeFrame whole_frame(Lane& lane, StrategySamples& samples, bool sync_before_transfer) {
-    const double cpu_start_us = hooks_.cpu_us();
-    const std::uint8_t* mask = lane.run_stages(slot_, sync_before_transfer);
-    const double delivered_us = hooks_.now_us();
-    const std::uint64_t sum = consume(mask);
-    const double consumed_us = hooks_.now_us();
-    if (hooks_.send) hooks_.send(mask);
-    const double sent_us = hooks_.now_us();
-
-    WholeFrame frame{{}, hooks_.cpu_us() - cpu_start_us};
-    finish_frame(lane, samples, mask, sum);
-    frame.stages = lane.stage_timings();
-    frame.stages.push_back({Stage::Consume, {delivered_us, consumed_us}, std::nullopt});
-    if (hooks_.send) frame.stages.push_back({Stage::Send, {consumed_us, sent_us}, std::nullopt});
-    rebase(frame.stages);
-    return frame;
-  }
-
-  std::uint64_t consume(const std::uint8_t* mask) const {
-    return checksum(mask, config_.shape.frame.area());
-  }
-
-  void finish_frame(Lane& lane, StrategySamples& samples, const std::uint8_t* mask,
-                    std::uint64_t sum) {
-    const double start_us = hooks_.now_us();
-    const int slot = slot_;
-    slot_ = (slot_ + 1) % verifier_.slots();
-    verifier_.verify(slot, sum, lane);
-    ++samples.masks_verified;
-    // In a real program, a frame's worth of other work passes through the cache between two masks.
-    // Left there, the last mask can make the GPU's writes of the next one twice as slow.
-    evict_from_cpu_caches(mask, config_.shape.frame.area());
-    between_frames_us_ += hooks_.now_us() - start_us;
-  }
-
   Pipeline& pipeline_;
   const Verifier& verifier_;
   const BenchConfig& config_;
+  const std::vector<Route>& routes_;
   const RunHooks& hooks_;
   Random random_;
+  double unit_us_;  ///< What a share of 1 lasts.
   RunResult result_;
-  std::vector<StrategySamples*> group_;  ///< Those that are taking turns now.
+  std::vector<std::size_t> group_;  ///< The routes that are taking turns now.
   int slot_ = 0;
-  double between_frames_us_ = 0;
 };
 
 }  // namespace
 
 RunResult measure_run(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
-                      int run_index, const RunHooks& hooks) {
-  return Runner(pipeline, verifier, config, run_index, hooks).run();
+                      const std::vector<Route>& routes, int run_index, const RunHooks& hooks) {
+  return Runner(pipeline, verifier, config, routes, run_index, hooks).run();
 }
 
 const StageTiming& find_stage(const std::vector<StageTiming>& stages, Stage stage) {

@@ -1,8 +1,5 @@
 #include "measure/verifier.hpp"
 
-#include <functional>
-#include <numeric>
-
 #include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "workload/reference.hpp"
@@ -10,13 +7,14 @@
 
 namespace jx {
 
-Verifier::Verifier(Pipeline& pipeline, const Shape& shape) {
+Verifier::Verifier(Pipeline& pipeline, const Shape& shape) : shape_(shape) {
   for (int slot = 0; slot < ring_slots(shape.classes); ++slot) {
     SlotResult result = pipeline.prepare_slot(slot);
-    const MaskCheck check = check_mask(result.logits, shape.frame, result.mask);
-    if (check.wrong > 0) {
+    const std::size_t wrong =
+        differing_pixels(result.mask, reference_mask(result.logits, shape.frame));
+    if (wrong > 0) {
       throw WrongMask(strf("the GPU's mask differs from the CPU reference in {} of {} pixels",
-                           check.wrong, result.mask.size()));
+                           wrong, result.mask.size()));
     }
     checksums_.push_back(checksum(result.mask.data(), result.mask.size()));
     masks_.push_back(std::move(result.mask));
@@ -34,19 +32,19 @@ std::uint64_t Verifier::checksum_of(int slot) const {
   return checksums_[static_cast<std::size_t>(slot % slots())];
 }
 
-void Verifier::verify(int slot, std::uint64_t consumed_checksum, Lane& lane) const {
+void Verifier::verify(int slot, std::uint64_t consumed_checksum,
+                      const std::function<const std::uint8_t*()>& settled) const {
   if (consumed_checksum == checksum_of(slot)) return;
-  const Mask settled = lane.settled_mask();
+  const std::uint8_t* pixels = settled();
+  const Mask last(pixels, pixels + shape_.frame.area());
   if (consumed_checksum == checksum_of(slot + slots() - 1)) {
     throw WrongMask("the CPU read a stale mask, the one from the frame before");
   }
-  if (settled == mask(slot)) {
+  if (last == mask(slot)) {
     throw WrongMask("the CPU read a torn mask, before the GPU had finished writing it");
   }
-  const std::size_t wrong =
-      std::inner_product(settled.begin(), settled.end(), mask(slot).begin(), std::size_t{0},
-                         std::plus<>(), std::not_equal_to<>());
-  throw WrongMask(strf("{} of {} pixels are wrong, even with the GPU idle", wrong, settled.size()));
+  throw WrongMask(strf("{} of {} pixels are wrong, even with the GPU idle",
+                       differing_pixels(last, mask(slot)), last.size()));
 }
 
 }  // namespace jx

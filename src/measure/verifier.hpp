@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "base/error.hpp"
 #include "measure/pipeline.hpp"
 
@@ -16,18 +18,22 @@ class WrongMask : public Error {
 /// afterwards would miss a race, since by then the GPU has finished.
 class Verifier {
  public:
-  /// Prepares every slot, and throws WrongMask unless the kernel agrees with the CPU reference.
+  /// Prepares every slot, and throws WrongMask unless the kernel's mask is the CPU reference's.
   Verifier(Pipeline& pipeline, const Shape& shape);
 
+  const Shape& shape() const { return shape_; }
   int slots() const { return static_cast<int>(masks_.size()); }
   const Mask& mask(int slot) const { return masks_.at(static_cast<std::size_t>(slot)); }
 
-  /// Throws WrongMask, saying whether the mask was stale, read too early or plain wrong.
-  void verify(int slot, std::uint64_t consumed_checksum, Lane& lane) const;
+  /// Throws WrongMask, saying whether the mask was stale, read too early or plain wrong. To tell,
+  /// it asks for the mask again once the GPU is `settled`.
+  void verify(int slot, std::uint64_t consumed_checksum,
+              const std::function<const std::uint8_t*()>& settled) const;
 
  private:
   std::uint64_t checksum_of(int slot) const;
 
+  Shape shape_;
   std::vector<Mask> masks_;
   std::vector<std::uint64_t> checksums_;
 };

@@ -25,6 +25,12 @@ std::string mode_phrase(const SweepMode& mode) {
   return mode.cpu_reads ? "to the device, written by the CPU" : "to the device";
 }
 
+std::string size_phrase(std::uint64_t bytes) {
+  std::string text = format_bytes(bytes);
+  const std::size_t zero = text.find(".0 ");
+  return zero == std::string::npos ? text : text.erase(zero, 2);
+}
+
 void map_json(Json& json, SweepConfig& config) {
   json.field("sizes_bytes", config.sizes);
   json.field("strategies", config.strategies);

@@ -80,6 +80,9 @@ std::vector<SweepMode> modes_of(const SweepConfig& config);
 /// "to the host", "to the host, read by the CPU".
 std::string mode_phrase(const SweepMode& mode);
 
+/// "4 KiB", where format_bytes has "4.0 KiB".
+std::string size_phrase(std::uint64_t bytes);
+
 void map_json(Json& json, SweepConfig& config);
 void map_json(Json& json, SweepRun& run);
 void map_json(Json& json, SweepRow& row);

@@ -14,7 +14,8 @@ class ManagedAttach : public Shared {
     JX_CUDA(cudaStreamAttachMemAsync(stream, memory().data(), 0, cudaMemAttachGlobal));
   }
 
-  void transfer(cudaStream_t stream) override {
+  // An attach always covers the whole allocation.
+  void transfer(cudaStream_t stream, std::size_t /*bytes*/) override {
     JX_CUDA(cudaStreamAttachMemAsync(stream, memory().data(), 0, cudaMemAttachHost));
   }
 };

@@ -14,8 +14,8 @@ class ManagedPrefetch : public Shared {
     JX_CUDA(prefetch_async(memory().data(), memory().bytes(), device_, stream));
   }
 
-  void transfer(cudaStream_t stream) override {
-    JX_CUDA(prefetch_async(memory().data(), memory().bytes(), cudaCpuDeviceId, stream));
+  void transfer(cudaStream_t stream, std::size_t bytes) override {
+    JX_CUDA(prefetch_async(memory().data(), bytes, cudaCpuDeviceId, stream));
   }
 
  private:

@@ -14,11 +14,10 @@ class Copied : public Strategy {
   explicit Copied(Buffer host) : host_(std::move(host)), device_(device_memory(host_.bytes())) {}
 
   void* gpu_address() const override { return device_.data(); }
-  const void* cpu_address() const override { return host_.data(); }
+  void* cpu_address() const override { return host_.data(); }
 
-  void transfer(cudaStream_t stream) override {
-    JX_CUDA(cudaMemcpyAsync(host_.data(), device_.data(), host_.bytes(), cudaMemcpyDeviceToHost,
-                            stream));
+  void transfer(cudaStream_t stream, std::size_t bytes) override {
+    JX_CUDA(cudaMemcpyAsync(host_.data(), device_.data(), bytes, cudaMemcpyDeviceToHost, stream));
   }
 
  private:
@@ -35,7 +34,7 @@ class Shared : public Strategy {
         gpu_address_(gpu_address != nullptr ? gpu_address : memory_.data()) {}
 
   void* gpu_address() const override { return gpu_address_; }
-  const void* cpu_address() const override { return memory_.data(); }
+  void* cpu_address() const override { return memory_.data(); }
 
  protected:
   const Buffer& memory() const { return memory_; }

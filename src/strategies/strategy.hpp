@@ -11,7 +11,7 @@ namespace jx {
 ///
 ///     before_kernel(stream);
 ///     kernel<<<..., stream>>>(gpu_address());
-///     transfer(stream);
+///     transfer(stream, bytes);
 ///     wait(stream);
 ///     read(cpu_address());
 ///
@@ -21,13 +21,13 @@ class Strategy {
   virtual ~Strategy() = default;
 
   virtual void* gpu_address() const = 0;
-  virtual const void* cpu_address() const = 0;
+  virtual void* cpu_address() const = 0;
 
   /// Gives the memory back to the GPU. Does not block.
   virtual void before_kernel(cudaStream_t /*stream*/) {}
 
-  /// Enqueues whatever moves the data. May block.
-  virtual void transfer(cudaStream_t /*stream*/) {}
+  /// Enqueues whatever moves the buffer's first `bytes`. May block.
+  virtual void transfer(cudaStream_t /*stream*/, std::size_t /*bytes*/) {}
 
   /// Blocks until the CPU may read.
   virtual void wait(cudaStream_t stream) { JX_CUDA(cudaStreamSynchronize(stream)); }

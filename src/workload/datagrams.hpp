@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "os/udp.hpp"
+#include "workload/run_length.hpp"
 #include "workload/shape.hpp"
 
 namespace jx {
@@ -12,5 +13,9 @@ constexpr std::size_t kDatagramPayloadBytes = 1400;
 
 /// Sends a mask in numbered datagrams, laid out as docs/bench.md describes. Blocks.
 void send_mask(const UdpSocket& socket, const std::uint8_t* mask, Size2d size, std::uint32_t frame);
+
+/// Likewise its runs, of which each datagram can be decoded without the others.
+void send_coded_mask(const UdpSocket& socket, const CodedMask& coded, Size2d size,
+                     std::uint32_t frame);
 
 }  // namespace jx

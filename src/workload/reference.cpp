@@ -1,36 +1,14 @@
 #include "workload/reference.hpp"
 
-#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <numeric>
+
+#include "workload/taps.hpp"
 
 namespace jx {
 namespace {
-
-/// The two grid lines round a pixel along one axis, and the second one's weight.
-struct Tap {
-  std::size_t first;
-  std::size_t second;
-  float weight;
-};
-
-std::vector<Tap> taps(int cells, int pixels) {
-  const float scale =
-      pixels > 1 ? static_cast<float>(cells - 1) / static_cast<float>(pixels - 1) : 0;
-  std::vector<Tap> all;
-  for (int i = 0; i < pixels; ++i) {
-    const float position = scale * static_cast<float>(i);
-    const int first = std::min(static_cast<int>(position), cells - 1);
-    all.push_back({static_cast<std::size_t>(first),
-                   static_cast<std::size_t>(std::min(first + 1, cells - 1)),
-                   position - static_cast<float>(first)});
-  }
-  return all;
-}
-
-float blend(float first, float second, float weight) {
-  return (1 - weight) * first + weight * second;
-}
 
 const float* grid_row(const Logits& logits, int label, std::size_t row) {
   return logits.values.data() + static_cast<std::size_t>(label) * logits.grid.area() +
@@ -43,7 +21,7 @@ void widen(const Logits& logits, std::size_t row, const std::vector<Tap>& across
   wide.clear();
   for (int label = 0; label < logits.classes; ++label) {
     const float* cells = grid_row(logits, label, row);
-    for (const Tap& x : across) wide.push_back(blend(cells[x.first], cells[x.second], x.weight));
+    for (const Tap& x : across) wide.push_back(blend_of(cells[x.first], cells[x.second], x.weight));
   }
 }
 
@@ -51,30 +29,12 @@ void widen(const Logits& logits, std::size_t row, const std::vector<Tap>& across
 void challenge(const float* upper, const float* lower, float weight, int label,
                std::vector<float>& best, std::vector<int>& winner) {
   for (std::size_t x = 0; x < best.size(); ++x) {
-    const float value = blend(upper[x], lower[x], weight);
+    const float value = blend_of(upper[x], lower[x], weight);
     const float held = best[x];
     const int wins = static_cast<int>(!(value <= held)) & static_cast<int>(!std::isnan(held));
     best[x] = wins != 0 ? value : held;
     winner[x] += wins * (label - winner[x]);
   }
-}
-
-struct Estimate {
-  float value;
-  float error;  ///< A bound on what rounding, in any order, can have done to it.
-};
-
-Estimate estimate(const Logits& logits, int label, const Tap& x, const Tap& y) {
-  const float* upper = grid_row(logits, label, y.first);
-  const float* lower = grid_row(logits, label, y.second);
-  const auto mix = [&](auto of) {
-    return blend(blend(of(upper[x.first]), of(upper[x.second]), x.weight),
-                 blend(of(lower[x.first]), of(lower[x.second]), x.weight), y.weight);
-  };
-  using Limits = std::numeric_limits<float>;
-  return {
-      mix([](float v) { return v; }),
-      4 * (Limits::epsilon() * mix([](float v) { return std::abs(v); }) + Limits::denorm_min())};
 }
 
 }  // namespace
@@ -106,24 +66,9 @@ Mask reference_mask(const Logits& logits, Size2d size) {
   return mask;
 }
 
-MaskCheck check_mask(const Logits& logits, Size2d size, const Mask& mask) {
-  const Mask reference = reference_mask(logits, size);
-  const std::vector<Tap> across = taps(logits.grid.width, size.width);
-  const std::vector<Tap> down = taps(logits.grid.height, size.height);
-  const auto is_near_tie = [&](std::size_t pixel) {
-    if (mask[pixel] >= logits.classes) return false;
-    const Tap& x = across[pixel % across.size()];
-    const Tap& y = down[pixel / across.size()];
-    const Estimate right = estimate(logits, reference[pixel], x, y);
-    const Estimate given = estimate(logits, mask[pixel], x, y);
-    const float allowance = right.error + given.error;
-    return std::isfinite(allowance) && right.value - given.value <= allowance;
-  };
-  MaskCheck check;
-  for (std::size_t pixel = 0; pixel < reference.size(); ++pixel) {
-    if (mask.at(pixel) != reference[pixel]) ++(is_near_tie(pixel) ? check.near_ties : check.wrong);
-  }
-  return check;
+std::size_t differing_pixels(const Mask& a, const Mask& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), std::size_t{0}, std::plus<>(),
+                            std::not_equal_to<>());
 }
 
 }  // namespace jx

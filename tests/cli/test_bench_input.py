@@ -15,6 +15,11 @@ class BadInput(ProgramTest):
         earlier = self.write("earlier.json", "earlier")
         for words, phrases in [
             ("--strategy pinned,maped", ["--strategy", "did you mean 'mapped'"]),
+            ("--payload mask,logit", ["--payload", "did you mean 'logits'"]),
+            ("--payload all --size 16384x16384 --classes 256", ["--payload upsampled", "is free"]),
+            ("--postprocess seperate", ["--postprocess", "did you mean 'separate'"]),
+            ("--in-flight 0", ["--in-flight", "1 to 8"]),
+            ("--in-flight 9", ["--in-flight", "1 to 8"]),
             ("--size 0x1024", ["--size", "width"]),
             ("--size 99999x99999", ["--size", "16384"]),
             ("--size 16384x16384 --stride 1 --classes 256", ["--size", "is free"]),

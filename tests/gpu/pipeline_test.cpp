@@ -22,10 +22,11 @@ class PipelineWithABug : public CudaPipeline {
  public:
   using CudaPipeline::CudaPipeline;
 
-  std::unique_ptr<Lane> open(const std::string& strategy) override {
-    if (strategy != "no-sync") return CudaPipeline::open(strategy);
-    return CudaPipeline::open(
-        std::make_unique<ForgetsToSync>(pinned_memory(workload().shape.frame.area())), true);
+  std::unique_ptr<Lane> open(const Route& route, int place) override {
+    if (route.strategy != "no-sync") return CudaPipeline::open(route, place);
+    const std::size_t bytes = payload_capacity(route.payload, workload().shape);
+    return CudaPipeline::open(route, place, std::make_unique<ForgetsToSync>(pinned_memory(bytes)),
+                              Crossing::Copy);
   }
 };
 
@@ -42,12 +43,31 @@ class RealPipeline : public testing::Test {
 };
 
 TEST_F(RealPipeline, VerificationCatchesAStrategyThatLeavesOutItsSync) {
-  config_.strategies = {"no-sync", "pinned"};
-  const RunResult run = measure_run(pipeline_, Verifier(pipeline_, config_.shape), config_, 0, {});
-  EXPECT_EQ(run.strategies[0].status, RowStatus::WrongMask);
-  EXPECT_TRUE(contains(run.strategies[0].reason.value_or(""), "the CPU read a "));
-  EXPECT_EQ(run.strategies[1].status, RowStatus::Ok);
-  EXPECT_GT(run.strategies[1].masks_verified, 10U);
+  const Verifier verifier(pipeline_, config_.shape);
+  for (const Payload payload : {Payload::Uint8, Payload::Int64, Payload::Upsampled, Payload::Rle}) {
+    SCOPED_TRACE(name_of(payload));
+    const RunResult run = measure_run(pipeline_, verifier, config_,
+                                      {{"no-sync", payload}, {"pinned", payload}}, 0, {});
+    EXPECT_EQ(run.routes[0].status, RowStatus::WrongMask);
+    EXPECT_TRUE(contains(run.routes[0].reason.value_or(""), "the CPU read a "));
+    EXPECT_EQ(run.routes[1].status, RowStatus::Ok);
+    EXPECT_GT(run.routes[1].masks_verified, 10U);
+  }
+}
+
+TEST_F(RealPipeline, AFrameIsCollectedWhileALaterOneIsStillRunning) {
+  pipeline_.set_network({64, 90});
+  pipeline_.prepare_slot(0);
+  for (const std::string strategy : {"pageable", "pinned", "mapped"}) {
+    const Route route{strategy, Payload::Uint8, Postprocess::Fused, 2};
+    const auto first = pipeline_.open(route, 0);
+    const auto second = pipeline_.open(route, 1);
+    first->submit(0);
+    second->submit(1);
+    first->collect();
+    EXPECT_FALSE(pipeline_.network_free().has_happened()) << strategy;
+    second->collect();
+  }
 }
 
 TEST_F(RealPipeline, NearlyEveryPixelChangesFromFrameToFrame) {
@@ -71,7 +91,7 @@ TEST_F(RealPipeline, TheLayersReachTheLogitsAndRepeatExactly) {
 
 TEST_F(RealPipeline, OnlyAStrategyThatEnqueuesSomethingHasATransferOnTheGpu) {
   for (const std::string strategy : {"pinned", "mapped"}) {
-    const auto lane = pipeline_.open(strategy);
+    const auto lane = pipeline_.open({strategy}, 0);
     lane->run_stages(0, false);
     const std::vector<StageTiming> stages = lane->stage_timings();
     ASSERT_EQ(stages.size(), 5U);

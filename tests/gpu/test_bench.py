@@ -22,6 +22,21 @@ def finding_ids(report):
     return [finding["id"] for finding in report["findings"]]
 
 
+def next_frame_from(receiver):
+    """The next whole frame's magic and mask, decoded as docs/bench.md says, last datagram first."""
+    datagrams = [receiver.recv(2000)]
+    magic, _, _, count, width, height = struct.unpack(">4s5I", datagrams[0][:24])
+    datagrams += [receiver.recv(2000) for _ in range(count - 1)]
+    if magic == b"JXM1":
+        return magic, b"".join(datagram[24:] for datagram in datagrams)
+    mask = bytearray(width * height)
+    for datagram in reversed(datagrams):
+        (at,) = struct.unpack(">I", datagram[24:28])
+        pixels = b"".join(bytes([c]) * (n + 1) for n, c in zip(datagram[28::2], datagram[29::2]))
+        mask[at : at + len(pixels)] = pixels
+    return magic, bytes(mask)
+
+
 class Bench(ProgramTest):
     def test_the_report_and_its_text(self):
         text = self.run_program("bench", "--runs=2", "--seconds=0.1", "--json=a.json").stdout
@@ -78,6 +93,48 @@ class Bench(ProgramTest):
         self.assertEqual(len(mask), 333 * 77)
         self.assertTrue(1 < len(set(mask)) and max(mask) < 19)
         self.assertNotIn("127.0.0.1", json.dumps(report))
+
+    def test_udp_delivers_runs_that_decode_a_datagram_at_a_time(self):
+        frames = {}
+        for payload in ("mask", "rle"):
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as receiver:
+                receiver.bind(("127.0.0.1", 0))
+                receiver.settimeout(5)
+                address = "127.0.0.1:{}".format(receiver.getsockname()[1])
+                words = ("--strategy=pinned", "--seconds=10ms", "--udp", address)
+                self.report_of(*SMALL, "--payload", payload, *words)
+                frames[payload] = [next_frame_from(receiver) for _ in range(3)]
+        self.assertEqual({magic for magic, _ in frames["rle"]}, {b"JXR1"})
+        self.assertEqual(*(sorted(mask for _, mask in frames[kind]) for kind in frames))
+
+    def test_every_payload_and_mode_ends_in_the_same_mask(self):
+        values = random.Random(2)
+        self.write("noise.npy", npy((9, 200, 301), [values.random() for _ in range(9 * 200 * 301)]))
+        every = ("--payload=all", "--postprocess=fused,separate", "--inference=300us")
+        for mode, suffix in [
+            (("--size=333x77",), ""),
+            (("--size=640x360", "--graph"), "/graph"),
+            (("--logits=noise.npy", "--stride=1", "--in-flight=3"), "/in-flight-3"),
+            (("--size=640x360", "--classes=2", "--in-flight=2", "--graph"), "/in-flight-2/graph"),
+        ]:
+            with self.subTest(mode):
+                report = self.report_of(*QUICK, *every, *mode)
+                rows = {row["id"]: row for row in report["results"]}
+                self.assertEqual(len(rows), 64)
+                for row in rows.values():
+                    self.assertIn(row["status"], ("ok", "unsupported"), row["reason"])
+                coded, plain = (rows[name + suffix] for name in ("pinned/rle", "pinned/mask"))
+                self.assertEqual(coded["bytes"] > plain["bytes"], "--stride=1" in mode)
+                self.assertLessEqual(coded["bytes"], plain["bytes"] + 128)
+                self.assertEqual(plain["frames_per_s"] is not None, "in-flight" in suffix)
+
+    def test_the_managed_limit_is_a_row_and_the_winner_has_a_recipe(self):
+        words = ("--payload=upsampled,rle", "--strategy=pinned,managed", "--inference=0")
+        text = self.run_program(*QUICK, *words, "--recipe", "--json=a.json").stdout
+        self.assert_fits_a_screen(text)
+        self.assertRegex(text, "managed/upsampled +unsupported: 152.0 MiB is over our limit")
+        self.assertRegex(text, r"(?s)recipe for \w+/rle.*cudaStreamSynchronize.*use\(host\)")
+        self.assertEqual(self.run_program("report", "a.json").stdout, text)
 
     def test_ctrl_c_leaves_a_valid_incomplete_report(self):
         leader, follower = os.openpty()

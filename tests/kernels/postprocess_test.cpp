@@ -3,55 +3,110 @@
 #include <gtest/gtest.h>
 
 #include "cuda/stream.hpp"
-#include "gpu/stand_in_network.hpp"
-#include "support/random_logits.hpp"
+#include "gpu/payload_writer.hpp"
+#include "kernels/run_length.hpp"
+#include "support/hard_logits.hpp"
+#include "workload/mask_maker.hpp"
 #include "workload/reference.hpp"
+#include "workload/run_length.hpp"
 
 namespace jx {
 namespace {
 
-/// Also checks that nothing is written past the mask's end.
-Mask mask_from_gpu(const Logits& logits, Size2d size) {
-  constexpr std::size_t kGuardBytes = 16;
-  constexpr std::uint8_t kPoison = 0xee;
-  const Stream stream;
-  const Buffer input = upload(logits.values, stream.get());
-  const Buffer output = upload(Mask(size.area() + kGuardBytes, kPoison), stream.get());
-  JX_CUDA(launch_upsample_argmax(input.as<float>(), extent_of(logits.grid), logits.classes,
-                                 output.as<std::uint8_t>(), extent_of(size), stream.get()));
-  Mask mask = download<std::uint8_t>(output, stream.get());
-  EXPECT_EQ(Mask(mask.end() - kGuardBytes, mask.end()), Mask(kGuardBytes, kPoison));
-  mask.resize(size.area());
-  return mask;
-}
+class Kernels : public testing::Test {
+ protected:
+  /// What `launch` writes to a buffer of `bytes`. Also checks that nothing is written past its end.
+  template <class Launch>
+  Mask output_of(std::size_t bytes, Launch launch) const {
+    constexpr std::size_t kGuardBytes = 16;
+    constexpr std::uint8_t kPoison = 0xee;
+    const Buffer output = upload(Mask(bytes + kGuardBytes, kPoison), stream_.get());
+    launch(output.as<std::uint8_t>());
+    Mask written = download<std::uint8_t>(output, stream_.get());
+    EXPECT_EQ(Mask(written.end() - kGuardBytes, written.end()), Mask(kGuardBytes, kPoison));
+    written.resize(bytes);
+    return written;
+  }
 
-TEST(UpsampleArgmax, MatchesTheReferenceAtFullSize) {
-  Random random(1);
-  const Logits logits = random_logits({256, 128}, 19, random);
-  const MaskCheck check = check_mask(logits, {2048, 1024}, mask_from_gpu(logits, {2048, 1024}));
-  EXPECT_EQ(check.wrong, 0U);
-  EXPECT_LT(check.near_ties, 20U);
-}
+  Mask mask_by(Payload payload, Postprocess way, const Shape& shape, const Buffer& logits) const {
+    const PayloadWriter writer(payload, way, shape);
+    const Mask written = output_of(payload_capacity(payload, shape), [&](std::uint8_t* to) {
+      writer.enqueue(logits.as<float>(), to, stream_.get());
+    });
+    MaskMaker maker(payload, shape);
+    const std::uint8_t* mask = maker.make(written.data());
+    return {mask, mask + shape.frame.area()};
+  }
 
-TEST(UpsampleArgmax, MatchesTheReferenceAtAnyShapeAndValue) {
-  Random random(2);
-  for (int trial = 0; trial < 200; ++trial) {
-    const int classes = trial % 20 == 0 ? 256 : random.between(2, 24);
-    Logits logits = random_logits({random.between(1, 20), random.between(1, 20)}, classes, random);
-    if (trial % 2 == 1) sprinkle_special_values(logits, random);
-    const Size2d size{random.between(1, 150), random.between(1, 90)};
-    EXPECT_EQ(check_mask(logits, size, mask_from_gpu(logits, size)).wrong, 0U) << trial;
+  /// The plain kernel, the pruned one and the way that `choice` picks all give the reference.
+  void expect_one_mask(const HardCase& given, int choice) const {
+    const Shape shape{given.frame, given.logits.grid, given.logits.classes};
+    const Buffer logits = upload(given.logits.values, stream_.get());
+    const Mask plain = output_of(shape.frame.area(), [&](std::uint8_t* to) {
+      JX_CUDA(launch_plain_upsample_argmax(upsampling_of(logits.as<float>(), shape), to,
+                                           stream_.get()));
+    });
+    EXPECT_EQ(differing_pixels(plain, reference_mask(given.logits, given.frame)), 0U);
+    EXPECT_EQ(differing_pixels(plain, mask_by(Payload::Uint8, Postprocess::Fused, shape, logits)),
+              0U);
+    const auto payload = static_cast<Payload>(choice % 5);
+    const auto way = static_cast<Postprocess>(choice / 5 % 2);
+    EXPECT_EQ(differing_pixels(plain, mask_by(payload, way, shape, logits)), 0U);
+  }
+
+  Stream stream_;
+};
+
+TEST_F(Kernels, EveryWayGivesTheSameMaskAtAnyShapeAndValue) {
+  for (int trial = 0; trial < 400 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    expect_one_mask(hard_case(trial, 30000), trial / 8);
   }
 }
 
-TEST(UpsampleArgmax, TheLowestClassWinsAnExactTie) {
+TEST_F(Kernels, EveryWayGivesTheSameMaskAtFullSize) {
+  Random random(1);
+  for (const Size2d frame : {Size2d{2048, 1024}, Size2d{1918, 1081}, Size2d{kLongestSide, 300},
+                             Size2d{40, kLongestSide}}) {
+    const Size2d grid = grid_at_stride(frame, 8);
+    expect_one_mask({random_logits(grid, 19, random), frame}, 1);
+    HardCase patchy{patchy_logits(grid, frame.width == 1918 ? 40 : 21, random), frame};
+    sprinkle_special_values(patchy.logits, random, 5000);
+    expect_one_mask(patchy, 4);
+  }
+}
+
+TEST_F(Kernels, TheLowestClassWinsAnExactTie) {
   Random random(3);
   const Logits plane = random_logits({9, 7}, 1, random);
-  Logits logits{plane.grid, 6, std::vector<float>(plane.grid.area(), -100)};
-  for (int label = 1; label < logits.classes; ++label) {
-    logits.values.insert(logits.values.end(), plane.values.begin(), plane.values.end());
+  std::vector<float> logits(plane.grid.area(), -100);
+  for (int label = 1; label < 6; ++label) {
+    logits.insert(logits.end(), plane.values.begin(), plane.values.end());
   }
-  EXPECT_EQ(mask_from_gpu(logits, {67, 53}), Mask(Size2d{67, 53}.area(), 1));
+  const Shape shape{{67, 53}, plane.grid, 6};
+  EXPECT_EQ(mask_by(Payload::Uint8, Postprocess::Fused, shape, upload(logits, stream_.get())),
+            Mask(shape.frame.area(), 1));
+}
+
+TEST_F(Kernels, RunsAreCodedAsTheLayoutSaysOrNotAtAll) {
+  Random random(4);
+  const Buffer counts = device_memory(kMaxRunBlocks * sizeof(int));
+  for (const int pixels : {1, 17, 4096, 70001, 5000003}) {
+    for (const int mean_run : {1, 2, 3, 500}) {
+      Mask mask = streaky_mask(static_cast<std::size_t>(pixels), mean_run, random);
+      Mask expected = coded_plainly(mask);
+      mask.resize(CodedMask::capacity(mask.size()));
+      const Buffer input = upload(mask, stream_.get());
+      Mask coded = output_of(mask.size(), [&](std::uint8_t* to) {
+        JX_CUDA(launch_run_length(
+            make_run_length_job(input.as<std::uint8_t>(), pixels, counts.as<int>(), to),
+            stream_.get()));
+      });
+      std::fill(coded.begin() + 4, coded.begin() + kRunHeaderBytes, 0);
+      coded.resize(expected.size());
+      EXPECT_TRUE(coded == expected) << pixels << " " << mean_run;
+    }
+  }
 }
 
 }  // namespace

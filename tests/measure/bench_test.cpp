@@ -22,7 +22,11 @@ class Bench : public testing::Test {
     workers_.run = [this](const BenchRequest& request) {
       requests_.push_back(request);
       if (request.run_index == failing_run_) throw Error(failure_, "it broke");
-      return Json::parse(to_json(pipeline_.run(request.config)).dump_line()).as<RunResult>();
+      return Json::parse(
+                 to_json(measure_run(pipeline_, Verifier(pipeline_, request.config.shape),
+                                     request.config, contenders(request), 0, FakePipeline::hooks()))
+                     .dump_line())
+          .as<RunResult>();
     };
   }
 
@@ -89,6 +93,26 @@ TEST_F(Bench, AWrongMaskIsAVerdictAndIsNeverRanked) {
   EXPECT_FALSE(outcome.report.results[2].ranking);
   EXPECT_TRUE(starts_with(text_of(outcome), "pinned failed: the driver said no"));
   EXPECT_TRUE(contains(text_of(outcome), "mapped gave a wrong mask"));
+}
+
+TEST_F(Bench, SaysWhatFusingAndOverlapChangeAndHowToRepeatTheWinner) {
+  request_.config.postprocess = {Postprocess::Fused, Postprocess::Separate};
+  request_.config.strategies = {"pinned", "managed"};
+  request_.config.in_flight = 2;
+  request_.wants_recipe = true;
+  pipeline_.behaviours["pinned/mask/separate/in-flight-2"].transfer_us = 170;
+  const BenchOutcome outcome = run();
+  EXPECT_EQ(outcome.exit, Exit::Ok);
+  EXPECT_EQ(outcome.report.results[0].overlapped.value().frames_per_s, 25);
+  EXPECT_EQ(outcome.report.results[1].status, RowStatus::Unsupported);
+  EXPECT_TRUE(outcome.report.results[2].recipe.empty());
+  const std::string text = text_of(outcome);
+  EXPECT_TRUE(
+      contains(text, "delivers in 80.0 us with upsampling and argmax fused, and in 200 us"));
+  EXPECT_TRUE(contains(text, "pinned finishes 25.0 a second and each takes 80.0 ms"));
+  EXPECT_TRUE(contains(text, "2  pinned/separate"));
+  EXPECT_TRUE(contains(text, "The recipe for pinned/mask/in-flight-2."));
+  EXPECT_TRUE(contains(text, "\ncudaStreamSynchronize(stream);"));
 }
 
 TEST_F(Bench, ACrashKeepsTheRunsBeforeIt) {

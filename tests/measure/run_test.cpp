@@ -15,7 +15,7 @@ using Fault = FakePipeline::Fault;
 
 TEST(Run, TheRankingHasManyFramesAndNoInference) {
   FakePipeline pipeline;
-  const StrategySamples samples = pipeline.run(FakePipeline::config({"pinned"})).strategies[0];
+  const RouteSamples samples = pipeline.run(FakePipeline::config({"pinned"})).routes[0];
   EXPECT_GT(samples.consumed_us.size(), 500U);
   EXPECT_EQ(percentile(samples.consumed_us, 1), 80);
   EXPECT_LT(samples.frames.size(), 20U);
@@ -25,9 +25,9 @@ TEST(Run, DriftHitsEveryStrategyAlikeAndOnlyOneIsAllocated) {
   FakePipeline pipeline;
   pipeline.slowdown_per_second = 5;
   const RunResult run = pipeline.run(FakePipeline::config({"pinned", "mapped", "managed"}));
-  const auto& first = run.strategies.front().consumed_us;
+  const auto& first = run.routes.front().consumed_us;
   EXPECT_GT(first.back() / first.front(), 2);
-  EXPECT_NEAR(mean(run.strategies.back().consumed_us) / mean(first), 1, 0.02);
+  EXPECT_NEAR(mean(run.routes.back().consumed_us) / mean(first), 1, 0.02);
   EXPECT_EQ(pipeline.most_lanes_open, 1);
 }
 
@@ -45,7 +45,7 @@ TEST(Run, ASlowBoardIsBoundedByTimeToo) {
   for (const std::string& name : config.strategies) pipeline.behaviours[name].transfer_us = 8000;
   const RunResult run = pipeline.run(config);
   EXPECT_LT(FakePipeline::now_us(), 1.5 * config.run_us);
-  for (const StrategySamples& samples : run.strategies) {
+  for (const RouteSamples& samples : run.routes) {
     EXPECT_GE(samples.consumed_us.size(), 6U);
     EXPECT_GE(samples.frames.size(), 1U);
   }
@@ -55,7 +55,7 @@ TEST(Run, PacedFramesKeepTheBeatAndTheSleepIsNotTimed) {
   FakePipeline pipeline;
   BenchConfig config = FakePipeline::config({"pinned"});
   config.fps = 50;
-  const StrategySamples samples = pipeline.run(config).strategies[0];
+  const RouteSamples samples = pipeline.run(config).routes[0];
   EXPECT_EQ(percentile(samples.consumed_us, 1), 80);
   EXPECT_EQ(pipeline.frame_starts_us.at(3), 20e3);
   EXPECT_EQ(pipeline.frame_starts_us.at(4), 40e3);
@@ -68,10 +68,27 @@ TEST(Run, EachKindOfBadMaskIsNamedAndTheOthersGoOn) {
     FakePipeline pipeline;
     pipeline.behaviours["mapped"].fault = expected.first;
     const RunResult run = pipeline.run(FakePipeline::config({"mapped", "pinned"}));
-    EXPECT_EQ(run.strategies[0].status, RowStatus::WrongMask);
-    EXPECT_EQ(run.strategies[0].masks_verified, 4U);
-    EXPECT_TRUE(contains(run.strategies[0].reason.value(), expected.second));
-    EXPECT_EQ(run.strategies[1].status, RowStatus::Ok);
+    EXPECT_EQ(run.routes[0].status, RowStatus::WrongMask);
+    EXPECT_EQ(run.routes[0].masks_verified, 4U);
+    EXPECT_TRUE(contains(run.routes[0].reason.value(), expected.second));
+    EXPECT_EQ(run.routes[1].status, RowStatus::Ok);
+  }
+}
+
+TEST(Run, FramesInFlightHideTheTransferAndWaitBehindEachOther) {
+  for (const int places : {2, 3, kMaxInFlight}) {
+    FakePipeline pipeline;
+    pipeline.behaviours["pinned"].transfer_us = 10e3;
+    pipeline.behaviours["mapped"].fault = Fault::StaleInFlight;
+    BenchConfig config = FakePipeline::config({"pinned", "mapped"});
+    config.in_flight = places;
+    config.graph = places == 3;
+    const RunResult run = pipeline.run(config);
+    EXPECT_EQ(median(run.routes[0].in_flight_period_us), 40e3);
+    EXPECT_EQ(percentile(run.routes[0].in_flight_latency_us, 0), places * 40e3);
+    EXPECT_EQ(percentile(run.routes[0].in_flight_latency_us, 1), places * 40e3);
+    EXPECT_EQ(pipeline.most_lanes_open, places);
+    EXPECT_TRUE(contains(run.routes[1].reason.value(), "stale"));
   }
 }
 
@@ -89,7 +106,7 @@ TEST(Run, AnInterruptKeepsWhatWasMeasured) {
   hooks.interrupted = [] { return FakePipeline::now_us() > 1000; };
   const RunResult run = pipeline.run(FakePipeline::config({"pinned"}), hooks);
   EXPECT_FALSE(run.complete);
-  EXPECT_EQ(run.strategies[0].consumed_us.size(), 10U);
+  EXPECT_EQ(run.routes[0].consumed_us.size(), 10U);
 }
 
 TEST(Calibration, HitsTheTimeOnAnyGpuWithFewAndShortLaunches) {

@@ -28,10 +28,10 @@ class StrategyContract : public testing::TestWithParam<std::string> {
     scores[label] = 1;
     const Buffer logits = upload(scores, stream_.get());
     strategy.before_kernel(stream_.get());
-    JX_CUDA(launch_upsample_argmax(logits.as<float>(), {1, 1}, 256,
-                                   static_cast<std::uint8_t*>(strategy.gpu_address()),
-                                   extent_of(size), stream_.get()));
-    strategy.transfer(stream_.get());
+    JX_CUDA(launch_plain_upsample_argmax(
+        make_upsampling(logits.as<float>(), {1, 1}, 256, extent_of(size)),
+        static_cast<std::uint8_t*>(strategy.gpu_address()), stream_.get()));
+    strategy.transfer(stream_.get(), size.area());
     strategy.wait(stream_.get());
     EXPECT_EQ(cudaStreamQuery(stream_.get()), cudaSuccess);
     const auto* bytes = static_cast<const std::uint8_t*>(strategy.cpu_address());

@@ -1,5 +1,9 @@
 #include "support/fake_pipeline.hpp"
 
+#include <gtest/gtest.h>
+
+#include <utility>
+
 #include "support/random_logits.hpp"
 #include "workload/reference.hpp"
 #include "workload/ring.hpp"
@@ -20,14 +24,16 @@ class FakeLane : public Lane {
   FakeLane& operator=(const FakeLane&) = delete;
   ~FakeLane() override { --pipeline_.lanes_open; }
 
-  const std::uint8_t* deliver(int slot) override {
+  const void* deliver(int slot) override {
     pipeline_.frame_starts_us.push_back(clock_us);
     clock_us += (FakePipeline::kKernelUs + behaviour_.transfer_us) *
                 (1 + pipeline_.slowdown_per_second * clock_us / 1e6);
     return arrive(slot);
   }
 
-  const std::uint8_t* run_stages(int slot, bool sync_before_transfer) override {
+  const void* run_frame(int slot) override { return run_stages(slot, false); }
+
+  const void* run_stages(int slot, bool sync_before_transfer) override {
     timings_.clear();
     double gpu_us = clock_us;
     const auto launch = [&](Stage stage, double work_us) {
@@ -45,7 +51,21 @@ class FakeLane : public Lane {
   }
 
   std::vector<StageTiming> stage_timings() override { return timings_; }
-  Mask settled_mask() override { return settled_; }
+  const void* settled() override { return settled_.data(); }
+
+  void prepare_to_submit() override {}
+
+  void submit(int slot) override {
+    submitted_slot_ = slot;
+    pipeline_.gpu_free_us = std::max(pipeline_.gpu_free_us, clock_us) + pipeline_.inference_us;
+    done_us_ = pipeline_.gpu_free_us + behaviour_.transfer_us;
+  }
+
+  const void* collect() override {
+    clock_us = std::max(clock_us, done_us_);
+    return behaviour_.fault == FakePipeline::Fault::StaleInFlight ? visible_.data()
+                                                                  : arrive(submitted_slot_);
+  }
 
  private:
   /// A fault shows from a lane's fifth frame, after the warm-up.
@@ -53,6 +73,7 @@ class FakeLane : public Lane {
     using Fault = FakePipeline::Fault;
     const Fault fault = ++frames_ >= 5 ? behaviour_.fault : Fault::None;
     if (fault == Fault::Throws) throw Error(Exit::RunFailed, "the driver said no");
+    EXPECT_NE(slot, std::exchange(last_slot_, slot)) << "a stale mask would pass";
     settled_ = pipeline_.masks.at(static_cast<std::size_t>(slot));
     if (fault == Fault::Corrupt) ++settled_.back();
     if (fault == Fault::Torn) {
@@ -69,6 +90,9 @@ class FakeLane : public Lane {
   Mask visible_;
   Mask settled_;
   int frames_ = 0;
+  int last_slot_ = -1;
+  int submitted_slot_ = 0;
+  double done_us_ = 0;
 };
 
 }  // namespace
@@ -101,7 +125,7 @@ double FakePipeline::now_us() {
 }
 
 RunResult FakePipeline::run(const BenchConfig& config, const RunHooks& hooks) {
-  return measure_run(*this, Verifier(*this, config.shape), config, 0, hooks);
+  return measure_run(*this, Verifier(*this, config.shape), config, routes_of(config), 0, hooks);
 }
 
 SlotResult FakePipeline::prepare_slot(int slot) {
@@ -110,9 +134,10 @@ SlotResult FakePipeline::prepare_slot(int slot) {
   return result;
 }
 
-std::unique_ptr<Lane> FakePipeline::open(const std::string& strategy) {
-  turns.push_back(strategy);
-  return std::make_unique<FakeLane>(*this, behaviours[strategy]);
+std::unique_ptr<Lane> FakePipeline::open(const Route& route, int /*place*/) {
+  turns.push_back(route.strategy);
+  return std::make_unique<FakeLane>(
+      *this, behaviours[behaviours.count(route.id()) != 0 ? route.id() : route.strategy]);
 }
 
 }  // namespace jx

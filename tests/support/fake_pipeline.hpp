@@ -9,7 +9,7 @@ namespace jx {
 /// A pipeline whose frames take set times on a clock of its own, and give real masks.
 class FakePipeline : public Pipeline {
  public:
-  enum class Fault { None, Stale, Torn, Corrupt, Throws };
+  enum class Fault { None, Stale, StaleInFlight, Torn, Corrupt, Throws };
 
   struct Behaviour {
     double transfer_us = 50;
@@ -31,9 +31,9 @@ class FakePipeline : public Pipeline {
   void set_network(NetworkSize /*size*/) override {}
   double time_inference_us() override { return inference_us; }
   SlotResult prepare_slot(int slot) override;
-  std::unique_ptr<Lane> open(const std::string& strategy) override;
+  std::unique_ptr<Lane> open(const Route& route, int place) override;
 
-  std::map<std::string, Behaviour> behaviours;
+  std::map<std::string, Behaviour> behaviours;  ///< By a route's id, or else its strategy.
   double inference_us = 40e3;
   double slowdown_per_second = 0;
   bool kernel_is_wrong = false;
@@ -41,6 +41,7 @@ class FakePipeline : public Pipeline {
   std::vector<Mask> masks;
   std::vector<std::string> turns;
   std::vector<double> frame_starts_us;
+  double gpu_free_us = 0;
   int lanes_open = 0;
   int most_lanes_open = 0;
 

@@ -13,13 +13,13 @@ inline Logits random_logits(Size2d grid, int classes, Random& random) {
   return logits;
 }
 
-/// Makes about one logit in twenty a NaN, an infinity or a zero.
-inline void sprinkle_special_values(Logits& logits, Random& random) {
+/// Makes about one logit in `rarity` a NaN, an infinity or a zero.
+inline void sprinkle_special_values(Logits& logits, Random& random, int rarity) {
   using Limits = std::numeric_limits<float>;
   const std::vector<float> special = {Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(),
                                       0};
   for (float& value : logits.values) {
-    if (random.between(0, 19) == 0) value = special[random.next() % special.size()];
+    if (random.between(1, rarity) == 1) value = special[random.next() % special.size()];
   }
 }
 

@@ -37,13 +37,6 @@ TEST(Reference, AtTheGridsOwnSizeItIsPlainArgmax) {
   }
 }
 
-TEST(Reference, OnlyANearTieMayDiffer) {
-  const Logits logits{{1, 1}, 4, {5, std::nextafter(5.0F, 0.0F), 4.9999F, -1e38F}};
-  const MaskCheck check = check_mask(logits, {5, 1}, {0, 1, 2, 3, 200});
-  EXPECT_EQ(check.near_ties, 1U);
-  EXPECT_EQ(check.wrong, 3U);
-}
-
 TEST(Ring, EveryPixelDiffersFromTheFrameBefore) {
   Random random(2);
   for (int classes = 2; classes < 8; ++classes) {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cuda/memory.hpp"
+#include "kernels/upsampling.hpp"
+#include "workload/payload.hpp"
+
+namespace jx {
+
+Upsampling upsampling_of(const float* logits, const Shape& shape);
+
+/// The GPU's side of a payload, with the device memory that it needs on the way.
+class PayloadWriter {
+ public:
+  PayloadWriter(Payload payload, Postprocess postprocess, const Shape& shape);
+
+  /// `to` must hold payload_capacity(). Does not block.
+  void enqueue(const float* logits, void* to, cudaStream_t stream) const;
+
+ private:
+  template <class Label>
+  void enqueue_labels(const Upsampling& job, Label* labels, cudaStream_t stream) const;
+
+  Payload payload_;
+  Shape shape_;
+  Buffer planes_;  ///< Only for separate post-processing.
+  Buffer mask_;    ///< This and the next only for run-length coding.
+  Buffer runs_of_block_;
+};
+
+}  // namespace jx

@@ -1,0 +1,14 @@
+#include "kernels/run_length.hpp"
+
+#include "kernels/launch.cuh"
+#include "kernels/run_length.cuh"
+
+namespace jx {
+
+cudaError_t launch_run_length(const RunLengthJob& job, cudaStream_t stream) {
+  const dim3 blocks(static_cast<unsigned>(job.blocks));
+  const cudaError_t code = launch(count_runs, blocks, stream, job);
+  return code != cudaSuccess ? code : launch(write_runs, blocks, stream, job);
+}
+
+}  // namespace jx
