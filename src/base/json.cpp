@@ -225,7 +225,9 @@ std::vector<JsonLeaf> Json::leaves() const {
 }
 
 Json Json::member(const std::string& key) const {
-  if (reading_ && !has(key)) fail(strf("the key '{}' is missing", key));
+  if (reading_ && !has(key)) {
+    fail(strf("the key '{}' is {}", key, node_->contains(key) ? "null" : "missing"));
+  }
   return {{node_, &(*node_)[key]}, path_.empty() ? key : path_ + "." + key, reading_};
 }
 

@@ -54,6 +54,7 @@ class Report(ProgramTest):
             (text.replace('"samples_us": [', '"samples_us": [NaN,', 1), "not finite"),
             (text.replace('"samples_us": [', '"samples_us": [-Infinity,', 1), "not finite"),
             (text.replace('"complete": true', '"complete": "yes"'), "complete: expected true"),
+            (text.replace('"complete": true', '"complete": null'), "'complete' is null"),
             (text[: text.index("true") + 2], "truncated"),
             (text.replace('"results": [', '"results": [' + "0," * 10**6), "results[0]: expected"),
             ("[" * 10**6, "64 levels"),
