@@ -26,11 +26,13 @@ std::vector<Gap> gaps_in(const RunRecording& run, const CheckReport& report) {
   };
   static const std::vector<Wording> wordings = {
       {Counted::SharedPages, "shared-pages", "page",
-       "{} that the CPU or the driver used beside held bytes, until the next hold."},
+       "{} left open for a neighbour, a system call or the driver, until the next hold."},
       {Counted::EdgePages, "edge-pages", "registered buffer",
        "The first and last pages of {}, which the heap shares."},
       {Counted::UnguardedBuffers, "unguarded-buffers", "buffer",
        "Loads and stores in {} whose pages are not ours to protect."},
+      {Counted::DriversBuffers, "drivers-buffers", "managed buffer",
+       "A touch during a copy, in {} that this driver guards only during kernels."},
       {Counted::Refusals, "protection-refused", "hold",
        "{} whose pages the system would not protect."},
       {Counted::Uncompared, "uncompared", "time",
@@ -52,6 +54,8 @@ std::vector<Gap> gaps_in(const RunRecording& run, const CheckReport& report) {
   gaps.push_back(
       {"kernel-against-kernel", std::nullopt, "A kernel against another kernel or a copy."});
   gaps.push_back({"stored-pointers", std::nullopt, "Pointers that a kernel finds in memory."});
+  gaps.push_back({"foreign-memory", std::nullopt,
+                  "__managed__ variables, and frames that another library maps."});
   gaps.push_back({"other-threads-sync", std::nullopt, "A race hidden by another thread's sync."});
   if (report.machine.attributes && report.machine.attributes->pageable_memory_access) {
     gaps.push_back(
@@ -69,10 +73,18 @@ std::vector<Finding> shortfalls(const RunRecording& run, const Watched& watched,
   };
   if (watched.transfers == 0 && watched.kernels == 0) {
     add("nothing-recorded", "Nothing was checked.",
-        run.processes.empty() ? why_empty : "The program made no transfer and ran no kernel.");
+        run.processes.empty() ? why_empty
+        : total_of(run, Counted::UnreadWork) > 0
+            ? "We cannot see into any of the program's work."
+            : "The program made no transfer and ran no kernel.");
   } else if (watched.buffers > 0 && watched.kernels > 0 &&
              total_of(run, Counted::UnreadKernels) >= watched.kernels) {
     add("incomplete", "No kernel's parameters could be found, so only copies were checked.", "");
+  }
+  if (watched.buffers > 0 && total_of(run, Counted::UnguardedBuffers) >= watched.buffers) {
+    add("incomplete", "None of the buffers could be guarded, so no load or store was checked.", "");
+  } else if (total_of(run, Counted::Refusals) > 0) {
+    add("incomplete", "The system would not protect some held pages.", "");
   }
   if (total_of(run, Counted::NoShim) > 0) {
     add("incomplete", "A process lacked our preloaded shim, so none of its pages was guarded.",

@@ -83,6 +83,10 @@ class SightingWords {
         return " The GPU was not seen to change these bytes, so this is harmless if no kernel " +
                std::string(seen_.kind == HazardKind::HostReadInFlight ? "writes" : "uses") +
                " them.";
+      case Doubt::OthersWrite:
+        return " The memory is shared, so we cannot tell which of its bytes the kernel uses.";
+      case Doubt::BehindHostFunction:
+        return " That work is behind a host function, which may be holding it back.";
       case Doubt::MayBeUnused:
         return " The kernel may be given it and never use it.";
       case Doubt::AfterFree:

@@ -78,11 +78,14 @@ bool PageGuard::protect(AddressRange pages, Protection protection) {
   return true;
 }
 
-void PageGuard::claim(AddressRange range, Protection protection) {
+std::size_t PageGuard::claim(AddressRange range, Protection protection) {
+  std::size_t lent = 0;
   update(range, [&](Page& page) {
     ++page.claims[index_of(protection)];
     page.relaxed_to = Protection::Closed;
+    if (page.due() < protection) ++lent;
   });
+  return lent;
 }
 
 void PageGuard::unclaim(AddressRange range, Protection protection) {

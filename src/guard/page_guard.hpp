@@ -19,7 +19,8 @@ class PageGuard {
   /// Counts every change of protection.
   using Moment = std::uint64_t;
 
-  void claim(AddressRange range, Protection protection);
+  /// Returns how many of the pages are lent, and so less protected for now.
+  std::size_t claim(AddressRange range, Protection protection);
   void unclaim(AddressRange range, Protection protection);
 
   /// Lets accesses through until the pages are claimed or rearmed. False if the system refused.

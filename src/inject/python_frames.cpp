@@ -80,7 +80,7 @@ PythonFrames::PythonFrames(const char* version) {
 }
 
 std::optional<PythonLine> PythonFrames::users_line() const {
-  if (minor_ == 0 || is_initialised_() == 0) return std::nullopt;
+  if (minor_ == 0 || is_initialised_ == nullptr || is_initialised_() == 0) return std::nullopt;
   const Layout layout = layout_of(minor_);
   const char* chosen = nullptr;
   int depth = 0;

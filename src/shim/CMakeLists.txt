@@ -2,7 +2,9 @@
 # destructors to run, so a cancelled thread unwinds straight through it.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(jetson-xfer-shim SHARED ${sources})
-target_link_libraries(jetson-xfer-shim PRIVATE jx_settings ${CMAKE_DL_LIBS})
+# Before glibc 2.34 some of what it wraps is in libpthread, which must then be there to find.
+target_link_libraries(jetson-xfer-shim PRIVATE jx_settings ${CMAKE_DL_LIBS}
+  -Wl,--no-as-needed,-lpthread,--as-needed)
 target_compile_options(jetson-xfer-shim PRIVATE -fno-exceptions -fasynchronous-unwind-tables
   -fvisibility=hidden -fno-sanitize=all)
 target_link_options(jetson-xfer-shim PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,now,-z,nodelete)

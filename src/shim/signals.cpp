@@ -152,9 +152,7 @@ JX_INTERPOSE(sigprocmask, int, (int how, const sigset_t* mask, sigset_t* old)) {
 }
 
 JX_INTERPOSE(pthread_sigmask, int, (int how, const sigset_t* mask, sigset_t* old)) {
-  // Before glibc 2.32 it is in libpthread, which may be loaded after us or never.
-  const auto next = next_pthread_sigmask();
-  return set_mask(next != nullptr ? next : next_sigprocmask(), how, mask, old);
+  return set_mask(next_pthread_sigmask(), how, mask, old);
 }
 
 extern "C" __attribute__((visibility("default"))) void jetson_xfer_set_hooks_1(

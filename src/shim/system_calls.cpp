@@ -2,6 +2,7 @@
 // these borrows its memory for as long as it lasts. The C library's own calls do not come through
 // here, which is why fread and fwrite need wrappers too.
 
+#include <semaphore.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -20,11 +21,16 @@ enum Way : bool { kSends = false, kReceives = true };
 
 class Borrower {
  public:
-  Borrower(const char* function, Way way) : function_(function), written_(way) {}
+  Borrower(const char* function, Way way) : function_(function), written_(way == kReceives) {}
 
   Borrower& payload(const void* data, size_t bytes) {
     borrow(data, bytes, place_);
     place_ += std::min(bytes, Lending::kNotPayload - place_);
+    return *this;
+  }
+
+  Borrower& aside(const void* data, size_t bytes) {
+    borrow(data, bytes, Lending::kNotPayload);
     return *this;
   }
 
@@ -74,11 +80,6 @@ class Borrower {
   }
 
  private:
-  Borrower& aside(const void* data, size_t bytes) {
-    borrow(data, bytes, Lending::kNotPayload);
-    return *this;
-  }
-
   void borrow(const void* data, size_t bytes, size_t place) {
     if (guard_ != nullptr) loans_ = guard_->lend(loans_, {function_, data, bytes, written_, place});
   }
@@ -91,6 +92,21 @@ class Borrower {
 };
 
 }  // namespace
+
+// The C library aborts if a semaphore's page is protected as it goes to sleep on it or wakes
+// another process, and a ring of frames may well keep one beside them.
+#define JX_WRAP_SEMAPHORE(name, parameters, ...) \
+  JX_INTERPOSE(name, int, parameters) {          \
+    return Borrower(#name, kReceives)            \
+        .aside(semaphore, sizeof(sem_t))         \
+        .call(1, next_##name(), __VA_ARGS__);    \
+  }
+
+JX_WRAP_SEMAPHORE(sem_wait, (void* semaphore), semaphore)
+JX_WRAP_SEMAPHORE(sem_post, (void* semaphore), semaphore)
+JX_WRAP_SEMAPHORE(sem_timedwait, (void* semaphore, const timespec* until), semaphore, until)
+JX_WRAP_SEMAPHORE(sem_clockwait, (void* semaphore, clockid_t clock, const timespec* until),
+                  semaphore, clock, until)
 
 // `shown` is the function's name in a report, and `borrowed` what Borrower is to do.
 #define JX_WRAP(name, symbol, shown, way, parameters, borrowed, ...)           \

@@ -15,11 +15,13 @@ namespace jx {
 /// Why a hazard is only possible.
 enum class Doubt : std::uint8_t {
   None,
-  Unchanged,      ///< The kernel was not seen to change the touched bytes.
-  MayBeUnused,    ///< The pointer is one word of a larger parameter.
-  AfterFree,      ///< A free came between the two, and may have waited.
-  OrderedUnseen,  ///< The program orders work by means that we do not follow.
-  DriverForgave,  ///< The call succeeded.
+  Unchanged,           ///< The kernel was not seen to change the touched bytes.
+  OthersWrite,         ///< The memory is shared, so a change need not be the kernel's.
+  BehindHostFunction,  ///< Which may be waiting for this very thread.
+  MayBeUnused,         ///< The pointer is one word of a larger parameter.
+  AfterFree,           ///< A free came between the two, and may have waited.
+  OrderedUnseen,       ///< The program orders work by means that we do not follow.
+  DriverForgave,       ///< The call succeeded.
 };
 
 /// A launch, copy or attach that is the other side of a hazard.
@@ -67,9 +69,10 @@ enum class Counted : std::uint8_t {
   Buffers,
   Transfers,
   Kernels,
-  SharedPages,       ///< Pages opened for a neighbour or for the driver.
+  SharedPages,       ///< Pages opened for a neighbour, a system call or the driver.
   EdgePages,         ///< Of registered memory.
   UnguardedBuffers,  ///< Their pages are not ours to protect.
+  DriversBuffers,    ///< The driver protects their pages itself.
   Refusals,          ///< The system would not protect pages.
   Uncompared,        ///< Kernel holds whose bytes were not all compared.
   UnreadKernels,     ///< Launches whose parameters could not be read.

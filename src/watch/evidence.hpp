@@ -12,7 +12,7 @@ namespace jx {
 ///
 /// A change counts only if nothing else can have made it. The guard vouches that the CPU did not.
 /// Work that the host has waited for may have, so the comparison starts afresh after such a wait;
-/// work that comes after the touch may too, so it ends before any is enqueued.
+/// so may work that comes after the touch, and it ends before any is enqueued.
 class Evidence {
  public:
   /// The most that the copies of buffers may take together.

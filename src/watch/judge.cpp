@@ -30,6 +30,7 @@ void Judge::note_unseen_ordering(bool host_too) {
 
 Doubt Judge::doubt_about(const Hold& earlier, bool is_hosts) const {
   if (earlier.serial <= last_free_) return Doubt::AfterFree;
+  if (is_hosts && earlier.serial > first_host_function_) return Doubt::BehindHostFunction;
   return (is_hosts ? host_ordered_unseen_ : streams_ordered_unseen_) ? Doubt::OrderedUnseen
                                                                      : Doubt::None;
 }
@@ -79,6 +80,7 @@ bool Judge::judge_against_kernels(const Touch& touch, const std::vector<Hold>& k
   for (const Hold& kernel : kernels) {
     sighting.doubt = std::max(sighting.doubt, doubt_about(kernel, true));
   }
+  if (touch.buffer->is_shared) sighting.doubt = std::max(sighting.doubt, Doubt::OthersWrite);
   if (sighting.doubt != Doubt::None) return ledger_.report(sighting, latest.serial);
   sighting.doubt = Doubt::Unchanged;
   const bool changed = touch.changed

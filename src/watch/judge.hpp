@@ -32,6 +32,11 @@ class Judge {
   /// work from before it is no longer certain to be running.
   void note_free(std::uint64_t serial) { last_free_ = serial; }
 
+  /// Of the earliest host function that has not ended, if there is one.
+  void note_host_function(std::optional<std::uint64_t> serial) {
+    first_host_function_ = serial.value_or(UINT64_MAX);
+  }
+
   /// The program orders its streams, and with `host_too` the CPU, by means that we do not follow.
   void note_unseen_ordering(bool host_too);
 
@@ -54,6 +59,7 @@ class Judge {
   Evidence& evidence_;
   Ledger& ledger_;
   std::uint64_t last_free_ = 0;
+  std::uint64_t first_host_function_ = UINT64_MAX;
   bool streams_ordered_unseen_ = false;
   bool host_ordered_unseen_ = false;
 };

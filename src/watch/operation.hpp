@@ -22,8 +22,9 @@ struct Allocation {
   Origin origin = {};
   Attachment attachment = Attachment::Global;
   bool registered = false;
-  Address on_device = 0;  ///< The GPU's address for it, if that is another.
-  Id resource = 0;        ///< The graphics resource that an array lasts as long as.
+  bool is_shared = false;  ///< Another process or a device may write it.
+  Address on_device = 0;   ///< The GPU's address for it, if that is another.
+  Id resource = 0;         ///< The graphics resource that an array lasts as long as.
 
   enum class Pages {
     Ours,

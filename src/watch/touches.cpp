@@ -3,7 +3,7 @@
 namespace jx {
 namespace {
 
-/// A fault gives an address and no size. We take it to cover the rest of that aligned word.
+/// A fault gives an address and no size. We take it to cover a word if it is aligned as one.
 constexpr Address kWordBytes = 4;
 
 Protection needed_for(bool writes) {
@@ -84,7 +84,7 @@ bool handle_fault(Watcher& watcher, Address address, std::optional<std::uint32_t
   const bool writes = page.protection == Protection::ReadOnly;
   Address& last_page = memory.last_page.at(writes ? 1 : 0);
   if (site && buffer != nullptr) {
-    const AddressRange word{address, address - address % kWordBytes + kWordBytes};
+    const AddressRange word{address, address + (address % kWordBytes == 0 ? kWordBytes : 1)};
     judge_fault(watcher, {buffer, word.within(buffer->range), writes, tag_of(*site, 0)}, last_page);
   } else {
     watcher.ledger().count(Counted::SharedPages);

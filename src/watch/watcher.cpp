@@ -52,7 +52,9 @@ void Watcher::allocate(const Allocation& allocation) {
   filter_.add(allocation.range);
   ledger_.count(Counted::Buffers);
   const AddressRange part = guarded_part(allocation);
-  if (allocation.pages != Allocation::Pages::Ours) {
+  if (allocation.pages == Allocation::Pages::Drivers) {
+    ledger_.count(Counted::DriversBuffers);
+  } else if (allocation.pages == Allocation::Pages::Untouchable) {
     ledger_.count(Counted::UnguardedBuffers);
   } else if (part.size() < allocation.range.size()) {
     ledger_.count(Counted::EdgePages);
@@ -113,7 +115,8 @@ void Watcher::follow(const Effects& effects) {
     if (twin != released.end()) {
       released.erase(twin);
     } else {
-      guard_.claim(pages_of(hold.access), protection_for(hold.access));
+      ledger_.count(Counted::SharedPages,
+                    guard_.claim(pages_of(hold.access), protection_for(hold.access)));
     }
   }
   // While the pages are still sealed.
@@ -162,23 +165,15 @@ void Watcher::order(const Record& record) {
   take_back_from_prefetches();
 }
 
-bool Watcher::writes(const Operations& operations, Id buffer) const {
-  for (const Operation& operation : operations) {
-    for (const Access& access : space_.accesses_of(operation)) {
-      if (access.writes && access.buffer == buffer) return true;
-    }
-  }
-  return false;
-}
-
 std::vector<AddressRange> Watcher::prepare(const Operations& operations) {
+  // Any work may write any buffer, through a pointer that we cannot see.
+  conclude();
   std::vector<AddressRange> prepared;
   for (const Operation& operation : operations) {
+    if (operation.kind != Operation::Kind::Kernel) continue;
     for (const Access& access : space_.accesses_of(operation)) {
       const AddressRange pages = pages_of(access);
-      if (!access.writes || pages.empty()) continue;
-      evidence_.conclude(access.buffer);
-      if (operation.kind != Operation::Kind::Kernel) continue;
+      if (pages.empty()) continue;
       guard_.claim(pages, Protection::ReadOnly);
       prepared.push_back(pages);
       evidence_.take_baseline(access.buffer, pages);
@@ -281,6 +276,8 @@ Id Watcher::add_host_function(const Origin& origin) {
   const auto number = static_cast<Id>(unused - function_serials_.begin());
   if (unused == function_serials_.end()) function_serials_.emplace_back();
   function_serials_[number] = ++serial_;
+  unfinished_functions_.insert(serial_);
+  judge_.note_host_function(*unfinished_functions_.begin());
   apply(function_record(Call::RecordEvent, origin, number));
   return number;
 }
@@ -291,7 +288,12 @@ void Watcher::begin_host_function(Id number) {
 }
 
 void Watcher::end_host_function(Id number) {
-  running_functions_.erase(std::exchange(function_serials_.at(number), 0));
+  const std::uint64_t serial = std::exchange(function_serials_.at(number), 0);
+  running_functions_.erase(serial);
+  unfinished_functions_.erase(serial);
+  judge_.note_host_function(unfinished_functions_.empty()
+                                ? std::nullopt
+                                : std::make_optional(*unfinished_functions_.begin()));
   guard_.rearm_all();
 }
 
@@ -326,10 +328,10 @@ void Watcher::report_gpu_fault(const Origin& call, std::uint32_t name, std::uint
   order(record_of(Call::SyncDevice, call));
 }
 
-std::vector<Id> Watcher::streams_in_question(const Operations* operations) {
+std::vector<Id> Watcher::streams_in_question() {
   std::vector<Id> streams;
   for (const Id buffer : evidence_.suspected_buffers()) {
-    if (budget_.is_spent() || (operations != nullptr && !writes(*operations, buffer))) continue;
+    if (budget_.is_spent()) break;
     for (const Hold& hold : rules_.holds().on(buffer)) {
       if (hold.is_kernel) streams.push_back(hold.position.stream);
     }

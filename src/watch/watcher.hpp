@@ -64,9 +64,9 @@ class Watcher {
   void report_gpu_fault(const Origin& call, std::uint32_t name, std::uint32_t result,
                         bool is_culprit);
 
-  /// The streams whose kernels may yet change bytes that the CPU has touched, in the buffers of
-  /// these operations or else in all. Waiting for them before `prepare` or `conclude` settles it.
-  std::vector<Id> streams_in_question(const Operations* operations);
+  /// The streams whose kernels may yet change bytes that the CPU has touched. Waiting for them
+  /// before `prepare` or `conclude` settles it.
+  std::vector<Id> streams_in_question();
   void conclude();
 
   /// The hazards of a touch by the CPU, against work numbered up to `latest`.
@@ -88,7 +88,6 @@ class Watcher {
   void take_back_from_prefetches();
   AddressRange pages_of(const Access& access) const;
   bool is_held_by_kernel(Id buffer) const;
-  bool writes(const Operations& operations, Id buffer) const;
 
   RegionFilter filter_;
   AddressSpace space_;
@@ -105,7 +104,8 @@ class Watcher {
   std::map<Id, Id> attached_streams_;  // by buffer
   std::vector<std::pair<Position, AddressRange>> prefetches_;
   std::vector<std::uint64_t> function_serials_;  // by number; 0 for a number that is free
-  std::multiset<std::uint64_t> running_functions_;
+  std::set<std::uint64_t> unfinished_functions_;
+  std::set<std::uint64_t> running_functions_;
   std::map<Id, std::uint32_t> context_numbers_ = {{0, 0}};
   bool has_faulted_ = false;
 };

@@ -79,7 +79,8 @@ TEST_F(CheckOutcome, TheExitCodeFollowsTheWorstThingThatHappened) {
 
 TEST_F(CheckOutcome, WhatWasNotSeenIsNeverClean) {
   count(Counted::Buffers) = 1;
-  for (const Counted kind : {Counted::NoShim, Counted::Detached, Counted::UnreadKernels}) {
+  for (const Counted kind : {Counted::NoShim, Counted::Detached, Counted::UnreadKernels,
+                             Counted::UnguardedBuffers, Counted::Refusals}) {
     count(kind) = 5;
     EXPECT_EQ(exit_for(report()), Exit::NoVerdict);
     count(kind) = 0;

@@ -122,6 +122,17 @@ TEST_F(Copies, AHostFunctionWaitsForWhatCameBeforeAndHoldsBackWhatComesAfter) {
   EXPECT_EQ(found(), kCertainRead);
 }
 
+TEST_F(Copies, AHostFunctionThatHasNotStartedMayBeAGate) {
+  const Buffer staging = pinned(1);
+  const Id gate = with_watcher([](Watcher& w) {
+    return w.add_host_function({0, kContext, kStream});
+  });
+  upload(staging, 0, 1);
+  staging.cpu[0] = 1;
+  with_watcher([&](Watcher& watcher) { watcher.end_host_function(gate); });
+  EXPECT_EQ(found(), Words{"possible host-write-in-flight"});
+}
+
 TEST_F(Copies, TwoStreamsClashExactlyWhereTheirRowsShareAByte) {
   const Buffer image = pinned(1);
   std::mt19937 random(2);
@@ -188,9 +199,20 @@ TEST_F(Kernels, NoOtherChangeCounts) {
   launch(image);
   image.gpu[10] = 1;  // the next word
   EXPECT_EQ(image.cpu[9], 0);
-  launch(image);
-  image.gpu[9] = 1;  // by a kernel that came after the read
+  launch({});
+  image.gpu[9] = 1;  // by a later kernel, which found the buffer through memory
   sync();
+  EXPECT_EQ(found(), kPossibleRead);
+}
+
+TEST_F(Kernels, InSharedMemoryNoChangeCounts) {
+  const Buffer ring = map_pages(1);
+  Allocation shared = allocation_of(ring, 0, ring.ints);
+  shared.is_shared = true;
+  allocate(shared);
+  launch(ring);
+  ring.gpu[0] = 1;
+  EXPECT_EQ(ring.cpu[0], 1);
   EXPECT_EQ(found(), kPossibleRead);
 }
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <semaphore.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -127,6 +128,21 @@ TEST_F(SystemCalls, AReceiveIsJudgedByWhatItGotAndKeepsItsPagesWhileItBlocks) {
   receiver.join();
   EXPECT_EQ(found(), Words());
   EXPECT_FALSE(is_readable(ring.address()));
+}
+
+TEST_F(SystemCalls, ASemaphoreBesideHeldBytesKeepsItsPageOpenWhileAThreadSleepsOnIt) {
+  const Buffer ring = pinned(1);
+  auto* ready = static_cast<sem_t*>(ring.data());
+  ASSERT_EQ(::sem_init(ready, 1, 0), 0);
+  download(ring, 100, 4);
+  std::thread consumer([&] { EXPECT_EQ(::sem_wait(ready), 0); });
+  while (!is_readable(ring.address())) ::usleep(100);
+  download(ring, 200, 4);
+  EXPECT_TRUE(is_readable(ring.address()));
+  EXPECT_EQ(counted(Counted::SharedPages), 1U);
+  EXPECT_EQ(::sem_post(ready), 0);
+  consumer.join();
+  EXPECT_EQ(found(), Words());
 }
 
 TEST_F(SystemCalls, AThreadCanBeCancelledInsideOne) {

@@ -8,11 +8,11 @@ endfunction()
 
 # As most people build.
 jx_users_program(planted planted.cu)
-jx_users_program(racy racy.cu)
+jx_users_program(racy racy/racy.cu)
 
 # With every other choice.
 jx_users_program(planted-shared planted.cu)
-jx_users_program(correct correct.cu)
+jx_users_program(correct correct/correct.cu)
 foreach(name planted-shared correct)
   set_target_properties(${name} PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
   target_compile_options(${name} PRIVATE --default-stream=per-thread)

@@ -53,10 +53,8 @@ void end_checking() {
   Session* session = Session::current();
   if (session == nullptr || Intrusion::is_under_way()) return;
   const Intrusion intrusion;
-  if (session->confirm_hearing()) await_evidence(*session, nullptr);
-  const Session::Locked watcher = session->lock();
-  watcher->conclude();
-  watcher->ledger().publish();
+  if (session->confirm_hearing()) settle_suspicions(*session);
+  session->lock()->ledger().publish();
 }
 
 __attribute__((cold)) void start_checking() {

@@ -53,7 +53,7 @@ const char* name_from_driver(CUfunction handle) {
 
 std::shared_ptr<const Function> function_of(CUfunction handle, const char* name) {
   std::unique_lock<std::mutex> lock(functions().mutex);
-  const std::shared_ptr<const Function> known = functions().by_handle[handle];
+  std::shared_ptr<const Function> known = functions().by_handle[handle];
   if (known && known->sizes && (name == nullptr || known->name == name)) return known;
   lock.unlock();
   Function function;

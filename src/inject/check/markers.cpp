@@ -34,16 +34,16 @@ void mark_stream(const CheckedCall& call, Id stream) {
   driver().record_event(event, call.stream());
 }
 
-void await_evidence(Session& session, const Operations* operations) {
+void settle_suspicions(Session& session) {
   std::vector<CUevent> events;
-  const std::vector<Id> streams = session.lock()->streams_in_question(operations);
+  const std::vector<Id> streams = session.lock()->streams_in_question();
   for (const Id stream : streams) {
     const std::lock_guard<std::mutex> lock(markers().mutex);
     const auto found = markers().events.lower_bound({stream, 0});
     if (found != markers().events.end() && found->first.first == stream)
       events.push_back(found->second);
   }
-  if (events.empty()) return;
+  if (events.empty()) return session.lock()->conclude();
   // Otherwise a query would spoil another thread's capture.
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   driver().exchange_capture_mode(&mode);
@@ -55,7 +55,9 @@ void await_evidence(Session& session, const Operations* operations) {
     }
   }
   driver().exchange_capture_mode(&mode);
-  session.lock()->budget().charge_since(start);
+  const Session::Locked watcher = session.lock();
+  watcher->budget().charge_since(start);
+  watcher->conclude();
 }
 
 void forget_markers(Id context) {

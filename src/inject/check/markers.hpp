@@ -9,9 +9,9 @@ namespace jx::inject {
 /// Records one behind the work that the call has just enqueued.
 void mark_stream(const CheckedCall& call, Id stream);
 
-/// Where the CPU has touched bytes that a kernel may yet change, in the buffers that these
-/// operations write or else in any, waits a short while for that kernel.
-void await_evidence(Session& session, const Operations* operations);
+/// Where the CPU has touched bytes that a kernel may yet change, waits a short while for that
+/// kernel, and then ends the comparison.
+void settle_suspicions(Session& session);
 
 void forget_markers(Id context);
 

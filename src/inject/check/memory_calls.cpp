@@ -1,4 +1,5 @@
 #include <array>
+#include <cinttypes>
 #include <cstdio>
 #include <cstring>
 
@@ -19,16 +20,36 @@ bool device_has(int attribute) {
   return value != 0;
 }
 
+/// Whether any line of a file in /proc is as wanted.
+template <class Holds>
+bool any_line_of(const char* path, Holds holds) {
+  FILE* file = std::fopen(path, "re");
+  if (file == nullptr) return false;
+  std::array<char, 4200> line{};
+  bool found = false;
+  while (!found && std::fgets(line.data(), line.size(), file) != nullptr)
+    found = holds(line.data());
+  std::fclose(file);
+  return found;
+}
+
 /// The kernel modules of these two releases, and no others up to 595, refuse the GPU a managed page
 /// that the CPU may not touch.
 bool gpu_heeds_protection() {
-  std::array<char, 256> line{};
-  if (FILE* file = std::fopen("/proc/driver/nvidia/version", "re")) {
-    if (std::fgets(line.data(), line.size(), file) == nullptr) line = {};
-    std::fclose(file);
-  }
-  return std::strstr(line.data(), " 525.") != nullptr ||
-         std::strstr(line.data(), " 530.") != nullptr;
+  return any_line_of("/proc/driver/nvidia/version", [](const char* line) {
+    return std::strstr(line, " 525.") != nullptr || std::strstr(line, " 530.") != nullptr;
+  });
+}
+
+/// Such as a ring of frames that another process fills, or a camera's own buffers.
+bool is_shared_mapping(AddressRange range) {
+  return any_line_of("/proc/self/maps", [&](const char* line) {
+    AddressRange mapping;
+    std::array<char, 5> rights{};
+    return std::sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %4s", &mapping.begin, &mapping.end,
+                       rights.data()) == 3 &&
+           rights[3] == 's' && !mapping.within(range).empty();
+  });
 }
 
 Allocation allocation_at(const CheckedCall& call, Address address, std::size_t bytes,
@@ -81,6 +102,7 @@ void on_registration(CheckedCall& call) {
   const auto& p = call.as<cuMemHostRegister_v2_params>();
   Allocation allocation = allocation_at(call, address_of(p.p), p.bytesize, MemoryKind::Pinned);
   allocation.registered = true;
+  allocation.is_shared = is_shared_mapping(allocation.range);
   // A GPU that uses the CPU's page tables would be shut out as well.
   if ((p.Flags & kIoOrReadOnly) != 0 ||
       device_has(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)) {
@@ -157,7 +179,7 @@ void before_free(CheckedCall& call) {
   const auto address = call.as<Address>();
   if (address == 0) return;
   const bool may_wait = !call.basics().has(api_flag::kStreamOrdered);
-  if (may_wait) await_evidence(call.session(), nullptr);
+  if (may_wait) settle_suspicions(call.session());
   const Session::Locked watcher = call.watcher();
   if (may_wait) watcher->may_have_waited();
   watcher->free(address);

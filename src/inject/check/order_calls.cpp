@@ -109,7 +109,7 @@ void add_order_handlers(HandlerTable& table) {
   for (const char* name :
        {"cuCtxDestroy_v2", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRelease_v2",
         "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2"}) {
-    table[name].enter = [](CheckedCall& call) { await_evidence(call.session(), nullptr); };
+    table[name].enter = [](CheckedCall& call) { settle_suspicions(call.session()); };
   }
   for (const char* name :
        {"cuEGLStreamConsumerAcquireFrame", "cuEGLStreamProducerReturnFrame",

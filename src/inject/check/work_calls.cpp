@@ -18,10 +18,9 @@ void begin_work(const CheckedCall& call, std::shared_ptr<const Workload> work) {
   if (call.is_captured()) return;
   auto pending = std::make_unique<Pending>();
   pending->work = std::move(work);
-  if (!pending->work->signals_host) {
-    await_evidence(call.session(), &pending->work->operations);
+  settle_suspicions(call.session());
+  if (!pending->work->signals_host)
     pending->prepared = call.watcher()->prepare(pending->work->operations);
-  }
   call.memo() = address_of(pending.release());
 }
 
@@ -141,7 +140,7 @@ void add_work_handlers(HandlerTable& table) {
        {"cuMemcpy3DPeer", "cuMemcpy3DPeerAsync", "cuMemcpyBatchAsync", "cuMemcpyBatchAsync_v2",
         "cuMemcpy3DBatchAsync", "cuMemcpy3DBatchAsync_v2", "cuLaunchCooperativeKernelMultiDevice",
         "cuLaunchGridAsync"}) {
-    table[name].leave = after_unread_work;
+    table[name] = {[](CheckedCall& call) { settle_suspicions(call.session()); }, after_unread_work};
   }
 }
 

@@ -37,7 +37,7 @@ void pipeline(int* const (&slots)[2], Enqueue enqueue) {
   cudaDeviceSynchronize();
 }
 
-void write_in_place(int* slot, int i) {
+void write_in_place(int* slot, int i) {  // NOLINT(readability-non-const-parameter)
   CONVERT(nullptr, slot, nullptr, kInts, i);
 }
 
@@ -232,7 +232,7 @@ void changed_graph() {
   cudaGraphNode_t node = nullptr;
   std::size_t count = 1;
   cudaGraphGetNodes(captured, &node, &count);
-  pipeline(slots, [&](int* slot, int i) {
+  pipeline(slots, [&](auto* slot, int i) {
     Conversion arguments{slot, nullptr, kInts, i};
     const cudaKernelNodeParams changed{
         reinterpret_cast<void*>(convert), dim3(1), dim3(256), 0, arguments.list(), nullptr};
