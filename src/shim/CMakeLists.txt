@@ -7,7 +7,8 @@ target_link_libraries(jetson-xfer-shim PRIVATE jx_settings ${CMAKE_DL_LIBS}
   -Wl,--no-as-needed,-lpthread,--as-needed)
 target_compile_options(jetson-xfer-shim PRIVATE -fno-exceptions -fasynchronous-unwind-tables
   -fvisibility=hidden -fno-sanitize=all)
-target_link_options(jetson-xfer-shim PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,now,-z,nodelete)
+target_link_options(jetson-xfer-shim PRIVATE -fno-sanitize=all LINKER:--as-needed,-z,now,-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(jetson-xfer-shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(jetson-xfer jetson-xfer-shim)
 install(TARGETS jetson-xfer-shim LIBRARY DESTINATION ${inject_folder})

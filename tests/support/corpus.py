@@ -64,7 +64,7 @@ BATCHES = RACY + [batch._replace(kind="fixed") for batch in RACY] + CORRECT
 
 
 def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> List[Result]:
-    """Up to six at a time, where there is the memory for them."""
+    """Up to eight at a time, where there is the memory for them."""
     gibibytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 30
-    with ThreadPoolExecutor(max(1, min(6, gibibytes // 8))) as pool:
+    with ThreadPoolExecutor(max(1, min(8, gibibytes // 8))) as pool:
         return list(pool.map(function, items))
