@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <cmath>
 
+#define __launch_bounds__(...)
+
 using std::isnan;
 using std::max;
 using std::min;

@@ -146,7 +146,9 @@ void a_few_times(benchmark::internal::Benchmark* benchmark) {
 bool register_deliveries() {
   const auto add = [](Input input, const Route& route) {
     const std::string name = "deliver/" + route.id() + (input == Input::Random ? "/random" : "");
+#ifndef __clang_analyzer__  // it cannot see that the library keeps what it allocates here
     benchmark::RegisterBenchmark(name.c_str(), deliver, input, route)->Apply(on_the_host_clock);
+#endif
   };
   for (const StrategyInfo& strategy : all_strategies()) {
     if (!strategy.lingers) add(Input::Scene, {strategy.name});

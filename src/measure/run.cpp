@@ -125,7 +125,7 @@ class Runner {
     if (config_.graph) timer.step_back();
     if (!await_camera()) return;
     std::vector<StageTiming> stages = timer.staged_frame(/*sync_before_transfer=*/false);
-    if (config_.graph) {
+    if (config_.graph) {  // likewise, with another frame between so that a stale mask shows
       timer.whole_frame();
       timer.short_frame();
       timer.step_back();
@@ -137,6 +137,7 @@ class Runner {
   }
 
   /// Keeps every place full. The frames that fill them wait behind fewer, so they are not counted.
+  // NOLINTNEXTLINE(readability-make-member-function-const): it must be a Turn
   void overlap_turn(Timers& timers, RouteSamples& samples) {
     for (FrameTimer& timer : timers) timer.prepare_to_submit();
     for (FrameTimer& timer : timers) timer.submit();

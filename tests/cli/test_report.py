@@ -1,8 +1,9 @@
 """`report` on the real reports in results/."""
 
 import json
+import sys
 
-from support.harness import ROOT, ProgramTest, validate
+from support.harness import ROOT, ProgramTest, execute, validate
 
 BENCH = ROOT / "results/bench.json"
 RECORDING = ROOT / "tests/trace/v1/healthy-driver.jxr"
@@ -26,6 +27,13 @@ class Report(ProgramTest):
         self.assertIn(self.run_program("report", BENCH).stdout, readme)
         trace = self.run_program("report", ROOT / "results/trace-pytorch.json").stdout
         self.assertIn(trace.split("\n\n")[0], readme)
+
+    def test_the_manual_shows_the_measured_targets(self):
+        saved = ROOT / "results/targets/h200.json"
+        tables = execute([sys.executable, ROOT / "scripts/targets.py", saved])
+        self.assertIn("| at most 1.10 |", tables.stdout, tables.stderr)
+        self.assertIn(tables.stdout, (ROOT / "docs/performance.md").read_text())
+        self.assertEqual(tables.returncode, int("missed" in tables.stdout))
 
     def test_files_as_people_save_them(self):
         expected = self.run_program("report", BENCH).stdout

@@ -57,8 +57,8 @@ inline HardCase hard_case(int trial, int most_pixels) {
   };
   const int kind = trial % 8;
   if (kind == 1) logits = random_logits(grid, classes, random);
+  if (kind == 3 || kind == 4) scale(trial % 16 < 8 ? 1e-42F : 1e-45F);
   if (kind == 2 || kind == 3) make_near_ties(logits, random.between(0, 3), random);
-  if (kind == 3 || kind == 4) scale(trial % 16 < 8 ? 1e-39F : 1e-45F);
   if (kind == 5) scale(trial % 16 < 8 ? 1.2e37F : 5e34F);
   if (kind == 6) {
     for (float& value : logits.values) value = std::round(value / 8);
