@@ -30,7 +30,7 @@ void Judge::note_unseen_ordering(bool host_too) {
 
 Doubt Judge::doubt_about(const Hold& earlier, bool is_hosts) const {
   if (earlier.serial <= last_free_) return Doubt::AfterFree;
-  if (is_hosts && earlier.serial > first_host_function_) return Doubt::BehindHostFunction;
+  if (is_hosts && host_functions_.is_due_before(earlier.serial)) return Doubt::BehindHostFunction;
   return (is_hosts ? host_ordered_unseen_ : streams_ordered_unseen_) ? Doubt::OrderedUnseen
                                                                      : Doubt::None;
 }

@@ -5,6 +5,7 @@
 #include "ordering/hazard.hpp"
 #include "watch/address_space.hpp"
 #include "watch/evidence.hpp"
+#include "watch/host_functions.hpp"
 
 namespace jx {
 
@@ -25,17 +26,13 @@ struct Touch {
 /// Decides how sure each hazard is, and enters it in the ledger.
 class Judge {
  public:
-  Judge(const AddressSpace& space, Evidence& evidence, Ledger& ledger)
-      : space_(space), evidence_(evidence), ledger_(ledger) {}
+  Judge(const AddressSpace& space, const HostFunctions& host_functions, Evidence& evidence,
+        Ledger& ledger)
+      : space_(space), host_functions_(host_functions), evidence_(evidence), ledger_(ledger) {}
 
   /// A free may wait for the whole device. It does not promise to, so it releases nothing, but
   /// work from before it is no longer certain to be running.
   void note_free(std::uint64_t serial) { last_free_ = serial; }
-
-  /// Of the earliest host function that has not ended, if there is one.
-  void note_host_function(std::optional<std::uint64_t> serial) {
-    first_host_function_ = serial.value_or(UINT64_MAX);
-  }
 
   /// The program orders its streams, and with `host_too` the CPU, by means that we do not follow.
   void note_unseen_ordering(bool host_too);
@@ -56,10 +53,10 @@ class Judge {
   void judge_parameter(const Record& record, const Operation* kernel, const Hazard& hazard);
 
   const AddressSpace& space_;
+  const HostFunctions& host_functions_;
   Evidence& evidence_;
   Ledger& ledger_;
   std::uint64_t last_free_ = 0;
-  std::uint64_t first_host_function_ = UINT64_MAX;
   bool streams_ordered_unseen_ = false;
   bool host_ordered_unseen_ = false;
 };

@@ -272,28 +272,18 @@ void Watcher::lend_to_prefetch(const Origin& origin, AddressRange range) {
 }
 
 Id Watcher::add_host_function(const Origin& origin) {
-  const auto unused = std::find(function_serials_.begin(), function_serials_.end(), 0U);
-  const auto number = static_cast<Id>(unused - function_serials_.begin());
-  if (unused == function_serials_.end()) function_serials_.emplace_back();
-  function_serials_[number] = ++serial_;
-  unfinished_functions_.insert(serial_);
-  judge_.note_host_function(*unfinished_functions_.begin());
+  const Id number = host_functions_.add(++serial_);
   apply(function_record(Call::RecordEvent, origin, number));
   return number;
 }
 
 void Watcher::begin_host_function(Id number) {
-  running_functions_.insert(function_serials_.at(number));
+  host_functions_.begin(number);
   order(function_record(Call::SyncEvent, {}, number));
 }
 
 void Watcher::end_host_function(Id number) {
-  const std::uint64_t serial = std::exchange(function_serials_.at(number), 0);
-  running_functions_.erase(serial);
-  unfinished_functions_.erase(serial);
-  judge_.note_host_function(unfinished_functions_.empty()
-                                ? std::nullopt
-                                : std::make_optional(*unfinished_functions_.begin()));
+  host_functions_.end(number);
   guard_.rearm_all();
 }
 
@@ -350,9 +340,8 @@ std::vector<Hazard> Watcher::hazards_of(const Touch& touch, std::uint64_t latest
   std::vector<Hazard> hazards = rules_.apply(record).hazards;
   // Work behind a host function cannot start until that returns, and it may have other threads
   // help.
-  if (runs_host_function()) latest = std::min(latest, *running_functions_.begin());
   const auto excused = std::remove_if(hazards.begin(), hazards.end(), [&](const Hazard& hazard) {
-    return hazard.earlier.serial > latest;
+    return hazard.earlier.serial > latest || host_functions_.runs_before(hazard.earlier.serial);
   });
   hazards.erase(excused, hazards.end());
   return hazards;

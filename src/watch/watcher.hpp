@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "guard/region_filter.hpp"
 #include "ordering/rules.hpp"
 #include "watch/judge.hpp"
@@ -52,7 +50,7 @@ class Watcher {
   Id add_host_function(const Origin& origin);
   void begin_host_function(Id number);
   void end_host_function(Id number);
-  bool runs_host_function() const { return !running_functions_.empty(); }
+  bool runs_host_function() const { return host_functions_.any_runs(); }
 
   /// For a launch, copy or event record, whether or not it succeeded.
   bool mixes_contexts(const Record& record) const {
@@ -96,16 +94,14 @@ class Watcher {
   Budget budget_;
   Ledger ledger_;
   Evidence evidence_{guard_, ledger_, budget_};
-  Judge judge_{space_, evidence_, ledger_};
+  HostFunctions host_functions_;
+  Judge judge_{space_, host_functions_, evidence_, ledger_};
 
   bool managed_is_exclusive_;
   std::uint64_t serial_ = 0;
   std::map<Id, bool> managed_shut_;
   std::map<Id, Id> attached_streams_;  // by buffer
   std::vector<std::pair<Position, AddressRange>> prefetches_;
-  std::vector<std::uint64_t> function_serials_;  // by number; 0 for a number that is free
-  std::set<std::uint64_t> unfinished_functions_;
-  std::set<std::uint64_t> running_functions_;
   std::map<Id, std::uint32_t> context_numbers_ = {{0, 0}};
   bool has_faulted_ = false;
 };
