@@ -5,10 +5,13 @@ import argparse
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Dict, List, Optional, Tuple
+from typing import Dict, List, NamedTuple, Tuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "support"))
 import corpus  # noqa: E402
@@ -18,75 +21,108 @@ TOOLS = ["check"] + SANITIZERS + ["PyTorch's"]
 LANGUAGES = {"cpp": "CUDA C++", "torch": "PyTorch", "cupy": "CuPy"}
 
 
-def output_of(command: List[str], **variables: str) -> str:
-    environment = dict(os.environ, **variables)
-    done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
-    return done.stdout + "\n" + done.stderr
+class Tally(NamedTuple):
+    reported: List[str]
+    unfinished: List[str]
 
 
-def certain_under_check(batch: corpus.Batch, build: Path) -> int:
-    check = [str(build / "jetson-xfer"), "check", "--json=-", *batch.options, "--"]
-    report, _ = json.JSONDecoder().raw_decode(output_of(check + batch.command(build)))
-    return sum(row["certainty"] == "certain" for row in report["results"])
+class Runner(NamedTuple):
+    build: Path
+    seconds: float
+
+    def output_of(self, command: List[str], **variables: str) -> str:
+        with subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=dict(os.environ, **variables),
+            start_new_session=True,
+        ) as child:
+            try:
+                return "\n".join(child.communicate(timeout=self.seconds))
+            except subprocess.TimeoutExpired:
+                os.killpg(child.pid, signal.SIGKILL)
+                return "stopped at the time limit"
+
+    def under_check(self, batch: corpus.Batch) -> Tally:
+        check = [str(self.build / "jetson-xfer"), "check", "--json=-", *batch.options, "--"]
+        text = self.output_of(check + batch.command(self.build))
+        if "ran to its end" not in text:
+            return Tally([], batch.names)
+        rows = json.JSONDecoder().raw_decode(text)[0]["results"]
+        return Tally([row["id"] for row in rows if row["certainty"] == "certain"], [])
+
+    def under_sanitizer(self, tool: str, batch: corpus.Batch) -> Tally:
+        """A batch that it reports is halved, until the programs are found."""
+        command = batch.command(self.build)
+        if tool in SANITIZERS:
+            # A failed query is how a program polls, and no error.
+            options = ["--report-api-errors", "no", "--target-processes", "application-only"]
+            text = self.output_of(["compute-sanitizer", "--tool", tool] + options + command)
+            reports = re.search(r"(ERROR|RACECHECK) SUMMARY: [1-9]", text) is not None
+        else:
+            text = self.output_of(command, TORCH_CUDA_SANITIZER="1")
+            reports = "CSAN detected" in text
+        has_verdict = tool not in SANITIZERS or " SUMMARY: " in text
+        if not reports and has_verdict and "ran to its end" in text:
+            return Tally([], [])
+        print(f"{tool} on {batch.names}:\n{text[:600]}\n{text[-600:]}", file=sys.stderr)
+        if not reports or len(batch.names) == 1:
+            return Tally(batch.names, []) if reports else Tally([], batch.names)
+        middle = len(batch.names) // 2
+        first = self.under_sanitizer(tool, batch._replace(names=batch.names[:middle]))
+        second = self.under_sanitizer(tool, batch._replace(names=batch.names[middle:]))
+        return Tally(first.reported + second.reported, first.unfinished + second.unfinished)
+
+    def run(self, job: Tuple[str, corpus.Batch]) -> Tally:
+        tool, batch = job
+        start = time.monotonic()
+        tally = self.under_check(batch) if tool == "check" else self.under_sanitizer(tool, batch)
+        took = time.monotonic() - start
+        print(f"{tool}, {batch.language} {batch.kind}, {took:.0f} s: {tally}", file=sys.stderr)
+        return tally
 
 
-def flagged(tool: str, batch: corpus.Batch, build: Path) -> List[str]:
-    """The programs that a sanitizer reports, found by halving a batch that it reports."""
-    if tool in SANITIZERS:
-        # A failed query is how a program polls, and no error.
-        sanitizer = ["compute-sanitizer", "--tool", tool, "--report-api-errors", "no"]
-        text = output_of(sanitizer + batch.command(build))
-        summary = re.search(r"(?:ERROR|RACECHECK) SUMMARY: (\d+)", text)
-        reports = summary is not None and summary.group(1) != "0"
-    else:
-        text = output_of(batch.command(build), TORCH_CUDA_SANITIZER="1")
-        reports = "CSAN detected" in text
-    if not reports and "ran to its end" not in text:
-        print(f"{tool} could not run {batch}:\n{text[-1500:]}", file=sys.stderr)
-        return ["(did not run)"]
-    if not reports:
-        return []
-    if len(batch.names) == 1:
-        print(f"{tool} on {batch}:\n{text[:700]}", file=sys.stderr)
-        return list(batch.names)
-    middle = len(batch.names) // 2
-    halves = [
-        batch._replace(names=batch.names[:middle]),
-        batch._replace(names=batch.names[middle:]),
-    ]
-    return [name for half in halves for name in flagged(tool, half, build)]
+def all_jobs() -> List[Tuple[str, corpus.Batch]]:
+    """The slowest first. The sanitizers take no board's rules, so they need fewer processes."""
+    joined: Dict[Tuple[str, str], corpus.Batch] = {}
+    for batch in corpus.BATCHES:
+        key = (batch.language, batch.kind.replace("possible", "correct"))
+        joined[key] = corpus.Batch(*key, (joined[key].names if key in joined else []) + batch.names)
+    jobs = [(tool, batch) for batch in joined.values() for tool in SANITIZERS]
+    jobs += [("PyTorch's", batch) for batch in joined.values() if batch.language == "torch"]
+    jobs += [("check", batch) for batch in corpus.BATCHES]
+    return sorted(jobs, key=lambda job: (job[1].language != "torch", job[1].kind != "correct"))
+
+
+def cell(tallies: List[Tally]) -> str:
+    unfinished = sum(len(tally.unfinished) for tally in tallies)
+    reported = str(sum(len(tally.reported) for tally in tallies)) if tallies else ""
+    return reported + (f" ({unfinished} did not finish)" if unfinished else "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "build", type=Path, help="the folder that holds jetson-xfer, racy and correct"
-    )
-    build = parser.parse_args().build.resolve()
+    parser.add_argument("build", type=Path, help="the folder with jetson-xfer, racy and correct")
+    parser.add_argument("--jobs", type=int, default=1, help="how many to run at a time")
+    parser.add_argument("--seconds", type=float, default=600, help="the limit for each")
+    arguments = parser.parse_args()
+    jobs = all_jobs()
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        tallies = list(pool.map(Runner(arguments.build.resolve(), arguments.seconds).run, jobs))
 
-    def run(job: Tuple[str, corpus.Batch]) -> Optional[List[str]]:
-        tool, batch = job
-        if tool == "check":
-            return [""] * certain_under_check(batch, build)
-        return (
-            flagged(tool, batch, build) if tool in SANITIZERS or batch.language == "torch" else None
-        )
-
-    jobs = [(tool, batch) for batch in reversed(corpus.BATCHES) for tool in TOOLS]
-    cells: Dict[Tuple[bool, str], Dict[str, List[str]]] = {}
-    for (tool, batch), names in zip(jobs, corpus.side_by_side(run, jobs)):
-        row = cells.setdefault((batch.kind != "racy", batch.language), {})
-        if names is not None:
-            row.setdefault(tool, []).extend(names)
-        if tool == "check":
-            row.setdefault("Number", []).extend([""] * len(batch.names))
-
-    columns = ["Number"] + TOOLS
-    print("| Programs | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
-    for (is_correct, language), row in sorted(cells.items()):
-        texts = [" ".join([str(len(row[c]))] + row[c]).strip() if c in row else "" for c in columns]
-        title = f"{'Correct' if is_correct else 'Racy'}, {LANGUAGES[language]}"
-        print("| " + " | ".join([title] + texts) + " |")
+    print("| Programs | Number | " + " | ".join(TOOLS) + " |\n" + "|---" * (len(TOOLS) + 2) + "|")
+    for title in ("Racy", "Correct"):
+        for language, name in LANGUAGES.items():
+            row = [
+                (tool, batch, tally)
+                for (tool, batch), tally in zip(jobs, tallies)
+                if batch.language == language and (batch.kind == "racy") == (title == "Racy")
+            ]
+            number = sum(len(batch.names) for tool, batch, _ in row if tool == "check")
+            cells = [cell([tally for used, _, tally in row if used == tool]) for tool in TOOLS]
+            print(f"| {title}, {name} | {number} | " + " | ".join(cells) + " |")
 
 
 if __name__ == "__main__":

@@ -25,8 +25,9 @@ class Report(ProgramTest):
     def test_the_readme_shows_the_real_output(self):
         readme = (ROOT / "README.md").read_text()
         self.assertIn(self.run_program("report", BENCH).stdout, readme)
-        trace = self.run_program("report", ROOT / "results/trace-pytorch.json").stdout
-        self.assertIn(trace.split("\n\n")[0], readme)
+        for name in ("trace-pytorch.json", "check-cupy.json"):
+            text = self.run_program("report", ROOT / "results" / name).stdout
+            self.assertIn(text.split("\n\n")[0], readme)
 
     def test_the_manual_shows_the_measured_targets(self):
         saved = ROOT / "results/targets/h200.json"
