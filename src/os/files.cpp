@@ -210,6 +210,16 @@ std::string anonymous_path(const std::string& path) {
   return file_name(full);
 }
 
+std::string locate_source(const std::string& path) {
+  const char* folder = std::getenv("JETSON_XFER_SOURCE");
+  if (folder == nullptr || *folder == '\0' || path_exists(path)) return path;
+  for (std::size_t at = 0; (at = path.find('/', at)) != std::string::npos; ++at) {
+    std::string moved = folder + path.substr(at);
+    if (is_regular_file(moved)) return moved;
+  }
+  return path;
+}
+
 std::string expand_home(const std::string& path) {
   const char* home = std::getenv("HOME");
   return home != nullptr && starts_with(path, "~/") ? home + path.substr(1) : path;

@@ -42,6 +42,10 @@ void write_output(const std::string& path, std::string_view bytes);
 /// to the working directory, or from "~", or else the file's name alone.
 std::string anonymous_path(const std::string& path);
 
+/// `path`, or if there is no such file, the one under the folder that JETSON_XFER_SOURCE names that
+/// ends as it does in the most parts: a program is often built on one machine and run on another.
+std::string locate_source(const std::string& path);
+
 /// Undoes anonymous_path's "~".
 std::string expand_home(const std::string& path);
 

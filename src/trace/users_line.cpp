@@ -118,6 +118,7 @@ class Resolver {
     if (caller != frames.end()) site.library = library_name(caller->module);
     if (!site.python && caller != frames.end()) find_native_line({caller, frames.end()}, site);
     if (site.file.empty()) return;
+    site.file = locate_source(site.file);
     site.text = text_of(site.file, site.line);
     if (site.file[0] != '<') site.file = anonymous_path(site.file);
   }

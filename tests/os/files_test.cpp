@@ -13,6 +13,18 @@
 namespace jx {
 namespace {
 
+TEST(Files, ASourceThatHasMovedIsFoundByItsLongestEnding) {
+  const TempFolder folder;
+  const std::string in_place = folder.write("/a.cu", "");
+  const std::string moved = folder.write("/src/a.cu", "");
+  EXPECT_EQ(locate_source("/gone/src/a.cu"), "/gone/src/a.cu");
+  ::setenv("JETSON_XFER_SOURCE", folder.path().c_str(), 1);
+  EXPECT_EQ(locate_source("/gone/src/a.cu"), moved);
+  EXPECT_EQ(locate_source("/gone/src/b.cu"), "/gone/src/b.cu");
+  EXPECT_EQ(locate_source(in_place), in_place);
+  ::unsetenv("JETSON_XFER_SOURCE");
+}
+
 TEST(Files, AProbeChangesNothing) {
   const TempFolder folder;
   const std::string old = folder.write("/old.json", "kept");
