@@ -147,7 +147,7 @@ bool register_deliveries() {
   const auto add = [](Input input, const Route& route) {
     const std::string name = "deliver/" + route.id() + (input == Input::Random ? "/random" : "");
 #ifndef __clang_analyzer__  // it cannot see that the library keeps what it allocates here
-    benchmark::RegisterBenchmark(name.c_str(), deliver, input, route)->Apply(on_the_host_clock);
+    benchmark::RegisterBenchmark(name.c_str(), &deliver, input, route)->Apply(on_the_host_clock);
 #endif
   };
   for (const StrategyInfo& strategy : all_strategies()) {

@@ -134,18 +134,18 @@ std::string caveats_of(const Shown& shown, const Shown& first) {
 }
 
 void write_in_parts(Page& page, const Table& whole) {
-  constexpr std::size_t kWidestName = 50;
+  constexpr std::size_t kWidestFirstColumn = 50;
   const auto width_of = [&](std::size_t i) {
     std::size_t most = columns(whole.headings[i]);
     for (const TableRow& row : whole.rows) most = std::max(most, columns(row.cells[i]));
     return most + 2;
   };
-  const std::size_t room = kPageColumns - std::min(width_of(0), kWidestName + 2);
+  const std::size_t room = kPageColumns - std::min(width_of(0), kWidestFirstColumn + 2);
   for (std::size_t from = 1, to = 1; from < whole.headings.size(); from = to) {
     std::size_t used = width_of(to++);
     while (to < whole.headings.size() && (used += width_of(to)) <= room + 2) ++to;
     const auto part_of = [&](const std::vector<std::string>& cells) {
-      std::vector<std::string> part = {tail_of(cells[0], kWidestName)};
+      std::vector<std::string> part = {tail_of(cells[0], kWidestFirstColumn)};
       for (std::size_t i = from; i < to; ++i) part.push_back(cells[i]);
       return part;
     };
