@@ -1,4 +1,5 @@
 # Enables CUDA where there is a toolkit, and sets JX_HAS_CUDA.
+include(${CMAKE_CURRENT_LIST_DIR}/architectures.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/find_nvcc.cmake)
 
 set(JX_HAS_CUDA OFF)
@@ -18,20 +19,14 @@ if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler" FORCE)
 endif()
 
-# Every Jetson that this toolkit can build for, and PTX from which the driver serves other GPUs.
 if(NOT CMAKE_CUDA_ARCHITECTURES AND "$ENV{CUDAARCHS}" STREQUAL "")
-  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --version OUTPUT_VARIABLE banner)
-  string(REGEX MATCH "release ([0-9]+\\.[0-9]+)" ignored "${banner}")
-  if(CMAKE_MATCH_1 VERSION_GREATER_EQUAL 13.0)
-    set(architectures 75 87-real 90-real 110-real)
-  elseif(CMAKE_MATCH_1 VERSION_GREATER_EQUAL 11.8)
-    set(architectures 53 62-real 72-real 87-real 90-real)
-  elseif(CMAKE_MATCH_1 VERSION_GREATER_EQUAL 11.4)
-    set(architectures 53 62-real 72-real 87-real)
-  else()
-    set(architectures 53 62-real 72-real)
+  set(gpus "")
+  if(NOT JX_PORTABLE)
+    jx_gpus_at_hand(gpus)
   endif()
+  jx_choose_architectures(architectures "${CMAKE_CUDA_COMPILER}" "${gpus}")
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures")
+  message(STATUS "Building for the CUDA architectures ${architectures}")
 endif()
 
 set(CMAKE_CUDA_STANDARD 14) # JetPack 4's nvcc stops there

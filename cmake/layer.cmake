@@ -14,11 +14,25 @@ endif()
 target_compile_options(jx_settings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>" "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 
+# With JX_UNITY, compiles each of the target's folders as one file. Kernels stay apart, and so do the
+# files with a large library in them, which keeps each compiler within a Nano's memory.
+function(jx_join_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${JX_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} large REGEX "^#include <(CLI/CLI.hpp|nlohmann/json.hpp|regex)>")
+    if(source MATCHES "([^/]+)/[^/]+\\.cpp$" AND NOT large)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()
+
 # Makes the library jx_<name> of the sources in src/<folder>, on top of the given targets.
 function(jx_layer folder)
   string(REGEX REPLACE "/.*" "" name ${folder})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
   add_library(jx_${name} STATIC ${sources})
+  jx_join_by_folder(jx_${name})
   list(TRANSFORM ARGN PREPEND jx_ REGEX "^[a-z0-9_]+$")
   target_link_libraries(jx_${name} PUBLIC jx_settings ${ARGN})
 endfunction()

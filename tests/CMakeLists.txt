@@ -9,6 +9,7 @@ function(jx_test_program name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE ${arg_LINK} Threads::Threads)
   target_compile_options(${name} PRIVATE -O0 -g1) # several times quicker to build, and no slower to run
+  jx_join_by_folder(${name})
 endfunction()
 
 jx_test_program(unit-tests
@@ -16,6 +17,9 @@ jx_test_program(unit-tests
     kernels/host scenario trace check compare doctor
   LINK jx_measure jx_scenario jx_doctor jx_render GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+if(JX_UNITY)
+  target_precompile_headers(unit-tests PRIVATE <gtest/gtest.h>)
+endif()
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # A test that needs a GPU exits 77 without one, unless JX_REQUIRE_GPU is set.

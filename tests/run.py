@@ -6,14 +6,29 @@ there is none.
 
 import importlib.util
 import os
+import shlex
 import sys
 import unittest
 
 SKIPPED = 77
 
 
+def startable(program):
+    """A program for another CPU gets a script beside it that starts it in JX_EMULATOR."""
+    if not os.environ.get("JX_EMULATOR"):
+        return program
+    script = program + "-emulated"
+    draft = "{}.{}".format(script, os.getpid())  # other tests are running
+    with open(draft, "w") as file:
+        words = " ".join(map(shlex.quote, [os.environ["JX_EMULATOR"], program]))
+        file.write('#!/bin/sh\nexec {} "$@"\n'.format(words))
+    os.chmod(draft, 0o755)
+    os.rename(draft, script)
+    return script
+
+
 def main():
-    os.environ["JX_PROGRAM"] = os.path.abspath(sys.argv[1])
+    os.environ["JX_PROGRAM"] = startable(os.path.abspath(sys.argv[1]))
     os.chdir(os.path.dirname(os.path.abspath(__file__)))
     # By path, since folders here are named like Python's own modules.
     spec = importlib.util.spec_from_file_location("tests", os.path.abspath(sys.argv[2]))

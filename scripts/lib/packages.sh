@@ -6,6 +6,7 @@
 # a Jetson.
 
 deps=${root:?}/.deps
+toolchains=${JX_TOOLCHAINS:-$deps}
 
 use_own_packages() {
   export PATH=$deps/python/cmake/data/bin:$PATH
@@ -22,6 +23,12 @@ die() {
 
 has_command() { command -v "$1" >/dev/null; }
 
+# For a subshell. Scripts that run side by side, as in CI, use apt one at a time.
+take_turn() {
+  exec 9<"$root/scripts/lib/packages.sh"
+  flock 9
+}
+
 install_packages() {
   local as_root=()
   has_command apt-get || die "please install the equivalent of these Debian packages: $*"
@@ -30,9 +37,12 @@ install_packages() {
     has_command sudo || die "that needs root. Ask for: apt-get install $*"
     as_root=(sudo)
   fi
-  "${as_root[@]}" apt-get update -qq >&2 || true # one broken source need not stop the rest
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "$@" >/dev/null || die "could not install $*"
+  (
+    take_turn
+    "${as_root[@]}" apt-get update -qq >&2 || true # one broken source need not stop the rest
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 \
+      install -y -qq --no-install-recommends "$@" >/dev/null
+  ) || die "could not install $*"
 }
 
 # need_commands COMMAND[:PACKAGE]...
@@ -80,13 +90,21 @@ need_libraries() {
   if ((EUID == 0)); then install_packages "${offered[@]}"; else unpack_packages "${offered[@]}"; fi
 }
 
-pip_install() {
+pip_install() { pip_install_to "$deps/python" "$@"; }
+
+# pip_install_to FOLDER PACKAGE...
+pip_install_to() {
+  local folder=$1
+  shift
   need_commands python3
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
-  say "installing $* under $deps"
-  local pip=(python3 -m pip install -q --disable-pip-version-check --upgrade --target "$deps/python")
+  say "installing $* in $folder"
+  local pip=(python3 -m pip install -q --disable-pip-version-check --upgrade --target "$folder")
   # JetPack 4's pip is too old to know today's wheels.
-  if [[ $(python3 -m pip --version) =~ ^pip\ 1?[0-9]\. ]]; then "${pip[@]}" --system pip >&2; fi
+  if [[ $(python3 -m pip --version) =~ ^pip\ 1?[0-9]\. ]]; then
+    # Debian's pip 9 installs for the user unless it is told not to, and no other pip has --system.
+    "${pip[@]}" --system pip >/dev/null 2>&1 || "${pip[@]}" pip >&2
+  fi
   "${pip[@]}" "$@" >&2 || die "could not install $*"
 }
 
@@ -119,11 +137,13 @@ need_build_tools() {
 
 # conda_toolchain NAME PACKAGE... prints the folder that has them, from conda-forge.
 conda_toolchain() {
-  local folder=${JX_TOOLCHAINS:-$deps}/$1
-  if [[ ! -d $folder/bin ]]; then
+  local folder=$toolchains/$1
+  if [[ $(cat "$folder/installed" 2>/dev/null) != "${*:2}" ]]; then
     has_command micromamba || die "this needs micromamba on PATH, to install ${*:2}"
     say "installing ${*:2} in $folder"
+    rm -rf "$folder"
     micromamba create -y -q -p "$folder" -c conda-forge "${@:2}" >&2 || die "could not install ${*:2}"
+    echo "${*:2}" >"$folder/installed"
   fi
   echo "$folder"
 }

@@ -3,7 +3,9 @@
 #include "base/format.hpp"
 #include "cli/commands.hpp"
 #include "cli/machine_option.hpp"
+#include "cli/manual.hpp"
 #include "cli/parser.hpp"
+#include "os/files.hpp"
 #include "os/terminal.hpp"
 #include "report/envelope.hpp"
 
@@ -35,6 +37,11 @@ std::string version() {
 Exit run_program(const std::vector<std::string>& words) {
   try {
     if (words.size() == 2 && words[0] == "--worker") return run_as_worker(words[1]);
+    if (words.size() == 3 && words[0] == "--write-manual") {
+      write_output(words[1], man_page(program(), this_tool().version));
+      write_output(words[2], bash_completion(program()));
+      return Exit::Ok;
+    }
     return parse_and_run(program(), version(), words);
   } catch (const Error& error) {
     say(error.what());

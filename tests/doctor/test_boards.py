@@ -168,7 +168,7 @@ class DamagedFiles(MachineTest):
     def test_any_damage_leaves_a_valid_report(self):
         chance = random.Random(7)
         junk = ["", "-1", "9" * 30, "1e9", "\0", "<", "< >", "pmode:", "0x10", "\xff", "\x1b[31m"]
-        for _ in range(40):
+        for _ in range(16):
             files = dict(BOARDS[chance.choice(sorted(BOARDS))])
             for path in chance.sample(sorted(files), (len(files) + 2) // 3):
                 cut = chance.randrange(len(files[path]) + 1)

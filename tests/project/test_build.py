@@ -1,11 +1,11 @@
-"""Finding nvcc, installing, and what a bare scripts/run does with no GPU."""
+"""Finding nvcc and the GPU, the matrix, and what a bare scripts/run does with no GPU."""
 
 import os
-from pathlib import Path
 
 from support.harness import NO_GPU, PROGRAM, ROOT, ProgramTest, execute
 
 CMAKE = os.environ.get("JX_CMAKE", "cmake")
+ARCHITECTURES = ROOT / "cmake/architectures.cmake"
 
 
 class FindNvcc(ProgramTest):
@@ -25,18 +25,64 @@ class FindNvcc(ProgramTest):
         self.assertIn("no such program", self.found(CUDACXX="/no/nvcc"))
 
 
-class Install(ProgramTest):
-    def test_the_program_runs_from_anywhere_and_needs_no_cuda_library(self):
-        done = execute([CMAKE, "--install", Path(PROGRAM).parent, "--prefix", self.folder / "a"])
-        self.assertEqual(done.returncode, 0, done.stderr)
-        (self.folder / "a").rename(self.folder / "moved here")
-        program = self.folder / "moved here/bin/jetson-xfer"
-        self.assertEqual(execute([program, "report", ROOT / "results/bench.json"]).returncode, 0)
-        self.assertEqual(execute([program, "bench"], env=NO_GPU, cwd="/").returncode, 3)
-        built = list(Path(PROGRAM).parent.glob("libjetson-xfer-inject.so"))
-        installed = list(self.folder.glob("moved here/lib*/**/libjetson-xfer-inject.so"))
-        self.assertEqual(len(installed), len(built))
-        self.assertNotRegex(execute(["ldd", program]).stdout, "cuda|cupti|fmt")
+class Architectures(ProgramTest):
+    NVCC = {"10.2": [30, 53, 62, 72, 75], "12.6": [53, 62, 72, 87, 90], "13.0": [75, 87, 90, 110]}
+
+    def chosen(self, release, gpus):
+        allowed = ",".join("'compute_{0}','sm_{0}'".format(sm) for sm in self.NVCC[release])
+        nvcc = self.write("nvcc", '#!/bin/sh\necho "Allowed values: {}"'.format(allowed))
+        nvcc.chmod(0o755)
+        script = 'cmake_policy(VERSION 3.18)\ninclude("{}")\n'.format(ARCHITECTURES)
+        script += 'jx_choose_architectures(a "{}" "{}")\nmessage("${{a}}")'.format(nvcc, gpus)
+        return execute([CMAKE, "-P", self.write("choose.cmake", script)]).stderr.strip()
+
+    def test_the_gpu_at_hand_or_else_every_jetson_that_nvcc_knows(self):
+        self.assertEqual(self.chosen("10.2", "53"), "53")
+        self.assertEqual(self.chosen("10.2", ""), "53;62-real;72-real")
+        self.assertEqual(self.chosen("12.6", "110"), "53;62-real;72-real;87-real;90-real")
+        self.assertEqual(self.chosen("13.0", ""), "75;87-real;90-real;110-real")
+
+    def test_the_driver_is_asked_which_gpus_there_are(self):
+        driver = """extern "C" int cuInit(unsigned) { return 0; }
+            extern "C" int cuDeviceGetAttribute(int* value, int which, int device) {
+              *value = (which == 75 ? "\\10\\13\\10" : "\\7\\0\\7")[device];
+              return device > 2;
+            }"""
+        library = self.folder / "libcuda.so.1"
+        execute(["c++", "-shared", "-fPIC", "-o", library, self.write("driver.cpp", driver)])
+        project = 'cmake_minimum_required(VERSION 3.18)\nproject(a CXX)\ninclude("{}")\n'
+        project += 'jx_gpus_at_hand(gpus)\nmessage("${{gpus}}")'
+        self.write("CMakeLists.txt", project.format(ARCHITECTURES))
+        words = [CMAKE, "-S", self.folder, "-B", self.folder / "build"]
+        done = execute(words, env={"LD_LIBRARY_PATH": str(self.folder)})
+        self.assertEqual(done.stderr.strip(), "87;110")
+
+
+class Matrix(ProgramTest):
+    def test_only_a_leg_that_ran_to_its_end_has_passed(self):
+        for name, install, run in [
+            ("good", ":", ":"),
+            ("broken", ":", "false; :"),
+            ("absent", 'folder=$(conda_toolchain none none); : "$folder"', ":"),
+            ("elsewhere", "exit $SKIPPED", ":"),
+        ]:
+            leg = "need_build_tools() {{ :; }}\nneed_test_tools() {{ :; }}\n"
+            leg += "install_leg() {{ {}; }}\nrun_leg() {{ {}; }}\n"
+            self.write("legs/{}.sh".format(name), leg.format(install, run))
+        self.write("bin/micromamba", "#!/bin/sh\nexit 1").chmod(0o755)
+        env = {"JX_LEGS": str(self.folder / "legs"), "JX_TOOLCHAINS": str(self.folder)}
+        env["PATH"] = "{}/bin:{}".format(self.folder, os.environ["PATH"])
+        done = execute([ROOT / "scripts/matrix"], env=env)
+        outcomes = dict(line.split()[:2] for line in done.stdout.splitlines()[1:-1])
+        expected = {
+            "good": "passed",
+            "broken": "FAILED",
+            "absent": "FAILED",
+            "elsewhere": "skipped",
+        }
+        self.assertEqual((done.returncode, outcomes), (1, expected))
+        for legs, code in [(["good", "elsewhere"], 0), (["elsewhere"], 1), (["nonesuch"], 2)]:
+            self.assertEqual(execute([ROOT / "scripts/matrix"] + legs, env=env).returncode, code)
 
 
 class BareRun(ProgramTest):

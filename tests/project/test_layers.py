@@ -18,3 +18,8 @@ class Layers(unittest.TestCase):
                     self.assertLessEqual(LAYERS.index(included), LAYERS.index(layer))
                 if layer not in WITH_CUDA:
                     self.assertNotRegex(text, r'#include [<"](cuda|cupti)')
+
+    def test_the_runtimes_versions_are_told_apart_in_one_header(self):
+        guard = re.compile(r"^#\s*(el)?if.*CUDART_VERSION", re.MULTILINE)
+        files = [p.name for p in ROOT.glob("src/**/*.*") if guard.search(p.read_text("utf-8"))]
+        self.assertEqual(files, ["compat.hpp"])

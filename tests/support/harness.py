@@ -1,5 +1,7 @@
 """What the tests of the whole program share."""
 
+import functools
+import itertools
 import json
 import os
 import shutil
@@ -9,11 +11,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import jsonschema
-
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ["JX_PROGRAM"]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
+NUMBERS = itertools.count(1)
 
 
 def execute(command, env=None, stdin=b"", **options):
@@ -31,8 +32,21 @@ def execute(command, env=None, stdin=b"", **options):
     return done
 
 
+@functools.lru_cache(maxsize=None)
+def validator():
+    import jsonschema
+
+    schema = json.loads((ROOT / "docs/report.schema.json").read_text(encoding="utf-8"))
+    kind = jsonschema.validators.validator_for(schema)
+    kind.check_schema(schema)
+    return kind(schema)
+
+
 def validate(report):
-    jsonschema.validate(report, json.loads((ROOT / "docs/report.schema.json").read_text()))
+    if not os.environ.get(
+        "JX_WITHOUT_SCHEMA"
+    ):  # set by validate-board, where there is no jsonschema
+        validator().validate(report)
 
 
 def npy(shape, values):
@@ -76,6 +90,9 @@ class ProgramTest(unittest.TestCase):
             self.run_program(*words[:end], "--json=-", *words[end:], **options).stdout
         )
         validate(report)
+        if os.environ.get("JX_KEEP") and words[0] != "report":  # for validate-board's archive
+            name = "{}.{}.json".format(self.id().split(".", 1)[1], next(NUMBERS))
+            Path(os.environ["JX_KEEP"], name).write_text(json.dumps(report))
         return report
 
     def assert_refused(self, words, *phrases, **options):

@@ -1,0 +1,41 @@
+# Sets `result` to the compute capabilities of this machine's GPUs. CMake's own "native" needs 3.24.
+function(jx_gpus_at_hand result)
+  set(${result} "" PARENT_SCOPE)
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
+  set(probe ${CMAKE_BINARY_DIR}/CMakeFiles/gpu-at-hand)
+  try_compile(JX_GPU_PROBE_BUILT ${CMAKE_BINARY_DIR}
+    ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gpu_at_hand.cpp
+    LINK_LIBRARIES ${CMAKE_DL_LIBS} COPY_FILE ${probe})
+  execute_process(COMMAND ${probe} OUTPUT_VARIABLE printed ERROR_QUIET TIMEOUT 60)
+  string(REGEX MATCHALL "[0-9]+" gpus "${printed}")
+  list(REMOVE_DUPLICATES gpus)
+  set(${result} "${gpus}" PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to `gpus`, if `nvcc` knows them all. Otherwise, to every Jetson that it can build
+# for, and PTX from which the driver serves other GPUs.
+function(jx_choose_architectures result nvcc gpus)
+  execute_process(COMMAND "${nvcc}" --help OUTPUT_VARIABLE help)
+  string(REGEX MATCHALL "'sm_[0-9]+'" known "${help}")
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  foreach(gpu IN LISTS gpus)
+    if(NOT gpu IN_LIST known)
+      set(gpus "")
+    endif()
+  endforeach()
+  if(NOT gpus)
+    if(53 IN_LIST known)
+      set(gpus 53)
+    else()
+      set(gpus 75) # where nvcc 13 starts
+    endif()
+    foreach(gpu 62 72 87 90 110)
+      if(gpu IN_LIST known)
+        list(APPEND gpus ${gpu}-real)
+      endif()
+    endforeach()
+  endif()
+  set(${result} "${gpus}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# Nano to Orin: nvcc 12.6 builds everything as C++14. It shares its build with the leg gcc7.
+
+install_leg() {
+  only_on_x86
+  gcc7_toolchain >/dev/null
+  nvcc_toolchain 12.6 >/dev/null
+}
+
+run_leg() {
+  build_for_jetpack
+  require_everything "${matrix:?}/jetpack" 53 62 72 87
+}

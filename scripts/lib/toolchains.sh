@@ -1,0 +1,128 @@
+# shellcheck shell=bash
+# What the legs of scripts/matrix share. The caller sets $root, and has read packages.sh and build.sh.
+
+SKIPPED=77
+matrix=${root:?}/build-matrix
+
+# Several times quicker than a release build. The optimiser is tried by the leg nvcc13.
+quick=(-DJX_UNITY=ON -DJX_TESTS=ON -DJX_WERROR=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0)
+
+only_on_x86() {
+  [[ $(uname -m) != x86_64 ]] || return 0
+  say "skipped: this leg's toolchain is for x86-64"
+  exit $SKIPPED
+}
+
+# Each of these installs a toolchain if need be, and prints its folder.
+gcc7_toolchain() {
+  conda_toolchain gcc7 gxx_linux-64=7.5 sysroot_linux-64=2.28 cmake=3.18 python=3.6 jsonschema \
+    benchmark=1.6
+}
+
+nvcc_toolchain() {
+  local folder
+  folder=$(conda_toolchain "cuda$1" "cuda-version=$1" cuda-nvcc-tools cuda-nvcc-dev_linux-64 \
+    cuda-nvvm-impl cuda-cudart-dev cuda-cudart-static cuda-cupti-dev)
+  # As NVIDIA lays a toolkit out.
+  ln -sfn targets/x86_64-linux/include "$folder/include"
+  ln -sfn targets/x86_64-linux/lib "$folder/lib64"
+  echo "$folder"
+}
+
+# It cannot see this machine's headers, where those of another CUDA may lie.
+gcc7_compiler() {
+  local folder
+  folder=$(gcc7_toolchain)
+  echo "$folder/bin/x86_64-conda-linux-gnu-g++"
+}
+
+# The oldest of CUDA 11 that NVIDIA has published as wheels. The folder holds the headers alone.
+cuda11_headers() {
+  local folder=${toolchains:?}/cuda11.7
+  if [[ ! -d $folder/include ]]; then
+    pip_install_to "$folder/wheels" --no-deps nvidia-cuda-runtime-cu11==11.7.99 \
+      nvidia-cuda-cupti-cu11==11.7.101 nvidia-cuda-nvcc-cu11==11.7.99
+    mkdir -p "$folder/gathered"
+    cp -r "$folder"/wheels/nvidia/{cuda_runtime,cuda_nvcc,cuda_cupti/extras/CUPTI}/include/. "$folder/gathered"
+    rm -rf "$folder/wheels"
+    mv "$folder/gathered" "$folder/include"
+  fi
+  echo "$folder/include"
+}
+
+# A compiler with a C library of its own must see our dependencies and no other headers. This links
+# them into $matrix/include, and sets $apart to the CMake options that use them.
+set_dependencies_apart() {
+  local name found include=$matrix/include
+  need_libraries src/googletest/CMakeLists.txt:googletest
+  mkdir -p "$include/unlinked"
+  for name in include/{CLI,fmt,nlohmann,stb,EGL,KHR,gtest,benchmark} src/googletest; do
+    if [[ -e /usr/$name ]]; then found=/usr/$name; else found=${deps:?}/usr/$name; fi
+    # A build that links these two has the headers of its own.
+    [[ $name != */@(gtest|benchmark) ]] || name=include/unlinked/${name#*/}
+    ln -sfn "$found" "$include/${name#*/}"
+  done
+  apart=(-DJX_{fmt,cli11,json,egl}_DIR="$include" -DJX_stb_DIR="$include/stb"
+    -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST="$include/googletest")
+}
+
+# Builds $matrix/jetpack with gcc 7.5, CMake 3.18, Python 3.6 and nvcc 12.6, for two legs.
+build_for_jetpack() {
+  local gcc cuda
+  gcc=$(gcc7_toolchain)
+  cuda=$(nvcc_toolchain 12.6)
+  set_dependencies_apart
+  export PATH=$gcc/bin:$PATH
+  unset PYTHONPATH
+  build "$matrix/jetpack" all "${quick[@]}" "${apart[@]}" -DJX_CUDA=ON -DJX_BENCHMARKS=ON \
+    -DCMAKE_C_COMPILER="$gcc/bin/x86_64-conda-linux-gnu-gcc" \
+    -DCMAKE_{CXX,CUDA_HOST}_COMPILER="$(gcc7_compiler)" \
+    -DCMAKE_CUDA_COMPILER="$cuda/bin/nvcc" \
+    -DCMAKE_CUDA_FLAGS_DEBUG= -DCMAKE_CUDA_ARCHITECTURES='53-real;62-real;72-real;87-real' \
+    -Dbenchmark_DIR="$gcc/lib/cmake/benchmark" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined
+}
+
+# run_tests FOLDER [CTEST OPTIONS...]. It prints what failed or was skipped, and the totals.
+run_tests() {
+  (cd "$1" && ctest --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}") |
+    grep -Ev '^ +Start +[0-9]+:| Passed +[0-9.]+ sec$'
+}
+
+# require_everything FOLDER ARCHITECTURE... fails unless the libraries and each GPU's code are there.
+require_everything() {
+  local architecture
+  [[ -e $1/libjetson-xfer-inject.so ]] || die "$1 has no injected library"
+  for architecture in "${@:2}"; do
+    grep -qa -- "-arch sm_$architecture " "$1/jetson-xfer" || die "$1 has no code for sm_$architecture"
+  done
+}
+
+# The folders whose code includes CUDA's headers, directly or not.
+cuda_facing_folders() {
+  grep -rlE --include='*.[ch]pp' --include='*.cu' '#include [<"](cuda|cupti|kernels/|inject/|gpu/cuda)' \
+    "$root"/{src,tests,bench} | xargs -d '\n' dirname | sort -u
+}
+
+# compile_cuda_facing OUTPUT_FOLDER PATTERN COMPILER [FLAGS...] compiles the files that PATTERN
+# matches in each such folder as one, and each program alone. Kernels are read as plain C++.
+compile_cuda_facing() {
+  local output=$1 pattern=$2 folder file unit count=0
+  set_dependencies_apart
+  rm -rf "$output"
+  mkdir -p "$output"
+  while read -r folder; do
+    for file in "$folder"/*; do
+      [[ $file =~ $pattern ]] || continue
+      unit=${folder#"$root"/}
+      ! grep -q '^int main(' "$file" || unit=${file#"$root"/}
+      {
+        [[ $file != *.cu ]] || echo "#include \"$root/cmake/device_code_for_lint.hpp\""
+        echo "#include \"$file\""
+      } >>"$output/${unit//[\/.]/-}.cpp"
+      count=$((count + 1))
+    done
+  done < <(cuda_facing_folders)
+  (cd "$output" && printf '%s\0' ./*.cpp | xargs -0 -n 1 -P "$(build_jobs)" "${@:3}" -std=c++17 \
+    -I"$root/src" -I"$root/tests" -isystem "$matrix/include" -isystem "$matrix/include/unlinked")
+  say "compiled $count files that face CUDA"
+}
