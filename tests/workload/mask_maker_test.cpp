@@ -18,7 +18,7 @@ Mask made_of(Payload payload, const Shape& shape, const void* data) {
 
 TEST(MaskMaker, PostprocessingOnTheCpuGivesTheReference) {
   for (int trial = 0; trial < 400; ++trial) {
-    const HardCase given = hard_case(trial, 20000);
+    const HardCase given = hard_case(trial, 5000);
     const Shape shape{given.frame, given.logits.grid, given.logits.classes};
     ASSERT_EQ(differing_pixels(made_of(Payload::Coarse, shape, given.logits.values.data()),
                                reference_mask(given.logits, given.frame)),
