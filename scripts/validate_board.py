@@ -45,7 +45,7 @@ def all_steps(program: Path) -> List[Step]:
         return Step(name, words + (["--", *on] if on else []), good_exits or (0,))
 
     planted = [str(program.with_name("planted")), "wait-billed-to-copy"]
-    racy = [str(program), "--worker", "specimen-0"]
+    racy = [str(program.with_name("racy")), "download"]
     python = [sys.executable, "-B", str(ROOT / "tests/run.py"), str(program)]
     return [
         run("doctor", "doctor --capture board"),

@@ -6,7 +6,6 @@ there is none.
 
 import importlib.util
 import os
-import shlex
 import sys
 import unittest
 
@@ -20,8 +19,7 @@ def startable(program):
     script = program + "-emulated"
     draft = "{}.{}".format(script, os.getpid())  # other tests are running
     with open(draft, "w") as file:
-        words = " ".join(map(shlex.quote, [os.environ["JX_EMULATOR"], program]))
-        file.write('#!/bin/sh\nexec {} "$@"\n'.format(words))
+        file.write('#!/bin/sh\nexec "$JX_EMULATOR" "${0%-emulated}" "$@"\n')
     os.chmod(draft, 0o755)
     os.rename(draft, script)
     return script

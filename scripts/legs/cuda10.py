@@ -41,29 +41,27 @@ def our_lines(preprocessed: Iterable[Path]) -> Iterator[str]:
 
 def missing_names(libraries: Path, objects: Path) -> List[str]:
     cudart, cupti = libraries / "libcudart.so.10.2", libraries / "libcupti.so.10.2"
-    undefined = symbols("--undefined-only", *objects.glob("*.o"))
+    undefined = "\n".join(symbols("--undefined-only", *objects.glob("*.o")))
     text = "\n".join(our_lines(objects.glob("*.ii")))
     code = re.sub(r'"(\\.|[^"\\\n])*"', '""', text)
     # CUPTI names every function of the driver, which itself cannot be had. A name in quotes alone
     # is looked for at run time, and may be absent.
     checks = [
-        ("cudart's functions", [name for name in undefined if "cuda" in name[:6]], exports(cudart)),
-        ("CUPTI's functions", re.findall(r"\bcupti[A-Z]\w+", text), exports(cupti)),
+        ("runtime functions", re.findall(r"(?m)^_*cuda\w+$", undefined), exports(cudart)),
+        ("CUPTI functions", re.findall(r"\bcupti[A-Z]\w+", text), exports(cupti)),
         (
-            "the driver's functions",
+            "driver functions",
             re.findall(r"(?<![.>])\b(cu[A-Z]\w+?)(?:_params)?\b", code),
             words_in(cupti),
         ),
-        ("cudart's errors", re.findall(r"\bcudaError[A-Z]\w+", code), words_in(cudart)),
-        ("CUPTI's errors", re.findall(r"\bCUPTI_(?:ERROR_\w+|SUCCESS)", code), words_in(cupti)),
+        ("runtime errors", re.findall(r"\bcudaError[A-Z]\w+", code), words_in(cudart)),
+        ("CUPTI results", re.findall(r"\bCUPTI_(?:ERROR_\w+|SUCCESS)", code), words_in(cupti)),
     ]
     problems = []
     for what, used, there in checks:
-        print(
-            f"CUDA 10.2 has {len(set(used) & there)} of the {len(set(used))} of {what} that we use"
-        )
+        print(f"CUDA 10.2 has {len(set(used) & there)} of the {len(set(used))} {what} that we use")
         problems += [f"CUDA 10.2 lacks {name}" for name in sorted(set(used) - there)]
-        problems += [] if used else [f"none of {what} was found in our code"]
+        problems += [] if used else [f"no {what} were found in our code"]
     return problems
 
 

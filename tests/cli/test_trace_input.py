@@ -46,7 +46,9 @@ class RootOnAJetson(ProgramTest):
         super().setUp()
         self.write("etc/nv_tegra_release", "# R36 (release), REVISION: 4.3")
         self.write("bin/sudo", SUDO).chmod(0o755)
-        self.program = shutil.copy(PROGRAM, str(self.folder / "bin"))
+        # Under an emulator, PROGRAM is a script beside the real one.
+        self.starter = shutil.copy(PROGRAM, str(self.folder / "bin"))
+        self.program = shutil.copy(PROGRAM.replace("-emulated", ""), str(self.folder / "bin"))
         self.folder.chmod(0o755)
 
     def check_remedy(self, python_folder, packages, env):
@@ -55,7 +57,7 @@ class RootOnAJetson(ProgramTest):
         env["PATH"] = "{}:{}/bin:/usr/bin:/bin".format(python_folder, self.folder)
         env["JETSON_XFER_ROOT"] = str(self.folder)
         drop_root = (lambda: os.setuid(NOBODY)) if os.geteuid() == 0 else None
-        asked = [self.program, "trace", "--", "python3", "-c", "import my_model"]
+        asked = [self.starter, "trace", "--", "python3", "-c", "import my_model"]
         done = execute(asked, env=env, preexec_fn=drop_root)
         self.assertEqual(done.returncode, 3, done.stderr)
         remedy = done.stderr[done.stderr.index("sudo -E") :]

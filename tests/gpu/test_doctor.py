@@ -31,7 +31,7 @@ class Doctor(MachineTest):
             self.assertGreater(conditions["gpu"]["median_mhz"], 0)
 
     def test_a_trace_that_cannot_work_is_not_passed(self):
-        rows = self.report_of("doctor", env={"CUDA_INJECTION64_PATH": "/no/other.so"})["results"]
+        rows = self.report_of("doctor", env={"JETSON_XFER_CUPTI": "/no/libcupti.so"})["results"]
         self.assertEqual([row["status"] for row in rows[:3]], ["yes", "no", "no"])
 
     def test_a_copy_describes_the_board_and_doctor_leaves_the_gpu_out(self):

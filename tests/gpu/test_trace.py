@@ -42,7 +42,8 @@ class Traced(ProgramTest):
         report = json.loads(saved.read_text())
         validate(report)
         self.assertEqual(self.report_of("report", recording), report)
-        self.assertNotIn(str(ROOT).encode(), recording.read_bytes())
+        if ROOT.parts[1] != "usr":  # where a package is, which names no user
+            self.assertNotIn(str(ROOT).encode(), recording.read_bytes())
         report["stdout"] = done.stdout
         return report
 
