@@ -114,9 +114,11 @@ class Tables:
     def rate(self, direction: str) -> List[str]:
         names = ("sweep/" + direction, "gated_copies/" + direction)
         off = self.ratio(names[0], names[1], "gb_per_s") - 1
-        rates = " and ".join(f"{self.figure(name, 'gb_per_s'):.1f}" for name in names)
+        each = [r[names[0]]["gb_per_s"] / r[names[1]]["gb_per_s"] - 1 for r in self.rounds]
+        spread = f"rounds from {min(each):+.1%} to {max(each):+.1%}"
+        measured = f"{off:+.1%} of {self.figure(names[1], 'gb_per_s'):.1f} GB/s ({spread})"
         what = f"`sweep`'s pinned rate at 256 MiB `{direction}`, against bare gated copies"
-        return [what, f"{off:+.1%} ({rates} GB/s)", "within 2%", self.verdict(abs(off) <= 0.02), ""]
+        return [what, measured, "within 2%", self.verdict(abs(off) <= 0.02), ""]
 
     def timers(self) -> List[str]:
         added = max(self.figure(name) for name in self.rounds[0] if "own_timers" in name)

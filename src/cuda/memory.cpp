@@ -9,11 +9,20 @@
 #include "base/format.hpp"
 #include "base/units.hpp"
 #include "cuda/device.hpp"
+#include "os/memory.hpp"
 
 namespace jx {
 namespace {
 
 std::atomic<std::size_t> managed_bytes_live{0};
+
+/// On a Jetson CUDA's own figure leaves out the file cache, which gives way.
+std::uint64_t free_for_managed() {
+  int integrated = 0;
+  JX_CUDA(cudaDeviceGetAttribute(&integrated, cudaDevAttrIntegrated, current_device()));
+  const auto available = integrated != 0 ? available_host_bytes() : std::nullopt;
+  return available ? *available : free_device_bytes();
+}
 
 }  // namespace
 
@@ -50,7 +59,7 @@ Buffer registered_memory(std::size_t bytes) {
 }
 
 Buffer managed_memory(std::size_t bytes, unsigned flags) {
-  if (managed_bytes_live + bytes > kManagedLimitBytes || bytes > free_device_bytes()) {
+  if (managed_bytes_live + bytes > kManagedLimitBytes || bytes > free_for_managed()) {
     throw Error(
         Exit::RunFailed,
         strf("{} more of managed memory would be over what is free, or over our limit of {}",

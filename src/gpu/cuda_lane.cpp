@@ -100,7 +100,7 @@ const void* CudaLane::run_stages(int slot, bool sync_before_transfer) {
   }
   if (sync_before_transfer) JX_CUDA(cudaStreamSynchronize(stream_));
   enqueue(Stage::Transfer, [&] { transfer(logits); });
-  const void* payload = wait();
+  const void* payload = wait(&boundaries_[timings_.size()]);
   timings_.back().host.end_us = now_us();  // the blocking call is the transfer and its wait
   return payload;
 }
@@ -169,13 +169,15 @@ void CudaLane::transfer(const float* logits) {
   }
 }
 
-const void* CudaLane::wait() {
+const void* CudaLane::wait(Event* transfer_end) {
   strategy_->wait(stream_);
   const void* payload = strategy_->cpu_address();
   if (route_.payload != Payload::Rle || crossing_ == Crossing::None) return payload;
   const std::size_t bytes = CodedMask(payload, pipeline_.workload().shape.frame.area()).bytes();
-  if (bytes > first_part_bytes_) {
+  // An attach has handed over the whole allocation already.
+  if (bytes > first_part_bytes_ && !find_strategy(route_.strategy).attaches()) {
     strategy_->transfer(stream_, bytes);
+    if (transfer_end != nullptr) transfer_end->record(stream_);
     strategy_->wait(stream_);
   }
   return payload;

@@ -46,7 +46,7 @@ class CudaLane : public Lane {
   void compute_payload(int slot) const;
   void postprocess(const float* logits) const;
   void transfer(const float* logits);
-  const void* wait();
+  const void* wait(Event* transfer_end = nullptr);
 
   const CudaPipeline& pipeline_;
   Route route_;

@@ -41,9 +41,6 @@ class RecipeWriter {
 
   bool is_rle() const { return route_.payload == Payload::Rle; }
   bool is_separate() const { return route_.postprocess == Postprocess::Separate; }
-  bool attaches() const {
-    return strategy_.crossing == Crossing::Handover && strategy_.needs == Needs::ManagedMemory;
-  }
 
   void set_up() {
     heading("Once");
@@ -140,7 +137,7 @@ class RecipeWriter {
   }
 
   void submit() {
-    if (attaches()) {
+    if (strategy_.attaches()) {
       add("cudaStreamAttachMemAsync(stream, host, 0, cudaMemAttachGlobal);", "before every launch");
     } else if (strategy_.crossing == Crossing::Handover) {
       add("jx::prefetch_async(host, bytes, 0, stream);", "cudaMemPrefetchAsync, to device 0");
@@ -164,7 +161,7 @@ class RecipeWriter {
       add(strf("{}cudaMemcpyAsync(host, device, {}, cudaMemcpyDeviceToHost, stream);", indent,
                bytes),
           strategy_.crossing == Crossing::StagedCopy ? "blocks" : "");
-    } else if (attaches()) {
+    } else if (strategy_.attaches()) {
       add(strf("{}cudaStreamAttachMemAsync(stream, host, 0, cudaMemAttachHost);", indent));
     } else if (strategy_.crossing == Crossing::Handover) {
       add(strf("{}jx::prefetch_async(host, {}, cudaCpuDeviceId, stream);", indent, bytes));
@@ -173,12 +170,12 @@ class RecipeWriter {
 
   void collect() {
     if (strategy_.crossing == Crossing::StagedCopy) first_transfer();
-    const bool stays_global = strategy_.needs == Needs::ManagedMemory && !attaches();
+    const bool stays_global = strategy_.needs == Needs::ManagedMemory && !strategy_.attaches();
     add("cudaStreamSynchronize(stream);",
         stays_global ? "before Thor, every other stream must be idle too"
                      : "without this, the CPU may read a stale or torn result");
     const std::size_t pixels = shape_.frame.area();
-    if (is_rle() && strategy_.crossing != Crossing::None && !attaches()) {
+    if (is_rle() && strategy_.crossing != Crossing::None && !strategy_.attaches()) {
       add(strf("const size_t coded = jx::CodedMask(host, {}).bytes();", pixels));
       add(strf("if (coded > {}) {{", CodedMask::first_part(pixels)));
       transfer("coded", "  ");

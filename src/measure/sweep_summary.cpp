@@ -61,8 +61,15 @@ Leaders leaders_among(const SweepRows& rows) {
   return leaders;
 }
 
+bool has_row(const SweepRows& rows, const std::string& strategy, std::uint64_t bytes) {
+  return std::any_of(rows.begin(), rows.end(), [&](const SweepRow* row) {
+    return row->strategy == strategy && row->bytes == bytes;
+  });
+}
+
 /// With as few changes as the ties allow, so that noise makes no crossing: of the leaders at a
-/// size, it takes the one that stays among them longest, and then the fastest.
+/// size, it takes the one that stays among them longest, and then the fastest. One that
+/// leads for as far as it was measured, as managed memory may, has lost to none.
 void add_leads(SweepMode mode, const SweepRows& rows, std::vector<SweepLead>& leads) {
   std::map<std::uint64_t, SweepRows> by_size;
   for (const SweepRow* row : rows) by_size[row->bytes].push_back(row);
@@ -74,6 +81,7 @@ void add_leads(SweepMode mode, const SweepRows& rows, std::vector<SweepLead>& le
   }
   for (std::size_t first = 0; first < sizes.size();) {
     std::string best;
+    std::size_t best_end = 0;
     std::pair<std::size_t, double> best_claim;
     for (const auto& leader : leaders[first]) {
       std::size_t end = first;
@@ -81,12 +89,16 @@ void add_leads(SweepMode mode, const SweepRows& rows, std::vector<SweepLead>& le
       for (; end < sizes.size() && leaders[end].count(leader.first) != 0; ++end) {
         merit -= std::log(leaders[end][leader.first]);
       }
-      if (std::make_pair(end, merit) <= best_claim) continue;
+      const bool is_beaten = end < sizes.size() && has_row(rows, leader.first, sizes[end]);
+      const auto claim =
+          std::make_pair(is_beaten ? end : sizes.size(), merit / static_cast<double>(end - first));
+      if (claim <= best_claim) continue;
       best = leader.first;
-      best_claim = {end, merit};
+      best_end = end;
+      best_claim = claim;
     }
-    leads.push_back({best, mode, sizes[first], sizes[best_claim.first - 1]});
-    first = best_claim.first;
+    leads.push_back({best, mode, sizes[first], sizes[best_end - 1]});
+    first = best_end;
   }
 }
 
@@ -117,8 +129,15 @@ void add_best(SweepMode mode, SweepReport& report) {
   const auto in_mode = [&](const auto& item) { return item.mode == mode; };
   if (std::count_if(report.curves.begin(), report.curves.end(), in_mode) < 2) return;
   std::vector<std::string> phrases;
+  const SweepRows rows = measured_rows(report, mode);
+  const SweepLead* last = nullptr;
   for (const SweepLead& lead : report.best) {
-    if (in_mode(lead)) phrases.push_back(lead_phrase(lead));
+    if (!in_mode(lead)) continue;
+    phrases.push_back(lead_phrase(lead));
+    if (last != nullptr && !has_row(rows, last->strategy, lead.from_bytes)) {
+      phrases.back() += strf(", where {} was not measured", last->strategy);
+    }
+    last = &lead;
   }
   report.findings.push_back({"fastest-by-size", Severity::Info, Basis::Measured,
                              strf("Fastest {}: {}.", mode_phrase(mode), join(phrases, "; ")), ""});

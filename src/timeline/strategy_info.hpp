@@ -44,6 +44,8 @@ struct StrategyInfo {
   /// 50 us longer over every later frame, in any stream and with the memory freed.
   bool lingers;
   std::string hazard;
+
+  bool attaches() const { return crossing == Crossing::Handover && needs == Needs::ManagedMemory; }
 };
 
 const std::vector<StrategyInfo>& all_strategies();

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "measure/sweep_summary.hpp"
 #include "render/report_text.hpp"
 #include "support/expect.hpp"
 #include "timeline/target.hpp"
@@ -127,6 +128,26 @@ TEST_F(Sweep, ATieMakesNoCrossing) {
   const SweepReport report = run().report;
   ASSERT_EQ(report.best.size(), 4U);
   EXPECT_EQ(report.best[0].strategy, "pinned");
+}
+
+TEST(SweepSummary, ALeaderThatWasNotMeasuredFurtherIsNeitherPassedOverNorCrossed) {
+  SweepReport report;
+  report.config.strategies = {"pageable", "managed"};
+  for (const std::uint64_t bytes : {kKiB, 64 * kMiB, 256 * kMiB}) {
+    for (const std::string& strategy : report.config.strategies) {
+      if (strategy == "managed" && bytes > kManagedLimitBytes) continue;
+      SweepRow& row = report.results.emplace_back();
+      row.strategy = strategy;
+      row.bytes = bytes;
+      row.mode = modes_of(report.config).front();
+      row.latency_us = row.gb_per_s = strategy == "managed" ? 100 : 101;
+      row.runs = {{{90, *row.latency_us, 110}}};
+    }
+  }
+  summarise_sweep(report);
+  EXPECT_TRUE(contains(
+      report.findings.at(0).message,
+      "managed from 1 KiB to 64 MiB; pageable at 256 MiB, where managed was not measured"));
 }
 
 TEST_F(Sweep, LargeSizesAloneGiveNoFixedCost) {
