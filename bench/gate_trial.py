@@ -60,8 +60,7 @@ def measure_all() -> None:
         ("loop-runs-b", LOOP, 3),
     ]:
         (FOLDER / "loop.py").write_text(source)
-        options = [f"--runs={runs}", f"--record={name}.jxr"]
-        measure(name + ".json", "trace", *options, "--", sys.executable, "loop.py")
+        measure(name + ".json", "trace", f"--runs={runs}", "--", sys.executable, "loop.py")
 
 
 def judge(title: str, pairs: Iterable[Tuple[str, str]], *options: str) -> None:
@@ -83,6 +82,8 @@ def main() -> None:
     measure_all()
     judge("bench, unchanged", itertools.permutations(BENCHES, 2))
     judge("the same at 10%", itertools.permutations(BENCHES, 2), "--threshold=10%")
+    for metric in ["delivered", "transfer"]:
+        judge(f"the same by {metric}", itertools.permutations(BENCHES, 2), f"--metric={metric}")
     judge("bench, with the GPU shared", [(name, "bench-shared.json") for name in BENCHES])
     judge("a loop, one run", itertools.permutations(["loop-a.json", "loop-b.json"]))
     judge("a loop, three runs", itertools.permutations(["loop-runs-a.json", "loop-runs-b.json"]))

@@ -47,17 +47,18 @@ void compare_measured(const std::vector<Row>& base, const std::vector<Row>& now,
   const auto is_timed = [](const RowPair<Row>& pair) {
     return is_ok(pair.base) && is_ok(pair.now);
   };
-  const auto tested = static_cast<std::size_t>(std::count_if(pairs.begin(), pairs.end(), is_timed));
+  std::vector<Timing> timings;
   for (const RowPair<Row>& pair : pairs) {
-    if (!is_timed(pair)) {
-      out.results.push_back(judge_status(pair));
-      continue;
-    }
-    const Timing timing = timing_of(pair);
-    out.base_runs = std::max(out.base_runs, static_cast<int>(timing.base_us.size()));
-    out.new_runs = std::max(out.new_runs, static_cast<int>(timing.new_us.size()));
-    out.results.push_back({pair.id()});
-    judge_time(timing, out.config.threshold_percent, tested, out.results.back());
+    if (is_timed(pair)) timings.push_back(timing_of(pair));
+  }
+  const TimeJudge judge(timings, out.config.threshold_percent);
+  auto timing = timings.begin();
+  for (const RowPair<Row>& pair : pairs) {
+    out.results.push_back(is_timed(pair) ? CompareRow{pair.id()} : judge_status(pair));
+    if (!is_timed(pair)) continue;
+    out.base_runs = std::max(out.base_runs, static_cast<int>(timing->base_us.size()));
+    out.new_runs = std::max(out.new_runs, static_cast<int>(timing->new_us.size()));
+    judge.judge(*timing++, out.results.back());
   }
   const auto measured = [](const std::vector<Row>& rows) {
     return std::count_if(rows.begin(), rows.end(), [](const Row& row) { return is_ok(&row); });

@@ -12,10 +12,23 @@ struct Timing {
   double least_us = 0.5;
 };
 
-/// Sets the row's times, change, interval and verdict. `rows_tested` is how many rows share the
-/// risk of a false `slower`.
-void judge_time(const Timing& timing, double threshold_percent, std::size_t rows_tested,
-                CompareRow& row);
+/// Judges the times of one comparison, which share the risk of a false `slower` and the machine.
+class TimeJudge {
+ public:
+  TimeJudge(const std::vector<Timing>& all, double threshold_percent);
+
+  /// Sets the row's times, change, interval and verdict.
+  void judge(const Timing& timing, CompareRow& row) const;
+
+ private:
+  /// How far two reports of this many runs may lie apart with nothing changed, beyond what the
+  /// runs show, as a logarithm.
+  double drift(double runs) const;
+
+  double threshold_percent_;
+  double alpha_;
+  double machine_noise_ = 0;
+};
 
 /// With how many runs on each side rows this noisy would all pass 19 times in 20, had nothing
 /// changed. Nothing unless a row is inconclusive and some number of runs would do.

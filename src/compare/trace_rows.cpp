@@ -71,7 +71,8 @@ class TraceComparison {
     }
     if (base_.runs() == 0 || new_.runs() == 0) return;
     frame_us_ = median(base_.period_us(false));
-    if (metric_.figure == "blocked" || metric_.figure == "frame") add_frame();
+    judge_ = TimeJudge(all_timings(), out_.config.threshold_percent);
+    if (gates_frame()) add_frame();
     for (const LinePair& pair : pairs_) {
       calls_grown_ += new_.calls(pair.now).mean - base_.calls(pair.base).mean;
       bytes_grown_[direction_of(pair.now)] += new_.bytes(pair.now).mean;
@@ -129,9 +130,30 @@ class TraceComparison {
     }
   }
 
-  void judge(Timing timing, CompareRow& row) const {
-    timing.least_us = std::max(timing.least_us, kLeastShareOfFrame * frame_us_);
-    judge_time(timing, out_.config.threshold_percent, tested_, row);
+  bool gates_frame() const { return metric_.figure == "blocked" || metric_.figure == "frame"; }
+
+  Timing frame_timing() const {
+    return {base_.period_us(metric_.p99), new_.period_us(metric_.p99)};
+  }
+
+  Timing line_timing(const LinePair& pair) const {
+    return {base_.line_us(*pair.base, metric_), new_.line_us(*pair.now, metric_),
+            std::max(Timing().least_us, kLeastShareOfFrame * frame_us_)};
+  }
+
+  std::vector<Timing> all_timings() const {
+    std::vector<Timing> all;
+    if (gates_frame()) all.push_back(frame_timing());
+    for (const LinePair& pair : pairs_) {
+      if (pair.base != nullptr && pair.now != nullptr && metric_.figure != "frame") {
+        all.push_back(line_timing(pair));
+      }
+    }
+    return all;
+  }
+
+  void judge(const Timing& timing, CompareRow& row) const {
+    judge_.judge(timing, row);
     if (gates_time_) return;
     row.verdict = Verdict::Same;
     row.note.clear();
@@ -140,7 +162,7 @@ class TraceComparison {
 
   void add_frame() {
     CompareRow row{"the whole frame"};
-    judge({base_.period_us(metric_.p99), new_.period_us(metric_.p99)}, row);
+    judge(frame_timing(), row);
     if (!gates_time_) row.verdict = Verdict::Skipped;
     out_.results.push_back(row);
   }
@@ -220,7 +242,7 @@ class TraceComparison {
   }
 
   void time_line(const LinePair& pair, CompareRow& row) const {
-    judge({base_.line_us(*pair.base, metric_), new_.line_us(*pair.now, metric_)}, row);
+    judge(line_timing(pair), row);
     if (row.verdict >= Verdict::Inconclusive && only_the_wait_moved(pair, row)) {
       row.verdict = Verdict::Same;
       row.runs_needed.reset();
@@ -231,7 +253,8 @@ class TraceComparison {
   bool gpu_does_no_more() const {
     if (!gates_time_) return false;
     CompareRow gpu{""};
-    judge_time({base_.gpu_busy_us(), new_.gpu_busy_us()}, out_.config.threshold_percent, 1, gpu);
+    TimeJudge({}, out_.config.threshold_percent)
+        .judge({base_.gpu_busy_us(), new_.gpu_busy_us()}, gpu);
     return gpu.verdict < Verdict::Inconclusive;
   }
 
@@ -243,7 +266,7 @@ class TraceComparison {
   TraceSide base_;
   TraceSide new_;
   bool gates_time_;
-  std::size_t tested_ = count_pairs(true, true) + 1;
+  TimeJudge judge_{{}, 0};
   bool gpu_did_no_more_ = gpu_does_no_more();
   double frame_us_ = 0;
   double calls_grown_ = 0;

@@ -16,7 +16,9 @@ namespace jx {
 namespace {
 
 constexpr std::size_t kMostRowsShown = 24;
-constexpr std::size_t kMostRowsExplained = 8;
+constexpr std::size_t kMostFailuresExplained = 8;
+constexpr std::size_t kMostOthersExplained = 3;
+constexpr int kManyRuns = 30;
 
 std::string time_or_dash(const std::optional<double>& us) {
   return us ? format_duration(*us) : "-";
@@ -72,12 +74,16 @@ void write_runs_advice(Page& page, const CompareReport& report) {
   }
   if (too_near > 0) {
     parts.push_back(strf("{} too near the threshold even for {} runs.",
-                         too_near > 1 ? "Those are" : "That one is", kMaxRuns));
+                         too_near > 1 ? strf("{} are", too_near) : "One is", kMaxRuns));
   }
   if (report.runs_to_pass > std::min(report.base_runs, report.new_runs)) {
     parts.push_back(
         strf("At this noise, an unchanged program needs --runs {} to pass 19 times in 20.",
              *report.runs_to_pass));
+  }
+  if (report.runs_to_pass > kManyRuns) {
+    parts.emplace_back(
+        "A quiet machine needs far fewer: stop other work, and see 'jetson-xfer doctor'.");
   }
   if (report.config.inconclusive != InconclusivePolicy::NoVerdict) {
     parts.push_back(strf("By --inconclusive, that is a {}.", name_of(report.config.inconclusive)));
@@ -96,13 +102,15 @@ void write_reasons(Page& page, const CompareReport& report) {
     }
   }
   sort_by(rows, [](const CompareRow* row) { return !fails_gate(row->verdict); });
-  for (std::size_t i = 0; i < std::min(rows.size(), kMostRowsExplained); ++i) {
-    page.paragraph(rows[i]->id, fails_gate(rows[i]->verdict) ? Tone::Bad : Tone::Strong);
-    page.paragraph(row_sentence(*rows[i]), Tone::Plain, 2);
+  std::size_t shown = 0;
+  for (const CompareRow* row : rows) {
+    const bool fails = fails_gate(row->verdict);
+    if (shown >= (fails ? kMostFailuresExplained : kMostOthersExplained)) break;
+    page.paragraph(row->id, fails ? Tone::Bad : Tone::Strong);
+    page.paragraph(row_sentence(*row), Tone::Plain, 2);
+    ++shown;
   }
-  if (rows.size() > kMostRowsExplained) {
-    page.paragraph(strf("And {} more.", rows.size() - kMostRowsExplained));
-  }
+  if (rows.size() > shown) page.paragraph(strf("And {} more, which --json explains.", rows.size() - shown));
   page.gap();
 }
 
@@ -147,12 +155,16 @@ void write_rows(Page& page, const CompareReport& report) {
         table.headings.end(),
         {"Base", "New", "Change", strf("{:g}% interval", 100 * report.confidence), "Noise"});
   }
+  // A sweep's names are long, and take the room of its last column.
+  const bool is_sweep = report.config.compared == "sweep";
+  if (is_sweep && timed) table.headings.pop_back();
   for (const CompareRow* row : rows_that_matter(report, kMostRowsShown)) {
-    TableRow line{{short_name(row->id, timed ? 32 : 60), name_of(row->verdict)}};
+    TableRow line{{short_name(row->id, !timed ? 60 : is_sweep ? 40 : 32), name_of(row->verdict)}};
     if (fails_gate(row->verdict)) line.tone = Tone::Bad;
     if (row->base_us || row->new_us || row->new_calls) {
       const std::vector<std::string> figures = figure_cells(*row, by_counts);
       line.cells.insert(line.cells.end(), figures.begin(), figures.end());
+      line.cells.resize(table.headings.size());
     } else if (row->verdict < Verdict::Inconclusive) {
       line.note = row->note;
     }
@@ -168,10 +180,10 @@ void write_rows(Page& page, const CompareReport& report) {
 std::string method_sentence(const CompareReport& report) {
   const CompareConfig& config = report.config;
   if (!config.metric) return "";
-  return strf("{} {} {} time, over {} against {}. The threshold is {:g}%.",
+  return strf("{} {} {}{}, over {} against {}. The threshold is {:g}%.",
               config.compared == "trace" ? "For each frame: the" : "The",
               ends_with(*config.metric, "-p99") ? "p99" : "median",
-              split(*config.metric, '-').front(),
+              split(*config.metric, '-').front(), config.compared == "sweep" ? "" : " time",
               count_of(static_cast<std::uint64_t>(std::max(report.new_runs, 0)), "run"),
               report.base_runs, config.threshold_percent);
 }
@@ -184,11 +196,11 @@ std::string difference_phrase(const Difference& difference) {
 
 std::string row_sentence(const CompareRow& row) {
   std::vector<std::string> parts;
-  if (!row.note.empty()) parts.push_back(row.note);
   if (row.change_percent && row.low_percent) {
     parts.push_back(strf("{} to {}, {} ({})", time_or_dash(row.base_us), time_or_dash(row.new_us),
                          format_change(row.change_percent->value), interval_of(row)));
   }
+  if (!row.note.empty()) parts.push_back(row.note);
   if (row.runs_needed) parts.push_back(strf("{} runs on each side would decide", *row.runs_needed));
   if (row.base_id && !starts_with(row.id, *row.base_id + " "))
     parts.push_back("it was " + *row.base_id);

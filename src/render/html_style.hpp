@@ -53,7 +53,7 @@ text { fill: var(--ink); }
 .name { font-size: 13px; font-weight: 600; }
 .soft { fill: var(--soft); font-size: 12px; font-weight: 400; }
 .middle { text-anchor: middle; } .end { text-anchor: end; }
-.on-bar, .halo { paint-order: stroke; stroke: var(--page); stroke-width: 4px; stroke-linejoin: round;
+.on-bar { paint-order: stroke; stroke: var(--page); stroke-width: 4px; stroke-linejoin: round;
   pointer-events: none; }
 .track { fill: var(--card); }
 .cpu { fill: var(--cpu); stroke: var(--cpu-edge); }

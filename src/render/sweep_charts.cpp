@@ -13,8 +13,8 @@ namespace {
 
 constexpr double kPlotTop = 18;
 constexpr double kPlotHeight = 210;
-constexpr double kPlotLeft = 0.02;
-constexpr double kPlotWidth = 0.96;
+constexpr double kPlotLeft = 0.16;  // clear of the values' labels
+constexpr double kPlotWidth = 0.82;
 
 /// The measured rows of one mode, by strategy and then by size.
 using Curves = std::vector<std::vector<const SweepRow*>>;
@@ -30,11 +30,11 @@ void add_size_axis(Svg& svg, const Axis& sizes, double y) {
   for (int power = 0; power <= 40; power += step) {
     const std::uint64_t bytes = std::uint64_t{1} << static_cast<unsigned>(power);
     const double x = kPlotLeft + kPlotWidth * sizes.share(static_cast<double>(bytes));
-    if (!sizes.holds(static_cast<double>(bytes)) || x - last_x < 0.17) continue;
+    if (!sizes.holds(static_cast<double>(bytes)) || x - last_x < 0.15) continue;
     std::string name = format_bytes(bytes);
     if (const std::size_t point = name.find(".0"); point != std::string::npos) name.erase(point, 2);
     svg.line(x, y, x, y + 4, "rule");
-    svg.text(x, y + 17, name, x < 0.06 ? "soft" : x > 0.93 ? "soft end" : "soft middle");
+    svg.text(x, y + 17, name, x > 0.93 ? "soft end" : "soft middle");
     last_x = x;
   }
 }
@@ -72,7 +72,7 @@ std::string plot(const Curves& curves, std::optional<double> SweepRow::*figure_o
   }
   for (const double tick : up.ticks()) {
     if (tick > 0)
-      svg.text(0, y(tick) - 3, is_time ? tick_time(tick) : strf("{:g} GB/s", tick), "soft halo");
+      svg.text(0, y(tick) - 3, is_time ? tick_time(tick) : strf("{:g} GB/s", tick), "soft");
   }
   add_size_axis(svg, across, kPlotTop + kPlotHeight);
   const std::string heading = is_time ? "Latency" : "Rate";

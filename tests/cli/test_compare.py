@@ -1,9 +1,11 @@
 """`compare` as a CI job runs it, on real reports and recordings."""
 
+import itertools
 import json
+import tarfile
 import xml.etree.ElementTree as ElementTree
 
-from support.harness import ROOT, ProgramTest
+from support.harness import PROGRAM, ROOT, ProgramTest, execute
 
 SAVED = ROOT / "tests/report/v1"
 BENCH = SAVED / "bench.json"
@@ -24,10 +26,12 @@ class Compare(ProgramTest):
         return self.write("new.json", json.dumps(report))
 
     def test_every_kind_passes_against_itself(self):
-        for path in [BENCH, SAVED / "scenario.json", SAVED / "trace.json"]:
+        for path in sorted(SAVED.glob("*.json")):
+            if json.loads(path.read_text())["kind"] in ["compare", "doctor"]:
+                continue
             with self.subTest(path.name):
                 self.assertEqual(self.report_of("compare", path, path)["gate"], "pass")
-                self.assert_fits_a_screen(self.run_program("compare", path, path).stdout, 40)
+                self.assert_fits_a_screen(self.run_program("compare", path, path).stdout, 45)
 
     def test_a_slowdown_opens_the_text_and_its_saved_report_prints_the_same(self):
         words = ("compare", BENCH, self.changed(1.3, cuda_driver="13.1"))
@@ -78,6 +82,30 @@ class Compare(ProgramTest):
     def test_two_real_runs_of_one_program_pass(self):
         paths = [RECORDINGS / name for name in ["healthy-driver.jxr", "healthy-preload.jxr"]]
         self.run_program("compare", *paths)
+
+    def unpack_trial(self):
+        with tarfile.open(str(ROOT / "results/gate-trial.tar.xz")) as archive:
+            return [self.write(one.name, archive.extractfile(one).read()) for one in archive]
+
+    def test_ten_real_reports_never_fail_each_other_and_a_shared_gpu_fails_them_all(self):
+        paths = [path for path in self.unpack_trial() if path.match("bench-?.json")]
+        self.assertEqual(len(paths), 10)
+        pairs = itertools.permutations(paths, 2)
+        codes = [execute([PROGRAM, "compare", *pair]).returncode for pair in pairs]
+        self.assertEqual((codes.count(0), codes.count(4)), (11, 79))
+        for path in paths:
+            self.run_program("compare", path, "bench-shared.json", code=1)
+
+    def test_a_real_pytorch_loop_passes_until_it_gains_an_item(self):
+        self.unpack_trial()
+        self.run_program("compare", "loop-a.json", "loop-b.json")
+        timed = self.report_of("compare", "loop-runs-a.json", "loop-runs-b.json")
+        self.assertEqual(verdicts(timed), {"the whole frame": "same", "loop.py:9": "same"})
+        rows = self.report_of("compare", "loop-a.json", "loop-item.json", code=1)["results"]
+        self.assertEqual(
+            [(row["id"], row["base_id"], row["verdict"]) for row in rows[1:]],
+            [("loop.py:9", None, "slower"), ("loop.py:10", "loop.py:9", "same")],
+        )
 
     def test_either_side_may_be_standard_input_as_powershell_saves_it(self):
         content = self.changed(1.3).read_text().replace("\n", "\r\n").encode("utf-16")

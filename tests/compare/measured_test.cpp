@@ -44,6 +44,20 @@ TEST(CompareBench, OnlySlowerIsCorrectedForTheNumberOfRows) {
   EXPECT_EQ(first_of(1, 95) + " " + first_of(100, 95), "faster faster");
 }
 
+TEST(CompareBench, ANoisyMachineMayHaveDriftedAndAQuietOneHasNot) {
+  const auto first_row = [](double us, double noise_of_others) {
+    const std::vector<double> other = round_about(500, noise_of_others);
+    return compared(bench_of({round_about(100), other, other}),
+                    bench_of({round_about(us), other, other}))
+        .results[0];
+  };
+  EXPECT_EQ(first_row(115, 0.02).verdict, Verdict::Slower);
+  EXPECT_EQ(first_row(115, 0.07).verdict, Verdict::Inconclusive);
+  EXPECT_TRUE(contains(first_row(115, 0.07).note, "can drift"));
+  EXPECT_GT(first_row(115, 0.07).runs_needed, 20);
+  EXPECT_EQ(first_row(135, 0.07).verdict, Verdict::Slower);
+}
+
 TEST(CompareBench, ManyFramesOfOneProcessDecideNothing) {
   BenchReport base = bench_of({{22500}});
   BenchReport now = bench_of({{25500}});
