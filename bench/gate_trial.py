@@ -10,7 +10,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import Counter, Iterable, List, Tuple
+from typing import Counter, Iterable, List, Sequence
 
 PROGRAM = str(Path(sys.argv[1]).resolve())
 FOLDER = Path(sys.argv[2]).resolve()
@@ -63,7 +63,7 @@ def measure_all() -> None:
         measure(name + ".json", "trace", f"--runs={runs}", "--", sys.executable, "loop.py")
 
 
-def judge(title: str, pairs: Iterable[Tuple[str, str]], *options: str) -> None:
+def judge(title: str, pairs: Iterable[Sequence[str]], *options: str) -> None:
     gates: Counter[str] = collections.Counter()
     rows: Counter[str] = collections.Counter()
     noises: List[float] = []

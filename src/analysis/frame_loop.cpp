@@ -79,10 +79,11 @@ std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_u
     candidate.is_small_copy = small;
     if (std::exchange(previous[visit.thread], &candidate) != &candidate || visit.follows_launch ||
         visit.span.start_us - candidate.pass_ends_us.back() > kPauseUs) {
-      candidate.pass_ends_us.push_back(0);
+      candidate.pass_ends_us.push_back(candidate.passes() > 0 ? candidate.pass_ends_us.back() : 0);
       candidate.blocked_us.push_back(0);
     }
-    candidate.pass_ends_us.back() = visit.span.end_us;
+    // Calls that overlap, as in a damaged recording, must not make a frame end before the last.
+    candidate.pass_ends_us.back() = std::max(candidate.pass_ends_us.back(), visit.span.end_us);
     candidate.blocked_us.back() += visit.blocked_us;
   }
   std::vector<Candidate> candidates;

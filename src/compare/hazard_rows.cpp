@@ -49,7 +49,9 @@ CompareRow judge_hazard(const RowPair<CheckRow>& pair) {
   const char* lead = !certain               ? "A new hazard is possible. "
                      : pair.base != nullptr ? "It was only possible, and is now certain. "
                                             : "";
-  row.note = trim(strf("{}{} {}", lead, pair.now->message, pair.now->advice));
+  const std::string& text = pair.now->place.text;
+  row.note = trim(strf("{}{} {} {}", lead, text.empty() ? "It" : "'" + text + "'",
+                       pair.now->message, pair.now->advice));
   return row;
 }
 

@@ -110,7 +110,8 @@ void write_reasons(Page& page, const CompareReport& report) {
     page.paragraph(row_sentence(*row), Tone::Plain, 2);
     ++shown;
   }
-  if (rows.size() > shown) page.paragraph(strf("And {} more, which --json explains.", rows.size() - shown));
+  if (rows.size() > shown)
+    page.paragraph(strf("And {} more, which --json explains.", rows.size() - shown));
   page.gap();
 }
 
@@ -159,7 +160,7 @@ void write_rows(Page& page, const CompareReport& report) {
   const bool is_sweep = report.config.compared == "sweep";
   if (is_sweep && timed) table.headings.pop_back();
   for (const CompareRow* row : rows_that_matter(report, kMostRowsShown)) {
-    TableRow line{{short_name(row->id, !timed ? 60 : is_sweep ? 40 : 32), name_of(row->verdict)}};
+    TableRow line{{short_name(row->id, !timed ? 80 : is_sweep ? 40 : 32), name_of(row->verdict)}};
     if (fails_gate(row->verdict)) line.tone = Tone::Bad;
     if (row->base_us || row->new_us || row->new_calls) {
       const std::vector<std::string> figures = figure_cells(*row, by_counts);

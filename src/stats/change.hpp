@@ -6,7 +6,7 @@
 namespace jx {
 
 /// The share of intervals that hold the true change. Each end is a one-sided 90% bound: at 90%
-/// overall, one unchanged pair in twenty would be undecided at seven runs and 2% noise.
+/// overall, one unchanged pair in twelve would be undecided at seven runs and 2% noise.
 constexpr double kIntervalConfidence = 0.8;
 
 /// How one figure differs between two sets of processes. Changes are logarithms of new over base,

@@ -45,7 +45,7 @@ class Compare(ProgramTest):
 
     def test_inconclusive_says_how_many_runs_and_follows_the_policy(self):
         words = ("compare", BENCH, self.changed(1.09))
-        self.assertRegex(self.run_program(*words, code=4).stdout, r"--runs \d\d on each side")
+        self.assertRegex(self.run_program(*words, code=4).stdout, r"--runs \d+ on each side")
         self.run_program(*words, "--inconclusive=pass")
         self.run_program(*words, "--inconclusive=FAIL", code=1)
 

@@ -74,6 +74,7 @@ void thin(Kind& report) {
   keep_first(report.findings, 2);
   if constexpr (std::is_same_v<Kind, ScenarioReport>) keep_first(report.config.scenarios, 1);
   if constexpr (std::is_same_v<Kind, SweepReport>) {
+    keep_first(report.config.sizes, 3);
     keep_first(report.curves, 2);
     keep_first(report.best, 2);
   }
@@ -104,6 +105,7 @@ const std::vector<Json>& small_reports() {
       std::visit([](auto& one) { thin(one); }, report);
       all.push_back(Json::parse(document_of(report).dump_line()));
     }
+    all.push_back(Json::parse(to_json(DoctorReport()).dump_line()));
     return all;
   }();
   return documents;

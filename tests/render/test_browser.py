@@ -18,7 +18,7 @@ const light = colour => {
   const [r, g, b] = colour.match(/[\\d.]+/g).map(c => ((c / 255 + 0.055) / 1.055) ** 2.4);
   return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
 };
-onload = () => found.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(frame => {
+const inspect = frame => {
   const page = frame.contentDocument, view = frame.contentWindow;
   const all = selector => [...page.querySelectorAll(selector)];
   const box = element => element.getBoundingClientRect();
@@ -35,11 +35,14 @@ onload = () => found.textContent = JSON.stringify([...document.querySelectorAll(
     smallest_text: Math.min(99, ...all("text").filter(e => box(e).width).map(e => box(e).height)),
     opens_with: page.querySelector("main > h1 + *").textContent.trim(),
     titles: all("h3").map(e => e.textContent),
-    wait: all(".chart .wait").slice(0, 1).map(e => [box(e).width / box(e.parentNode).width, style(e).fill])[0],
+    wait: all(".chart .wait")
+        .map(e => [box(e).width / box(e.parentNode).width, style(e).fill])[0],
     active: all("script, img, a, link, iframe, [src], [href]").length,
     fetched: view.performance.getEntriesByType("resource").length,
   };
-}));
+};
+onload = () =>
+  found.textContent = JSON.stringify([...document.querySelectorAll("iframe")].map(inspect));
 </script>"""
 
 

@@ -3,9 +3,9 @@
 from html.parser import HTMLParser
 
 HOSTILE = (
-    "=1+1;@SUM(A1) <script>alert(1)</script><img src=x onerror=alert(1)>\"' &amp; ]]> *a* _b_ ~~c~~ "
-    "[d](http://example.com) www.example.com e@example.com @f #12 `g` ``` a\\|b \\ $h$ :x: "
-    "\033[2J \u202e \uffff\n# i"
+    "=1+1;@SUM(A1) <script>alert(1)</script><img src=x onerror=alert(1)>\"' &amp; ]]> *a* _b_ "
+    "~~c~~ [d](http://example.com) www.example.com e@example.com @f #12 `g` ``` "
+    "a\\|b \\ $h$ :x: \033[2J \u202e \uffff\n# i"
 )
 
 USERS_TEXT = {"gpu", "file", "text", "function", "library", "name", "message", "advice", "reason"}

@@ -44,6 +44,15 @@ TEST(TraceAnalysis, SplitsTheLineAndLeavesOutWhatMerelyRanBesideIt) {
   EXPECT_EQ(exit_for(report), Exit::Ok);
 }
 
+TEST(TraceAnalysis, CallsThatOverlapMakeNoFrameOfNegativeLength) {
+  FakeProcess program;
+  add_frames(program, 4);
+  for (ApiCall& call : program.process.calls) {
+    if (call.site == 1 && call.correlation < 4) call.length_ns = 1000000000;
+  }
+  EXPECT_GE(program.report().runs[0].loop.value().period_us, 0);
+}
+
 TEST(TraceAnalysis, ALoadDoesNotOutrankTheLoopWhereverItComes) {
   FakeProcess program;
   for (int layer = 0; layer < 300; ++layer) {
