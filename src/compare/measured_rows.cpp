@@ -4,10 +4,12 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "compare/metric.hpp"
 #include "compare/rows.hpp"
 #include "compare/timing.hpp"
+#include "stats/summary.hpp"
 
 namespace jx {
 namespace {
@@ -36,7 +38,39 @@ CompareRow judge_status(const RowPair<Row>& pair) {
   const std::string note = status_phrase(pair.now);
   if (is_bad(pair.now) && is_bad(pair.base)) return {pair.id(), Verdict::Skipped, "still " + note};
   if (is_bad(pair.now)) return {pair.id(), Verdict::Fails, note};
-  return {pair.id(), is_ok(pair.base) ? Verdict::Vanished : Verdict::Skipped, note};
+  if (!is_ok(pair.base)) return {pair.id(), Verdict::Skipped, note};
+  // What else held memory at the time says nothing of the change.
+  const bool lacked_memory =
+      pair.now != nullptr && starts_with(pair.now->reason.value_or(""), kLackedMemory);
+  return {pair.id(), lacked_memory ? Verdict::Inconclusive : Verdict::Vanished, note};
+}
+
+/// For each run, the geometric mean over the rows.
+Timing pooled_timing(const std::vector<Timing>& rows) {
+  const auto pool = [&](std::vector<double> Timing::*side) {
+    std::size_t runs = (rows.front().*side).size();
+    for (const Timing& row : rows) runs = std::min(runs, (row.*side).size());
+    std::vector<double> pooled_us(runs);
+    for (std::size_t run = 0; run < runs; ++run) {
+      pooled_us[run] = std::exp(mean(gather(rows, [&](const Timing& row) {
+        return std::log(std::max((row.*side)[run], row.least_us / 100));
+      })));
+    }
+    return pooled_us;
+  };
+  return {pool(&Timing::base_us), pool(&Timing::new_us)};
+}
+
+// Hundreds of rows never all pass on a few runs, so the sizes of a sweep's curve pass together.
+// Each can still fail by itself.
+
+std::string curve_of(const SweepRow& row) {
+  return strf("{}/{}/all{}", row.strategy, name_of(row.mode.direction),
+              row.mode.cpu_reads ? "/cpu" : "");
+}
+
+std::string curve_of(const BenchRow& /*row*/) {
+  return "";
 }
 
 /// `timing_of` takes a pair that was measured on both sides.
@@ -48,18 +82,35 @@ void compare_measured(const std::vector<Row>& base, const std::vector<Row>& now,
     return is_ok(pair.base) && is_ok(pair.now);
   };
   std::vector<Timing> timings;
+  std::map<std::string, std::vector<Timing>> curves;
   for (const RowPair<Row>& pair : pairs) {
-    if (is_timed(pair)) timings.push_back(timing_of(pair));
+    if (!is_timed(pair)) continue;
+    timings.push_back(timing_of(pair));
+    curves[curve_of(*pair.now)].push_back(timings.back());
+  }
+  for (auto curve = curves.begin(); curve != curves.end();) {
+    const bool pools = !curve->first.empty() && curve->second.size() > 1;
+    if (pools) timings.push_back(pooled_timing(curve->second));
+    curve = pools ? std::next(curve) : curves.erase(curve);
   }
   const TimeJudge judge(timings, out.config.threshold_percent);
   auto timing = timings.begin();
   for (const RowPair<Row>& pair : pairs) {
-    out.results.push_back(is_timed(pair) ? CompareRow{pair.id()} : judge_status(pair));
+    CompareRow& row =
+        out.results.emplace_back(is_timed(pair) ? CompareRow{pair.id()} : judge_status(pair));
     if (!is_timed(pair)) continue;
     out.base_runs = std::max(out.base_runs, static_cast<int>(timing->base_us.size()));
     out.new_runs = std::max(out.new_runs, static_cast<int>(timing->new_us.size()));
-    judge.judge(*timing++, out.results.back());
+    const bool is_suspect = judge.judge(*timing++, row);
+    if (row.verdict == Verdict::Inconclusive && !is_suspect &&
+        curves.count(curve_of(*pair.now)) != 0) {
+      row.verdict = Verdict::Skipped;
+      row.note.clear();
+      row.runs_needed.reset();
+    }
   }
+  for (const auto& curve : curves)
+    judge.judge(*timing++, out.results.emplace_back(CompareRow{curve.first}));
   const auto measured = [](const std::vector<Row>& rows) {
     return std::count_if(rows.begin(), rows.end(), [](const Row& row) { return is_ok(&row); });
   };

@@ -108,9 +108,9 @@ double TimeJudge::drift(double runs) const {
   return kDriftScale * std::sqrt(share * std::max(0.0, machine_noise_ - kQuietNoise));
 }
 
-void TimeJudge::judge(const Timing& timing, CompareRow& row) const {
+bool TimeJudge::judge(const Timing& timing, CompareRow& row) const {
   row.verdict = Verdict::Inconclusive;
-  if (!describe_change(timing, threshold_percent_, row)) return;
+  if (!describe_change(timing, threshold_percent_, row)) return false;
   const Change change = change_of(timing);
   const auto runs = static_cast<double>(std::min(timing.base_us.size(), timing.new_us.size()));
   const double limit = log_of(*row.threshold_percent);
@@ -119,11 +119,11 @@ void TimeJudge::judge(const Timing& timing, CompareRow& row) const {
   if (is_significant && excess > drift(runs) &&
       (runs >= kRunsToSeeModes || change.estimate() > log_of(kWidestModesPercent))) {
     row.verdict = Verdict::Slower;
-    return;
+    return is_significant;
   }
   if (change.high() < 0 && change.estimate() < -limit) {
     row.verdict = Verdict::Faster;
-    return;
+    return is_significant;
   }
 
   std::string modes = modes_note(timing.new_us, limit);
@@ -135,13 +135,13 @@ void TimeJudge::judge(const Timing& timing, CompareRow& row) const {
   if ((change.high() < limit && !is_down_to_luck(runs)) ||
       percentile(timing.new_us, 1) < timing.least_us) {
     row.verdict = Verdict::Same;
-    return;
+    return is_significant;
   }
   // Two measurements never agree in every run, so equal ones are one measurement.
   if (timing.base_us == timing.new_us) {
     row.verdict = Verdict::Same;
     row.note = "both reports hold the very same runs";
-    return;
+    return is_significant;
   }
   row.runs_needed = fewest_runs(static_cast<int>(runs) + 1, kMaxRuns, [&](int more) {
     if (excess > 0 ? excess <= drift(more) : is_down_to_luck(more)) return false;
@@ -154,6 +154,7 @@ void TimeJudge::judge(const Timing& timing, CompareRow& row) const {
                        "far by itself",
                        percent_of(machine_noise_))
                  : modes;
+  return is_significant;
 }
 
 std::optional<int> runs_to_pass(const std::vector<CompareRow>& rows) {
@@ -165,7 +166,7 @@ std::optional<int> runs_to_pass(const std::vector<CompareRow>& rows) {
   return fewest_runs(2, kMaxRuns, [&](int runs) {
     double all_pass = 1;
     for (const CompareRow& row : rows) {
-      if (!row.noise_percent) continue;
+      if (!row.noise_percent || row.verdict == Verdict::Skipped) continue;
       all_pass *= power_of_test(log_of(row.threshold_percent.value()), log_of(*row.noise_percent),
                                 kFalseSame, runs);
     }

@@ -17,8 +17,9 @@ class TimeJudge {
  public:
   TimeJudge(const std::vector<Timing>& all, double threshold_percent);
 
-  /// Sets the row's times, change, interval and verdict.
-  void judge(const Timing& timing, CompareRow& row) const;
+  /// Sets the row's times, change, interval and verdict. Returns whether it is slower by more than
+  /// the runs' own noise, whatever the verdict.
+  bool judge(const Timing& timing, CompareRow& row) const;
 
  private:
   /// How far two reports of this many runs may lie apart with nothing changed, beyond what the

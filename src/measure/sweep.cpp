@@ -16,8 +16,7 @@ std::string sweep_row_id(const SweepPoint& point, SweepMode mode) {
 std::optional<std::string> why_too_large(std::uint64_t need, std::optional<std::uint64_t> free,
                                          const char* kind) {
   if (!free || need <= *free / 4 * 3) return std::nullopt;
-  return strf("it needs over three quarters of the {} of {} that is free", size_phrase(*free),
-              kind);
+  return strf("{} {} of {} that is free", kLackedMemory, size_phrase(*free), kind);
 }
 
 /// Each point takes its size once on the host and once on the device.

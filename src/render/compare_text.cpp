@@ -238,6 +238,10 @@ void write_compare(Page& page, const CompareReport& report) {
     page.charts();
     write_rows(page, report);
     page.paragraph(method_sentence(report));
+    if (config.compared == "sweep") {
+      page.paragraph(
+          "A size that its own runs cannot decide is skipped, and left to the row for all sizes.");
+    }
     page.gap();
   }
   write_differences(page, report, false, "Changed between the reports:");

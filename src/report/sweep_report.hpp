@@ -11,6 +11,10 @@ constexpr std::uint64_t kSmallestSweepBytes = 4;
 constexpr std::uint64_t kLargestSweepBytes = 4 * kGiB;
 constexpr std::size_t kMaxSweepSizes = 200;
 
+/// How the reason starts for a row that lacked free memory. `compare` knows such rows by it, in
+/// saved reports too.
+constexpr const char* kLackedMemory = "it needs over three quarters of the";
+
 /// Everything needed to run a sweep again.
 struct SweepConfig {
   static constexpr const char* kKind = "sweep";

@@ -99,7 +99,8 @@ TEST_F(CheckOutcome, EveryKindIsWordedWithOrWithoutAnEarlierCall) {
     see(parse_enum<HazardKind>(name), Doubt::None, 12);
     see(parse_enum<HazardKind>(name), Doubt::AfterFree, 13).others.clear();
   }
-  for (const CheckRow& row : report().results) {
+  const CheckReport made = report();
+  for (const CheckRow& row : made.results) {
     EXPECT_TRUE(!row.message.empty() && !row.advice.empty()) << row.id;
   }
 }

@@ -1,3 +1,4 @@
+#include "base/random.hpp"
 #include "compare/rows.hpp"
 #include "stats/summary.hpp"
 #include "support/expect.hpp"
@@ -152,7 +153,7 @@ TEST(CompareSweep, GatesLatencyAndWrongData) {
     report.results.resize(2);
     for (SweepRow& row : report.results) {
       const bool is_first = &row == report.results.data();
-      row.id = is_first ? "a" : "b";
+      row.id = row.strategy = is_first ? "a" : "b";
       row.status = is_first ? RowStatus::Ok : second;
       for (const double run_us : round_about(us)) row.runs.push_back({{run_us}});
     }
@@ -164,6 +165,38 @@ TEST(CompareSweep, GatesLatencyAndWrongData) {
   EXPECT_EQ(verdicts_of(compared(base, now)), "slower fails");
   now.config.wait = WaitPolicy::Block;
   EXPECT_EQ(compared(base, now).gate, Gate::NotComparable);
+}
+
+/// Two strategies at twelve sizes, each size 8% noisy in its own way.
+SweepReport noisy_sweep(std::uint64_t seed, double first_factor, double curve_factor) {
+  Random random(seed);
+  SweepReport report;
+  report.complete = true;
+  for (int i = 0; i < 24; ++i) {
+    SweepRow& row = report.results.emplace_back();
+    row.strategy = i < 12 ? "a" : "b";
+    row.id = std::to_string(i);
+    row.status = RowStatus::Ok;
+    const double us = 100 * (i == 0 ? first_factor : 1) * (i < 12 ? curve_factor : 1);
+    for (int run = 0; run < 7; ++run) row.runs.push_back({{us * random.uniform(0.86, 1.14)}});
+  }
+  return report;
+}
+
+TEST(CompareSweep, SizesPassTogetherAndFailAloneOrTogether) {
+  const SweepReport base = noisy_sweep(1, 1, 1);
+  const CompareReport same = compared(base, noisy_sweep(2, 1, 1));
+  EXPECT_TRUE(contains(verdicts_of(same), "skipped"));
+  EXPECT_EQ(same.gate, Gate::Pass);
+  EXPECT_EQ(compared(base, noisy_sweep(2, 1.6, 1)).results[0].verdict, Verdict::Slower);
+  const CompareRow curve = compared(base, noisy_sweep(2, 1, 1.12)).results.at(24);
+  EXPECT_EQ(curve.id, "a/to_host/all");
+  EXPECT_GE(curve.verdict, Verdict::Inconclusive);
+
+  SweepReport crowded = noisy_sweep(2, 1, 1);
+  crowded.results[3].status = RowStatus::Unsupported;
+  crowded.results[3].reason = "it needs over three quarters of the 600 MiB of memory that is free";
+  EXPECT_EQ(compared(base, crowded).gate, Gate::Inconclusive);
 }
 
 /// What `edit` does to a comparison: "blocks WHAT", "shows WHAT", "warns ID" or "".

@@ -10,6 +10,7 @@
 #include "compare/rows.hpp"
 #include "stats/change.hpp"
 #include "support/made_reports.hpp"
+#include "support/slow_build.hpp"
 
 namespace jx {
 namespace {
@@ -68,9 +69,10 @@ class Simulation {
       const double shared_mode = mode();
       double row_us = 100;
       for (BenchRow& row : made.results) {
-        const double level_us = (row_us *= 1.5) * std::exp(world_.noise * normal()) *
-                                (world_.rows_share_mode ? shared_mode : mode()) *
-                                (&row == made.results.data() ? first_row_factor : 1);
+        row_us *= 1.5;
+        double level_us = row_us * std::exp(world_.noise * normal());
+        level_us *= world_.rows_share_mode ? shared_mode : mode();
+        if (&row == made.results.data()) level_us *= first_row_factor;
         std::vector<double>& samples = row.runs.emplace_back().samples_us;
         samples.resize(kFramesOfRun);
         for (double& us : samples) us = level_us * frames_[random_.next() % frames_.size()];
@@ -84,19 +86,25 @@ class Simulation {
   std::vector<double> frames_;
 };
 
-TEST(GateSimulation, UnchangedPairsPass) {
+class GateSimulation : public testing::Test {
+  void SetUp() override {
+    if (is_slow_build()) GTEST_SKIP() << "the rates are the same in every build";
+  }
+};
+
+TEST_F(GateSimulation, UnchangedPairsPass) {
   auto exits = Simulation({}, 1).exits("unchanged");
   EXPECT_LE(exits[Exit::Against], 0.01);
   EXPECT_GE(exits[Exit::Ok], 0.95);
 }
 
-TEST(GateSimulation, OneRowFifteenPercentSlowerFails) {
+TEST_F(GateSimulation, OneRowFifteenPercentSlowerFails) {
   World world;
   world.first_row_factor = 1.15;
   EXPECT_GE(Simulation(world, 2).exits("one row 15% slower")[Exit::Against], 0.95);
 }
 
-TEST(GateSimulation, TwoModesAreNoSlowdown) {
+TEST_F(GateSimulation, TwoModesAreNoSlowdown) {
   World world;
   world.slow_mode_share = 0.5;
   world.noise = 0.002;
@@ -109,7 +117,7 @@ TEST(GateSimulation, TwoModesAreNoSlowdown) {
   EXPECT_GE(exits[Exit::NoVerdict], 0.8);
 }
 
-TEST(GateSimulation, IntervalsCoverTheTrueChange) {
+TEST_F(GateSimulation, IntervalsCoverTheTrueChange) {
   for (const double noise : {0.01, 0.02, 0.05}) {
     World world;
     world.noise = noise;
@@ -118,7 +126,9 @@ TEST(GateSimulation, IntervalsCoverTheTrueChange) {
     double covered = 0;
     double rows = 0;
     for (int i = 0; i < kPairs / 2; ++i) {
-      for (const CompareRow& row : simulation.next_pair().results) {
+      // Named, since gcc 7 does not keep a temporary alive through a member of its base class.
+      const CompareReport report = simulation.next_pair();
+      for (const CompareRow& row : report.results) {
         const double truth = row.id == "row0" ? 15 : 0;
         covered += row.low_percent->value <= truth && truth <= row.high_percent->value ? 1 : 0;
         ++rows;
@@ -129,7 +139,7 @@ TEST(GateSimulation, IntervalsCoverTheTrueChange) {
   }
 }
 
-TEST(GateSimulation, TheRunsThatItAsksForAreEnough) {
+TEST_F(GateSimulation, TheRunsThatItAsksForAreEnough) {
   World world;
   world.noise = 0.04;
   Simulation noisy(world, 5);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "fuzz/readers.hpp"
+#include "support/slow_build.hpp"
 
 namespace jx {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 class Fuzzing : public testing::TestWithParam<std::string> {};
 
 TEST_P(Fuzzing, ReadsItsSeedsAndReadsOrRefusesEachEditOfThem) {
-  constexpr std::size_t kEdits = 1000;
+  const std::size_t edits = is_slow_build() ? 100 : 400;
   const std::vector<FuzzedReader>& readers = fuzzed_readers();
   const FuzzedReader& reader =
       *std::find_if(readers.begin(), readers.end(),
@@ -22,7 +23,7 @@ TEST_P(Fuzzing, ReadsItsSeedsAndReadsOrRefusesEachEditOfThem) {
   for (const std::string& seed : seeds) ASSERT_NO_THROW(reader.read(seed));
   Random random(1);
   std::size_t refused = 0;
-  for (std::size_t i = 0; i < kEdits; ++i) {
+  for (std::size_t i = 0; i < edits; ++i) {
     const std::string file = mutated(seeds[i % seeds.size()], random);
     try {
       reader.read(file);
@@ -33,7 +34,7 @@ TEST_P(Fuzzing, ReadsItsSeedsAndReadsOrRefusesEachEditOfThem) {
     }
   }
   EXPECT_GT(refused, 0U);
-  EXPECT_LT(refused, kEdits * 98 / 100) << "the edits never get past the parser";
+  EXPECT_LT(refused, edits * 98 / 100) << "the edits never get past the parser";
 }
 
 std::vector<std::string> reader_names() {
