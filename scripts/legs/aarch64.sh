@@ -31,5 +31,5 @@ run_leg() {
   cd "$folder-cuda" || return
   find "$root"/{src,tests,bench} -name '*.cu' -print0 | xargs -0 -n 1 -P "$(build_jobs)" \
     "$cuda/bin/nvcc" -ccbin "$cross-g++" -std=c++14 -arch=sm_87 -c -Xcompiler=-Wall,-Werror \
-    -I"$cuda/include" -I"$root/src" -I"$root/tests"
+    --target-directory x86_64-linux -I"$root/src" -I"$root/tests"
 }
