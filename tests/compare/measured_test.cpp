@@ -222,7 +222,7 @@ std::string effect_of(const std::function<void(BenchReport&)>& edit) {
     effects.push_back((one.blocks ? "blocks " : "shows ") + one.what);
   }
   for (const Finding& finding : report.findings) effects.push_back("warns " + finding.id);
-  const std::string all = join(effects, ", ");
+  std::string all = join(effects, ", ");
   EXPECT_EQ(exit_for(report), starts_with(all, "blocks") ? Exit::NoVerdict : Exit::Ok);
   return all;
 }

@@ -22,7 +22,8 @@ TraceReport traced(const Frame& frame, int runs = 1, int frames = 30, std::uint3
       site.line += shift;
     }
     for (int i = 0; i < frames; ++i) {
-      program.launch("jitter", static_cast<std::uint64_t>(1 + 5 * run + frames % 7));
+      const int jitter_us = 1 + 5 * run + frames % 7;
+      program.launch("jitter", static_cast<std::uint64_t>(jitter_us));
       frame(program);
     }
     recording.runs.push_back(program.recording().runs[0]);
@@ -82,7 +83,7 @@ TEST(CompareTrace, SeveralRunsGateTime) {
   EXPECT_EQ(verdicts_of(compared(base, traced(network_then_mask(4800), 5), config)), "same");
   TraceReport early = base;
   early.results[0].runs[0].wait_us.reset();
-  EXPECT_REFUSED(compared(early, base, config), "does not have the split of each run");
+  EXPECT_REFUSED(compared(base, early, config), "does not have the split of each run");
 }
 
 TEST(CompareTrace, FasterCpuCodeThatWaitsLongerIsNoSlowdown) {
@@ -116,7 +117,7 @@ TEST(CompareTrace, ANewFindingFailsAndOneThatMovedDoesNot) {
   now.findings.push_back(base.findings[0]);
   EXPECT_EQ(compared(base, now).results.back().id, "wait-billed-to-copy at app.py:2");
   EXPECT_EQ(verdicts_of(compared(base, now)), "skipped same same new-finding");
-  EXPECT_EQ(verdicts_of(compared(now, base)), "skipped same same fixed");
+  EXPECT_EQ(verdicts_of(compared(now, traced(with_item))), "skipped same same fixed");
   now.findings = {base.findings[0], {"program-failed", Severity::Error, Basis::Measured, "", ""}};
   EXPECT_EQ(verdicts_of(compared(base, now)), "fails skipped same same");
 }
