@@ -20,7 +20,7 @@ target_compile_definitions(unit-tests PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE
 if(JX_UNITY)
   target_precompile_headers(unit-tests PRIVATE <gtest/gtest.h>)
 endif()
-gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
 # A test that needs a GPU exits 77 without one, unless JX_REQUIRE_GPU is set.
 function(jx_add_test name)

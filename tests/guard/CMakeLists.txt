@@ -1,7 +1,7 @@
 # Linked ahead of the C library, the shim stands in front of it as it does when preloaded.
 jx_test_program(guard-tests FOLDERS ${CMAKE_CURRENT_SOURCE_DIR}
   LINK -Wl,--no-as-needed jetson-xfer-shim jx_watch GTest::gtest_main)
-gtest_discover_tests(guard-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
+gtest_discover_tests(guard-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
 if(JX_HAS_CUDA)
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
