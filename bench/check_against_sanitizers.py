@@ -5,7 +5,6 @@ import argparse
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -31,19 +30,14 @@ class Runner(NamedTuple):
     seconds: float
 
     def output_of(self, command: List[str], **variables: str) -> str:
-        with subprocess.Popen(
-            command,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+        # timeout ends the program's children too, and does so even if we are stopped first.
+        done = subprocess.run(
+            ["timeout", "--signal=KILL", str(self.seconds)] + command,
+            capture_output=True,
             text=True,
             env=dict(os.environ, **variables),
-            start_new_session=True,
-        ) as child:
-            try:
-                return "\n".join(child.communicate(timeout=self.seconds))
-            except subprocess.TimeoutExpired:
-                os.killpg(child.pid, signal.SIGKILL)
-                return "stopped at the time limit"
+        )
+        return done.stdout + "\n" + done.stderr
 
     def under_check(self, batch: corpus.Batch) -> Tally:
         check = [str(self.build / "jetson-xfer"), "check", "--json=-", *batch.options, "--"]
@@ -54,7 +48,7 @@ class Runner(NamedTuple):
         return Tally([row["id"] for row in rows if row["certainty"] == "certain"], [])
 
     def under_sanitizer(self, tool: str, batch: corpus.Batch) -> Tally:
-        """A batch that it reports is halved, until the programs are found."""
+        """A report ends its batch, which goes on after that program. None runs twice."""
         command = batch.command(self.build)
         if tool in SANITIZERS:
             # A failed query is how a program polls, and no error.
@@ -68,12 +62,18 @@ class Runner(NamedTuple):
         if not reports and has_verdict and "ran to its end" in text:
             return Tally([], [])
         print(f"{tool} on {batch.names}:\n{text[:600]}\n{text[-600:]}", file=sys.stderr)
-        if not reports or len(batch.names) == 1:
-            return Tally(batch.names, []) if reports else Tally([], batch.names)
-        middle = len(batch.names) // 2
-        first = self.under_sanitizer(tool, batch._replace(names=batch.names[:middle]))
-        second = self.under_sanitizer(tool, batch._replace(names=batch.names[middle:]))
-        return Tally(first.reported + second.reported, first.unfinished + second.unfinished)
+        in_stack = [
+            name
+            for name in batch.names
+            if re.search(r"(::|, in )" + name.replace("-", "_") + r"(_\w+)?(\(|$)", text, re.M)
+        ]
+        if not in_stack:
+            return Tally(["one of them"] if reports else [], batch.names)
+        rest = batch.names[batch.names.index(in_stack[0]) + 1 :]
+        later = self.under_sanitizer(tool, batch._replace(names=rest)) if rest else Tally([], [])
+        if reports:
+            return Tally(in_stack[:1] + later.reported, later.unfinished)
+        return Tally(later.reported, in_stack[:1] + later.unfinished)
 
     def run(self, job: Tuple[str, corpus.Batch]) -> Tally:
         tool, batch = job

@@ -14,7 +14,9 @@ LOOP = str(Path(__file__).with_name("torch_loop.py"))
 def numbers_from(command: List[str]) -> List[float]:
     """The program prints its figures first, ahead of any report."""
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return [float(word) for word in output.split()[:2]]
+    numbers = [float(word) for word in output.split()[:2]]
+    print(" ".join(Path(word).name for word in command), numbers, file=sys.stderr)
+    return numbers
 
 
 def main() -> None:
