@@ -90,11 +90,10 @@ run_tests() {
 
 # require_everything FOLDER ARCHITECTURE... fails unless the libraries and each GPU's code are there.
 require_everything() {
-  local architecture
+  local found
   [[ -e $1/libjetson-xfer-inject.so ]] || die "$1 has no injected library"
-  for architecture in "${@:2}"; do
-    grep -qa -- "-arch sm_$architecture " "$1/jetson-xfer" || die "$1 has no code for sm_$architecture"
-  done
+  found=$(python3 "$root/scripts/legs/gpu_code.py" "$1/jetson-xfer")
+  [[ $found == "${*:2}" ]] || die "$1 has code for the architectures '$found', and not '${*:2}'"
 }
 
 # The folders whose code includes CUDA's headers, directly or not.

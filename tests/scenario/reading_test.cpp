@@ -108,7 +108,8 @@ TEST(ScriptReading, SwappingAnyWordGivesAScriptOrAnInputError) {
       std::string changed = original.text;
       changed.replace(out.first, out.second, original.text.substr(in.first, in.second));
       try {
-        for (const Variant& variant : read_script(changed, "s").variants) {
+        const Script changed_script = read_script(changed, "s");
+        for (const Variant& variant : changed_script.variants) {
           predict(make_plan(variant), traits_of(Target::Nano));
           list_calls(variant);
         }
