@@ -19,9 +19,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Optional, Sequence, Tuple
 
@@ -31,8 +29,6 @@ ROOT = Path(__file__).resolve().parents[1]
 SCRIPT = shlex.quote(str(ROOT / "scripts/validate-board"))
 NAME = "jetson-xfer-validation"
 SKIPPED = 77
-# Another process on the GPU would change what these tests judge.
-TIMED_TESTS = ("test-bench", "test-trace")
 
 
 class Step(NamedTuple):
@@ -53,8 +49,8 @@ def all_steps(program: Path) -> List[Step]:
     python = [sys.executable, "-B", str(ROOT / "tests/run.py"), str(program)]
     return [
         run("doctor", "doctor --capture board"),
-        run("bench", "bench --runs 5"),
-        run("sweep", "sweep --runs 2"),
+        run("bench", "bench"),
+        run("sweep", "sweep --runs 3"),
         run("scenario", "scenario run stale-mapped-read"),
         run("trace", "trace --record trace.jxr", on=planted),
         run("check", "check", 1, on=racy),
@@ -96,7 +92,6 @@ class Validation:
         self.rows = [{"step": s.name, "outcome": "not run", "note": "", "time": ""} for s in steps]
         self.has_schema = importlib.util.find_spec("jsonschema") is not None
         self.interrupted = False
-        self.lock = threading.Lock()
         (folder / "tests").mkdir()
         self.environment = dict(
             os.environ,
@@ -111,29 +106,27 @@ class Validation:
 
     def perform(self, step: Step) -> Tuple[str, str]:
         """The outcome, and a note on it."""
+        log = self.folder / f"{step.name}.log"
         if not os.access(step.command[0], os.X_OK):
             return "FAILED", f"this build has no {Path(step.command[0]).name}"
-        output = tempfile.TemporaryFile()  # and not in the archive, while it still has names
-        process = subprocess.Popen(
-            step.command,
-            cwd=str(self.folder),
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            start_new_session=True,
-        )
+        with log.open("wb") as output:
+            process = subprocess.Popen(
+                step.command,
+                cwd=str(self.folder),
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
         deadline = time.monotonic() + self.limit_s
         while process.poll() is None and not self.interrupted and time.monotonic() < deadline:
             time.sleep(0.05)
         code = process.poll()
         if code is None:
             stop(process)
-        with output:
-            output.seek(0)
-            text = without_names(output.read().decode(errors="replace"))
-        with self.lock:
-            (self.folder / f"{step.name}.log").write_bytes(text.encode())
+        text = without_names(log.read_bytes().decode(errors="replace"))
+        log.write_bytes(text.encode())
         if code is None:
             late = ("FAILED", f"not done after {self.limit_s:g} s")
             return ("interrupted", "") if self.interrupted else late
@@ -188,8 +181,6 @@ class Validation:
         draft = self.archive.with_name(f".{self.archive.name}.part")
         with draft.open("wb") as file, tarfile.open(NAME, "w:gz", file, compresslevel=6) as archive:
             for path in sorted(filter(Path.is_file, self.folder.rglob("*"))):
-                if path.name.startswith("."):  # another step's draft, which may be gone by now
-                    continue
                 content = path.read_bytes()
                 entry = tarfile.TarInfo(f"{NAME}/{path.relative_to(self.folder)}")  # with no owner
                 entry.size, entry.mtime = len(content), int(time.time())
@@ -198,31 +189,18 @@ class Validation:
             os.chown(str(draft), int(os.environ["SUDO_UID"]), int(os.environ.get("SUDO_GID", -1)))
         draft.replace(self.archive)
 
-    def take(self, number: int) -> None:
-        step, row = self.steps[number], self.rows[number]
-        if self.interrupted:
-            return
-        start = time.monotonic()
-        outcome, note = self.perform(step)
-        with self.lock:
-            row.update(outcome=outcome, note=note, time=f"{time.monotonic() - start:.0f} s")
-            self.save()
-            print("    {step} {outcome} in {time}  {note}".format(**row).rstrip(), flush=True)
-
-    def run(self, together: bool) -> int:
-        numbers = range(len(self.steps))
-        untimed = [s.name.startswith("test-") and s.name not in TIMED_TESTS for s in self.steps]
-        groups = [[n] for n in numbers if not (together and untimed[n])]
-        groups += [[n for n in numbers if untimed[n]]] if together and any(untimed) else []
+    def run(self) -> int:
         obstacle = None
-        for count, group in enumerate(groups, 1):
+        for number, (step, row) in enumerate(zip(self.steps, self.rows), 1):
             if obstacle or self.interrupted:
                 break
-            names = ", ".join(self.steps[number].name for number in group)
-            print(f"[{count}/{len(groups)}] {names}", flush=True)
-            with ThreadPoolExecutor(len(group)) as pool:
-                list(pool.map(self.take, group))
-            obstacle = self.obstacle() if names == "doctor" else None
+            print(f"[{number}/{len(self.steps)}] {step.name} ...", end=" ", flush=True)
+            start = time.monotonic()
+            row["outcome"], row["note"] = self.perform(step)
+            row["time"] = f"{time.monotonic() - start:.0f} s"
+            self.save()
+            print("{outcome} in {time}  {note}".format(**row).rstrip(), flush=True)
+            obstacle = self.obstacle() if step.name == "doctor" else None
         print(f"\n{self.summary()}\nPlease attach {self.archive} to an issue, whatever it says.")
         if obstacle:
             print(f"jetson-xfer: cannot go on: {obstacle}", file=sys.stderr)
@@ -239,9 +217,6 @@ def main() -> int:
     parser = argparse.ArgumentParser("validate-board", description=__doc__)
     parser.add_argument("steps", metavar="STEP", nargs="*", help="only these steps, after doctor")
     parser.add_argument("--list", action="store_true", help="name the steps")
-    parser.add_argument(
-        "--together", action="store_true", help="run the tests that time nothing all at once"
-    )
     parser.add_argument("--output", metavar="FILE", type=Path, help=f"default: {NAME}-N.tar.gz")
     parser.add_argument(
         "--limit", metavar="SECONDS", type=float, default=1800, help="for one step (default 1800)"
@@ -271,7 +246,7 @@ def main() -> int:
             validation.save()
         except OSError as error:
             parser.error(f"cannot write {archive}: {error.strerror}")
-        return validation.run(arguments.together)
+        return validation.run()
 
 
 if __name__ == "__main__":

@@ -71,11 +71,6 @@ class ValidateBoard(ProgramTest):
         self.assertRegex(summary, r"doctor +passed.*\nsweep +interrupted.*\ncheck +not run")
         self.assertEqual(earlier.read_text(), "earlier")
 
-    def test_together_the_untimed_tests_share_a_turn(self):
-        done = self.validate("--together", "check", "test-kernels", "test-scenario", code=1)
-        self.assertRegex(done.stdout, r"(?s)2/3\] check\n.*3/3\] test-kernels, test-scenario\n")
-        self.assertNotIn("not run", self.archived("summary.txt"))
-
     def test_bad_usage(self):
         self.assertIn("unknown step", self.validate("benhc", code=2).stderr)
         self.assertIn("cannot write", self.validate("--output=no/a.tgz", code=2).stderr)
