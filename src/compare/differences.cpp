@@ -36,6 +36,15 @@ Known multiprocessors_of(const Machine& machine) {
   return std::to_string(machine.attributes->multiprocessors);
 }
 
+/// What tells two modules with one SoC apart, under any of their names.
+std::string family_of(const Known& model) {
+  const std::string name = lower(model.value_or(""));
+  for (const char* word : {"nano", "nx"}) {
+    if (name.find(word) != std::string::npos) return word;
+  }
+  return "";
+}
+
 /// Every key counts as the workload unless it is in `ignored`, so a new option is safe by default.
 /// A key there also stands for all the keys inside it.
 std::vector<Difference> keys_that_differ(const Json& base, const Json& now,
@@ -72,9 +81,16 @@ void add_command(const std::vector<std::string>& base, const std::vector<std::st
                  std::vector<Difference>& differences) {
   if (base == now) return;
   const auto workload_of = [](const std::vector<std::string>& command) {
-    const auto script = std::find_if(command.begin(), command.end(), [](const std::string& word) {
-      return ends_with(word, ".py") || ends_with(word, ".sh");
+    // A wrapper such as env or taskset may come before an interpreter, and options after it.
+    const auto interpreter =
+        std::find_if(command.begin(), command.end(), [](const std::string& word) {
+          const std::string name = file_name(word);
+          return starts_with(name, "python") || name == "sh" || name == "bash";
+        });
+    auto script = std::find_if(interpreter, command.end(), [](const std::string& word) {
+      return ends_with(word, ".py") || ends_with(word, ".sh") || word == "-m";
     });
+    if (script != command.end() && *script == "-m") ++script;
     const auto program = script != command.end() ? script : command.begin();
     std::vector<std::string> words;
     if (program != command.end()) {
@@ -101,7 +117,7 @@ std::vector<Difference> machine_differences(const Machine& base, const Machine& 
     add("multiprocessors", multiprocessors_of(base), multiprocessors_of(now), true);
   }
   // A JetPack release may rename a board.
-  add("board", a.model, b.model, a.l4t == b.l4t);
+  add("board", a.model, b.model, a.l4t == b.l4t || family_of(a.model) != family_of(b.model));
   add("SoC", a.soc, b.soc, true);
   if (!a.power_mode || !b.power_mode || power_modes_differ(*a.power_mode, *b.power_mode)) {
     add("power mode", power_mode_of(base), power_mode_of(now), true);

@@ -73,6 +73,11 @@ std::string curve_of(const BenchRow& /*row*/) {
   return "";
 }
 
+/// Among hundreds of rows this may be chance, and yet it is no pass.
+bool is_far_slower(const CompareRow& row, const CompareConfig& config) {
+  return row.low_percent && row.low_percent->value > 5 * config.threshold_percent;
+}
+
 /// `timing_of` takes a pair that was measured on both sides.
 template <class Row, class TimingOf>
 void compare_measured(const std::vector<Row>& base, const std::vector<Row>& now, TimingOf timing_of,
@@ -101,7 +106,7 @@ void compare_measured(const std::vector<Row>& base, const std::vector<Row>& now,
     if (!is_timed(pair)) continue;
     out.base_runs = std::max(out.base_runs, static_cast<int>(timing->base_us.size()));
     out.new_runs = std::max(out.new_runs, static_cast<int>(timing->new_us.size()));
-    const bool is_suspect = judge.judge(*timing++, row);
+    const bool is_suspect = judge.judge(*timing++, row) || is_far_slower(row, out.config);
     if (row.verdict == Verdict::Inconclusive && !is_suspect &&
         curves.count(curve_of(*pair.now)) != 0) {
       row.verdict = Verdict::Skipped;

@@ -47,6 +47,8 @@ void compare_rows(const ScenarioReport& base, const ScenarioReport& now, Compare
     if (action == ScenarioAction::Run || action == ScenarioAction::Explain) continue;
     throw InputError(strf("a report of 'scenario {}' has no outcomes to compare", name_of(action)));
   }
+  if (base.results.empty())
+    out.differences.push_back({"variants", "0", std::to_string(now.results.size()), true});
   for (const RowPair<ScenarioRow>& pair : pair_by_id(base.results, now.results)) {
     CompareRow row{pair.id(), variant_verdict(pair), state_of(pair.now)};
     if (state_of(pair.base) != row.note) {

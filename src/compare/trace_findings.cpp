@@ -28,10 +28,11 @@ std::vector<const Finding*> about_the_program(const TraceReport& report) {
   return findings;
 }
 
-/// How many frames fit in a trace says nothing of a frame, and a full GPU is also what removing the
-/// last bottleneck looks like.
+/// How many frames fit in a trace says nothing of a frame. A full GPU, or a longer wait for it, is
+/// also what removing the last bottleneck looks like.
 bool is_harmless(const Finding& finding, bool frame_grew) {
-  return finding.id == "warm-up" || (finding.id == "gpu-saturated" && !frame_grew);
+  const bool is_gpu_bound = finding.id == "gpu-saturated" || finding.id == "spin-wait";
+  return finding.id == "warm-up" || (is_gpu_bound && !frame_grew);
 }
 
 }  // namespace

@@ -21,6 +21,20 @@ constexpr double kLeastShareOfFrame = 0.01;
 /// Rarer calls, such as an allocator's as it settles, are not part of each frame's work.
 constexpr double kLeastCallsEachFrame = 0.05;
 
+/// If only the marker's own calls have changed, most other lines are nearer to no scale at all.
+bool most_lines_agree(const TraceSide& base, const TraceSide& now,
+                      const std::vector<LinePair>& pairs, double scale) {
+  int votes = 0;
+  for (const LinePair& pair : pairs) {
+    if (pair.base == nullptr || pair.now == nullptr || pair.base->id == base.loop()->marker)
+      continue;
+    const double own = now.calls(pair.now).mean / base.calls(pair.base).mean;
+    if (std::isnormal(own))
+      votes += std::abs(std::log(own / scale)) < std::abs(std::log(own)) ? 1 : -1;
+  }
+  return votes >= 0;
+}
+
 /// An edit can hand the end of the frame to a line that runs twice in it. Counting the base's
 /// marker in both reports keeps a frame the same thing.
 double frames_scale(const TraceSide& base, const TraceSide& now,
@@ -32,7 +46,8 @@ double frames_scale(const TraceSide& base, const TraceSide& now,
       continue;
     }
     const double scale = now.calls(pair.now).mean / base.calls(pair.base).mean;
-    return std::isnormal(scale) && (scale < 0.75 || scale > 1.5) ? scale : 1;
+    const bool is_far = std::isnormal(scale) && (scale < 0.75 || scale > 1.5);
+    return is_far && most_lines_agree(base, now, pairs, scale) ? scale : 1;
   }
   return 1;
 }

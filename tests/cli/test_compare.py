@@ -79,6 +79,59 @@ class Compare(ProgramTest):
                 new = [key.split()[0] for key in rows if rows[key] == "new-finding"]
                 self.assertIn(name.split("-", 1)[1], new)
 
+    def compare_edited(self, path, base_edit, new_edit, code):
+        for name, edit in [("base.json", base_edit), ("new.json", new_edit)]:
+            report = self.report_of("report", path)
+            edit(report)
+            self.write(name, json.dumps(report))
+        return self.report_of("compare", "base.json", "new.json", code=code)
+
+    def test_only_the_words_after_a_script_or_module_are_the_workload(self):
+        def command(words):
+            return lambda report: report["config"].update(command=words.split())
+
+        for base, new, code in [
+            ("./app --size 720 --post hook.py", "./app --size 2160 --post hook.py", 4),
+            ("python3 -m app 720", "python3 -B -m app 720", 0),
+            ("python3 -m app 720", "python3 -m app 2160", 4),
+            ("python3 old.py 720", "taskset 1 python3.12 new.py 720", 0),
+        ]:
+            with self.subTest(new):
+                self.compare_edited(SAVED / "trace.json", command(base), command(new), code)
+
+    def test_a_new_jetpack_may_rename_a_board_and_not_swap_it(self):
+        def board(name, l4t):
+            return lambda report: report["machine"].update(board=name, l4t=l4t)
+
+        base = board("NVIDIA Orin NX Developer Kit", "35.4.1")
+        self.compare_edited(BENCH, base, board("NVIDIA Jetson Orin NX", "36.4.3"), 0)
+        self.compare_edited(BENCH, base, board("NVIDIA Jetson Orin Nano", "36.4.3"), 4)
+
+    def test_two_empty_scenario_reports_do_not_pass(self):
+        def empty(report):
+            report["results"] = []
+
+        self.compare_edited(SAVED / "scenario.json", empty, empty, 4)
+
+    def test_a_spin_wait_is_no_failure_in_a_frame_that_is_no_longer(self):
+        def without(report):
+            report["findings"] = [f for f in report["findings"] if f["id"] != "spin-wait"]
+
+        report = self.compare_edited(RECORDINGS / "cpp-spin-wait.jxr", without, dict, 0)
+        self.assertIn("added", verdicts(report).values())
+
+    def test_a_line_that_doubles_is_slower_though_the_frame_now_ends_elsewhere(self):
+        def doubled(report):
+            marker = report["runs"][0]["loop"]["marker"]
+            for row in report["results"]:
+                for totals in [row] + row["runs"] if row["id"] == marker else []:
+                    totals["calls"] *= 2
+                if row["calls"] and row["id"] != marker:
+                    report["runs"][0]["loop"]["marker"] = row["id"]
+
+        report = self.compare_edited(RECORDINGS / "healthy-driver.jxr", dict, doubled, 1)
+        self.assertIn("slower", verdicts(report).values())
+
     def test_two_real_runs_of_one_program_pass(self):
         paths = [RECORDINGS / name for name in ["healthy-driver.jxr", "healthy-preload.jxr"]]
         self.run_program("compare", *paths)
