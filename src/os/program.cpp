@@ -84,6 +84,16 @@ void signal_descendants(int signal) {
   for (const pid_t pid : descendants()) ::kill(pid, signal);
 }
 
+void set_up_child(const ProgramRun& run) {
+  for (const auto& variable : run.environment) {
+    ::setenv(variable.first.c_str(), variable.second.c_str(), 1);
+  }
+  if (!run.output_path.empty()) {
+    ::dup2(::open(run.output_path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
+  }
+  if (run.stdout_to_stderr || !run.output_path.empty()) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 }  // namespace
 
 std::string find_program(const std::string& name) {
@@ -109,15 +119,7 @@ std::string find_program(const std::string& name) {
 
 ProgramEnd run_users_program(const ProgramRun& run) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t child = start(run.command, [&] {
-    for (const auto& variable : run.environment) {
-      ::setenv(variable.first.c_str(), variable.second.c_str(), 1);
-    }
-    if (!run.output_path.empty()) {
-      ::dup2(::open(run.output_path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
-    }
-    if (run.stdout_to_stderr || !run.output_path.empty()) ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  });
+  const pid_t child = start(run.command, [&] { set_up_child(run); });
 
   ProgramEnd end;
   std::optional<int> status;

@@ -18,7 +18,7 @@ std::string find_own_library(const std::string& name) {
   const std::string own = own_path();
   const std::string folder = own.substr(0, own.rfind('/') + 1);
   for (const char* place : {"", JX_INJECT_FOLDER_FROM_BIN "/"}) {
-    std::string path = folder + place + name;
+    std::string path = strf("{}{}{}", folder, place, name);
     if (is_regular_file(path)) return path;
   }
   throw Error(
