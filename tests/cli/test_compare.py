@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import tarfile
 import xml.etree.ElementTree as ElementTree
 
@@ -143,9 +144,14 @@ class Compare(ProgramTest):
     def test_ten_real_reports_never_fail_each_other_and_a_shared_gpu_fails_them_all(self):
         paths = [path for path in self.unpack_trial() if path.match("bench-?.json")]
         self.assertEqual(len(paths), 10)
+        # Under an emulator or the sanitizers, all ninety pairs would take over a minute.
+        is_slow = "JX_EMULATOR" in os.environ or "JX_SANITIZED" in os.environ
+        paths = paths[:2] if is_slow else paths
         pairs = itertools.permutations(paths, 2)
         codes = [execute([PROGRAM, "compare", *pair]).returncode for pair in pairs]
-        self.assertEqual((codes.count(0), codes.count(4)), (11, 79))
+        self.assertLessEqual(set(codes), {0, 4})
+        if not is_slow:
+            self.assertEqual((codes.count(0), codes.count(4)), (11, 79))
         for path in paths:
             self.run_program("compare", path, "bench-shared.json", code=1)
 

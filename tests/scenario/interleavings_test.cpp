@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "scenario/predict.hpp"
 #include "scenario/reading.hpp"
+#include "support/slow_build.hpp"
 
 namespace jx {
 namespace {
@@ -196,7 +197,7 @@ Pairs predicted_races(const std::vector<Move>& moves, const std::vector<int>& in
 TEST(Interleavings, TheRulesFindExactlyThePairsThatCanSwap) {
   Random random(1);
   int racy = 0;
-  constexpr int kScripts = 1500;
+  const int kScripts = is_slow_build() ? 300 : 1500;
   for (int trial = 0; trial < kScripts; ++trial) {
     const std::vector<Move> moves = random_moves(random);
     const Pairs races = Machine(moves).races;

@@ -6,6 +6,7 @@
 #include "render/report_text.hpp"
 #include "support/expect.hpp"
 #include "support/fake_process.hpp"
+#include "support/slow_build.hpp"
 #include "timeline/target.hpp"
 
 namespace jx {
@@ -257,7 +258,7 @@ TEST(RecordingFile, DamageGivesAReportOrAnInputError) {
   const std::string file = encode_recording(program.recording());
   Random random(1);
   int refused = 0;
-  for (int trial = 0; trial < 3000; ++trial) {
+  for (int trial = 0; trial < (is_slow_build() ? 800 : 3000); ++trial) {
     std::string damaged = file;
     for (int i = 0; i < 2; ++i) {
       damaged[file.size() - 1 - random.next() % (file.size() - file.find("conv"))] =
