@@ -258,7 +258,8 @@ TEST(RecordingFile, DamageGivesAReportOrAnInputError) {
   const std::string file = encode_recording(program.recording());
   Random random(1);
   int refused = 0;
-  for (int trial = 0; trial < (is_slow_build() ? 800 : 3000); ++trial) {
+  const int trials = is_slow_build() ? 800 : 3000;
+  for (int trial = 0; trial < trials; ++trial) {
     std::string damaged = file;
     for (int i = 0; i < 2; ++i) {
       damaged[file.size() - 1 - random.next() % (file.size() - file.find("conv"))] =
@@ -274,7 +275,7 @@ TEST(RecordingFile, DamageGivesAReportOrAnInputError) {
     ASSERT_FALSE(render_text(Json::parse(to_json(report_on(*recording)).dump()), false).empty());
   }
   EXPECT_GT(refused, 100);
-  EXPECT_LT(refused, 2900);
+  EXPECT_LT(refused, trials - trials / 30);
 }
 
 }  // namespace
