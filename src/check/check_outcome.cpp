@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "check/hazard_rows.hpp"
+#include "report/program_failure.hpp"
 #include "trace/trace_outcome.hpp"
 
 namespace jx {
@@ -155,14 +156,10 @@ CheckReport report_on_check(const CheckReport& setup, const RunRecording& run,
 }
 
 Exit exit_for(const CheckReport& report) {
-  Exit exit = report.complete && report.results.empty() ? Exit::Ok : Exit::NoVerdict;
-  for (const Finding& finding : report.findings) {
-    if (finding.id == "program-failed") exit = Exit::RunFailed;
-  }
-  const bool any_certain =
-      std::any_of(report.results.begin(), report.results.end(),
-                  [](const CheckRow& row) { return row.certainty == Certainty::Certain; });
-  return any_certain ? Exit::Against : exit;
+  const auto is_certain = [](const CheckRow& row) { return row.certainty == Certainty::Certain; };
+  if (std::any_of(report.results.begin(), report.results.end(), is_certain)) return Exit::Against;
+  if (failure_in(report.findings) != nullptr) return Exit::RunFailed;
+  return report.complete && report.results.empty() ? Exit::Ok : Exit::NoVerdict;
 }
 
 }  // namespace jx

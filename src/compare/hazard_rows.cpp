@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "compare/metric.hpp"
 #include "compare/rows.hpp"
+#include "report/program_failure.hpp"
 
 namespace jx {
 namespace {
@@ -63,12 +64,9 @@ void compare_rows(const CheckReport& base, const CheckReport& now, CompareReport
     out.differences.push_back({"processes watched", std::to_string(base.watched.processes),
                                std::to_string(now.watched.processes), true});
   }
-  for (const Finding& finding : now.findings) {
-    const auto is_same = [&](const Finding& other) { return other.id == finding.id; };
-    if (finding.id == "program-failed" &&
-        std::none_of(base.findings.begin(), base.findings.end(), is_same)) {
-      out.results.push_back({"the program", Verdict::Fails, finding.message});
-    }
+  const Finding* failure = failure_in(now.findings);
+  if (failure != nullptr && failure_in(base.findings) == nullptr) {
+    out.results.push_back({"the program", Verdict::Fails, failure->message});
   }
   for (const RowPair<CheckRow>& pair : pair_hazards(base, now)) {
     out.results.push_back(judge_hazard(pair));

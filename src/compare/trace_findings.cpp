@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "compare/differences.hpp"
+#include "report/program_failure.hpp"
 
 namespace jx {
 namespace {
@@ -16,7 +17,7 @@ std::string place_in_source(const std::optional<std::string>& file,
 
 /// Those about the program. The rest are about the trace or the board, and are judged elsewhere.
 std::vector<const Finding*> about_the_program(const TraceReport& report) {
-  static const std::set<std::string> of_the_trace = {"program-failed", "nothing-recorded",
+  static const std::set<std::string> of_the_trace = {kProgramFailed, "nothing-recorded",
                                                      "incomplete", "records-lost"};
   std::vector<const Finding*> findings;
   for (const Finding& finding : report.findings) {

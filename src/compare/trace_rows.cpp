@@ -8,6 +8,7 @@
 #include "compare/timing.hpp"
 #include "compare/trace_findings.hpp"
 #include "compare/trace_side.hpp"
+#include "report/program_failure.hpp"
 #include "stats/summary.hpp"
 
 namespace jx {
@@ -52,13 +53,6 @@ double frames_scale(const TraceSide& base, const TraceSide& now,
   return 1;
 }
 
-const Finding* failure_of(const TraceReport& report) {
-  for (const Finding& finding : report.findings) {
-    if (finding.id == "program-failed") return &finding;
-  }
-  return nullptr;
-}
-
 class TraceComparison {
  public:
   TraceComparison(const TraceReport& base, const TraceReport& now, CompareReport& out)
@@ -81,8 +75,10 @@ class TraceComparison {
     out_.base_runs = static_cast<int>(base_.runs());
     out_.new_runs = static_cast<int>(new_.runs());
     add_differences();
-    if (failure_of(new_report_) != nullptr && failure_of(base_report_) == nullptr) {
-      out_.results.push_back({"the program", Verdict::Fails, failure_of(new_report_)->message});
+    if (failure_in(new_report_.findings) != nullptr &&
+        failure_in(base_report_.findings) == nullptr) {
+      out_.results.push_back(
+          {"the program", Verdict::Fails, failure_in(new_report_.findings)->message});
     }
     if (base_.runs() == 0 || new_.runs() == 0) return;
     frame_us_ = median(base_.period_us(false));

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/condition_findings.hpp"
+#include "report/program_failure.hpp"
 
 namespace jx {
 namespace {
@@ -66,7 +67,7 @@ std::vector<Finding> caveats(const Recording& recording, const TraceReport& repo
 }  // namespace
 
 Finding program_failed(int exit_status, std::optional<int> signal) {
-  return {"program-failed", Severity::Error, Basis::Measured,
+  return {kProgramFailed, Severity::Error, Basis::Measured,
           signal ? strf("The program was ended by signal {} ({}).", *signal, ::strsignal(*signal))
                  : strf("The program exited with status {}.", exit_status),
           ""};
