@@ -9,11 +9,20 @@ namespace jx {
 /// An address inside each call in progress, innermost first. For a frame that a signal
 /// interrupted, it is that of the very instruction.
 struct CallStack {
-  std::array<Address, 64> addresses;
+  static constexpr std::size_t kDeepest = 64;
+
+  std::array<Address, kDeepest> addresses;
   std::size_t depth;
+
+  /// A return address may be on the line after the call.
+  void add_return_to(Address address) { addresses[depth++] = address - 1; }
 };
 
+/// For each call, where the processor's convention has its return address kept. Code need not
+/// follow the convention, so this is a guess. It is 0 for a frame that a signal interrupted.
+using ReturnSlots = std::array<Address, CallStack::kDeepest>;
+
 /// The calling thread's. It allocates nothing, and sees through a signal's frame.
-CallStack current_stack();
+CallStack current_stack(ReturnSlots* slots = nullptr);
 
 }  // namespace jx

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "guard/known_stacks.hpp"
 #include "inject/python_frames.hpp"
 #include "inject/recorder.hpp"
 
@@ -76,7 +77,8 @@ std::uint32_t site_number(std::uint32_t function, TakeStack take_stack) {
 }  // namespace
 
 std::uint32_t current_site(std::uint32_t function) {
-  return site_number(function, current_stack);
+  static auto* const stacks = new KnownStacks;
+  return site_number(function, [] { return stacks->current(); });
 }
 
 std::uint32_t site_of_stack(const CallStack& stack) {
