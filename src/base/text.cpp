@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/utf8.hpp"
 
 namespace jx {
 namespace {
@@ -36,13 +37,6 @@ CodePoint decode_utf8(std::string_view text) {
   const bool overlong = (length == 3 && value < 0x800) || (length == 4 && value < 0x10000);
   if (overlong || value > 0x10ffff || (value >= 0xd800 && value < 0xe000)) return {};
   return {value, length};
-}
-
-void append_utf8(std::string& out, unsigned value) {
-  const unsigned tail = value < 0x80 ? 0 : value < 0x800 ? 1 : value < 0x10000 ? 2 : 3;
-  const unsigned lead = tail == 0 ? 0 : 0xff80U >> tail;
-  out += static_cast<char>(lead | value >> (6 * tail));
-  for (unsigned i = tail; i-- > 0;) out += static_cast<char>(0x80U | (value >> (6 * i) & 0x3fU));
 }
 
 bool steers_terminal(unsigned value) {

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/utf8.hpp"
+
 namespace jx::inject {
 namespace {
 
@@ -46,13 +48,11 @@ bool is_entry_frame(const char* frame, int minor) {
 
 void append_code_point(std::string& out, std::uint32_t value) {
   // Python keeps a file name's undecodable bytes as these surrogates.
-  if (value < 0x80 || (value >= 0xdc80 && value <= 0xdcff)) {
+  if (value >= 0xdc80 && value <= 0xdcff) {
     out += static_cast<char>(value);
-    return;
+  } else {
+    append_utf8(out, value);
   }
-  const unsigned tail = value < 0x800 ? 1 : value < 0x10000 ? 2 : 3;
-  out += static_cast<char>(0xff80U >> tail | value >> (6 * tail));
-  for (unsigned i = tail; i-- > 0;) out += static_cast<char>(0x80U | (value >> (6 * i) & 0x3fU));
 }
 
 }  // namespace
