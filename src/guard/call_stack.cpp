@@ -2,27 +2,26 @@
 
 #include <unwind.h>
 
-#include <utility>
-
 namespace jx {
 namespace {
 
 struct Walk {
   CallStack& stack;
-  ReturnSlots* slots;
-  Address callees_record;
+  FramePlaces* places;
 };
 
-Address return_slot([[maybe_unused]] _Unwind_Context* context, [[maybe_unused]] Walk& walk) {
+FramePlace place_of([[maybe_unused]] _Unwind_Context* context,
+                    [[maybe_unused]] const FramePlace& callee) {
 #if defined(__x86_64__)
-  return ::_Unwind_GetCFA(context) - sizeof(Address);  // just under the caller's frame
+  constexpr int kRbp = 6;
+  return {::_Unwind_GetCFA(context) - sizeof(Address), ::_Unwind_GetGR(context, kRbp)};
 #elif defined(__aarch64__)
-  constexpr int kFramePointer = 29;  // to the callee's record, whose second word it is
-  const Address record =
-      std::exchange(walk.callees_record, ::_Unwind_GetGR(context, kFramePointer));
-  return record < ::_Unwind_GetCFA(context) ? record + sizeof(Address) : 0;
+  // It is the second word of the record that the callee's frame pointer points to.
+  constexpr int kX29 = 29;
+  const bool has_record = callee.frame_pointer < ::_Unwind_GetCFA(context);
+  return {has_record ? callee.frame_pointer + sizeof(Address) : 0, ::_Unwind_GetGR(context, kX29)};
 #else
-  return 0;
+  return {};
 #endif
 }
 
@@ -35,7 +34,10 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* so_far) {
   if (is_exact != 0) {
     stack.addresses[stack.depth++] = address;
   } else {
-    if (walk.slots != nullptr) (*walk.slots)[stack.depth] = return_slot(context, walk);
+    if (FramePlaces* places = walk.places) {
+      const FramePlace callee = stack.depth > 0 ? (*places)[stack.depth - 1] : FramePlace{};
+      (*places)[stack.depth] = place_of(context, callee);
+    }
     stack.add_return_to(address);
   }
   return stack.depth < CallStack::kDeepest ? _URC_NO_REASON : _URC_END_OF_STACK;
@@ -43,10 +45,10 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* so_far) {
 
 }  // namespace
 
-CallStack current_stack(ReturnSlots* slots) {
+CallStack current_stack(FramePlaces* places) {
   CallStack stack{};
-  if (slots != nullptr) *slots = {};
-  Walk walk{stack, slots, 0};
+  if (places != nullptr) *places = {};
+  Walk walk{stack, places};
   ::_Unwind_Backtrace(add_frame, &walk);
   return stack;
 }

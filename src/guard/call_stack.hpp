@@ -18,11 +18,16 @@ struct CallStack {
   void add_return_to(Address address) { addresses[depth++] = address - 1; }
 };
 
-/// For each call, where the processor's convention has its return address kept. Code need not
-/// follow the convention, so this is a guess. It is 0 for a frame that a signal interrupted.
-using ReturnSlots = std::array<Address, CallStack::kDeepest>;
+struct FramePlace {
+  /// Where the processor's convention keeps the address by which the frame is returned to. Code
+  /// need not follow the convention, so this is a guess. It is 0 for a frame that a signal
+  /// interrupted.
+  Address return_slot;
+  Address frame_pointer;  ///< That register, whatever the frame uses it for.
+};
+using FramePlaces = std::array<FramePlace, CallStack::kDeepest>;
 
 /// The calling thread's. It allocates nothing, and sees through a signal's frame.
-CallStack current_stack(ReturnSlots* slots = nullptr);
+CallStack current_stack(FramePlaces* places = nullptr);
 
 }  // namespace jx

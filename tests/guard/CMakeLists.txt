@@ -1,6 +1,8 @@
 # Linked ahead of the C library, the shim stands in front of it as it does when preloaded.
 jx_test_program(guard-tests FOLDERS ${CMAKE_CURRENT_SOURCE_DIR}
   LINK -Wl,--no-as-needed jetson-xfer-shim jx_watch GTest::gtest_main)
+# Unoptimised frames all have frame pointers, and overwrite the old words that could mislead.
+set_source_files_properties(known_stacks_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 gtest_discover_tests(guard-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
 if(JX_HAS_CUDA)

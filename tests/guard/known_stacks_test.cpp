@@ -11,7 +11,7 @@
 namespace jx {
 namespace {
 
-/// Each letter is a call, of one of the three kinds of frame below.
+/// Each letter is a call, of one of the kinds of frame below.
 struct Descent {
   KnownStacks& known;
   const char* path;
@@ -46,25 +46,35 @@ void keep(const void* local) {
   __asm__ volatile("" : : "r"(local) : "memory");
 }
 
-template <int Twin>
+template <std::size_t Bytes>
 __attribute__((noinline)) void fixed_frame(Descent descent) {
-  const int local = Twin;
+  std::array<char, Bytes> untouched;
+  descend(descent);
+  keep(&untouched);
+}
+
+__attribute__((noinline)) void realigned_frame(Descent descent) {
+  alignas(64) char untouched;
+  descend(descent);
+  keep(&untouched);
+}
+
+template <std::size_t Alignment>
+__attribute__((noinline)) void varying_frame(Descent descent) {
+  alignas(Alignment) char local;
+  const void* untouched = alloca(descent.varying_bytes);
   descend(descent);
   keep(&local);
+  keep(untouched);
 }
 
-__attribute__((noinline)) void varying_frame(Descent descent) {
-  const void* local = alloca(descent.varying_bytes);
-  descend(descent);
-  keep(local);
-}
-
+/// All are called from one line, as virtual functions are, and leave old words in their frames.
 __attribute__((noinline)) void descend(Descent descent) {
+  static const std::map<char, void (*)(Descent)> frames = {
+      {'a', fixed_frame<16>}, {'b', fixed_frame<48>},  {'c', fixed_frame<64>},
+      {'r', realigned_frame}, {'v', varying_frame<1>}, {'w', varying_frame<64>}};
   const char letter = *descent.path++;
-  if (letter == '\0') compare_with_unwinder(descent.known);
-  if (letter == 'a') fixed_frame<1>(descent);
-  if (letter == 'b') fixed_frame<2>(descent);
-  if (letter == 'v') varying_frame(descent);
+  letter == '\0' ? compare_with_unwinder(descent.known) : frames.find(letter)->second(descent);
   keep(&letter);
 }
 // NOLINTEND(misc-no-recursion)
@@ -84,21 +94,20 @@ TEST(KnownStacks, UnwindsEachStackOnceEvenWhereTwoStartAtOnePlace) {
 TEST(KnownStacks, AgreesWithTheUnwinderWhateverAFramesSize) {
   KnownStacks known;
   std::mt19937 random(4);
-  constexpr std::size_t kTrials = 3000;
+  constexpr std::size_t kTrials = 4000;
   for (std::size_t trial = 0; trial < kTrials && !HasFailure(); ++trial) {
-    std::string path(1 + random() % 4, 'a');
-    for (char& letter : path) letter = "ab"[random() % 2];
-    if (random() % 2 == 0) path[random() % path.size()] = 'v';
-    descend({known, path.c_str(), 16 * (1 + random() % 8)});
+    std::string path(1 + random() % 3, 'a');
+    for (char& letter : path) letter = "abcrvw"[random() % 6];
+    descend({known, path.c_str(), 16 * (1 + random() % 4)});
   }
-  EXPECT_LT(known.unwound(), kTrials / 2);
+  EXPECT_LT(known.unwound(), kTrials * 3 / 4);
 }
 
-TEST(KnownStacks, DoesNotTrustAStackThatWasCutShort) {
+TEST(KnownStacks, KnowsAStackThatIsCutShort) {
   KnownStacks known;
   const std::string deep(CallStack::kDeepest, 'a');
   descend_each(known, {deep, deep});
-  EXPECT_EQ(known.unwound(), 2U);
+  EXPECT_EQ(known.unwound(), 1U);
 }
 
 TEST(KnownStacks, DoesNotTrustAStackThroughASignal) {
@@ -112,8 +121,8 @@ TEST(KnownStacks, DoesNotTrustAStackThroughASignal) {
 
 TEST(KnownStacks, ServesThreadsAtOnce) {
   KnownStacks known;
-  std::vector<std::string> paths;
-  for (int i = 0; i < 200; ++i) paths.emplace_back(i % 2 == 0 ? "ab" : "ba");
+  std::vector<std::string> paths(200, "ab");
+  for (std::size_t i = 0; i < paths.size(); i += 2) paths[i] = "ba";
   std::thread other([&] { descend_each(known, paths); });
   descend_each(known, paths);
   other.join();
