@@ -1,12 +1,14 @@
 // While pages are guarded, SIGSEGV and SIGBUS come to us first. The program goes on seeing, setting
 // and getting its own handlers.
 
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
 
 #include "shim/interpose.hpp"
+#include "shim/masks.hpp"
 
 namespace jx::shim {
 
@@ -28,13 +30,6 @@ std::array<ProgramsAction, 2> programs_actions;
 
 /// The process that has our handler. A child of vfork shares our memory, and not our handlers.
 std::atomic<pid_t> owner{0};
-
-/// The system kills a thread that faults with SIGSEGV blocked, so we never let it be. This is
-/// whether the thread thinks that it is.
-__attribute__((tls_model("initial-exec"))) thread_local bool thinks_blocked = false;
-
-/// Likewise for the mask of each other signal's handler.
-std::array<std::atomic<bool>, NSIG> handler_thinks_blocked;
 
 bool is_ours(int signal) {
   return (signal == SIGSEGV || signal == SIGBUS) && owner != 0 && owner == ::getpid();
@@ -63,15 +58,10 @@ JX_INTERPOSE(sigaction, int, (int signal, const Action* action, Action* old)) {
     if (action != nullptr) stand_in_for(signal, wanted);
     return 0;
   }
-  if (signal <= 0 || signal >= NSIG || signal == SIGSEGV) {
-    return next_sigaction()(signal, action, old);
-  }
-  const bool blocks = ::sigismember(&wanted.sa_mask, SIGSEGV) == 1;
-  ::sigdelset(&wanted.sa_mask, SIGSEGV);
+  if (signal == SIGSEGV) return next_sigaction()(signal, action, old);
+  wanted.sa_mask = real_mask(wanted.sa_mask);
   const int result = next_sigaction()(signal, action != nullptr ? &wanted : nullptr, old);
-  std::atomic<bool>& blocked = handler_thinks_blocked[static_cast<std::size_t>(signal)];
-  if (result == 0 && old != nullptr && blocked) ::sigaddset(&old->sa_mask, SIGSEGV);
-  if (result == 0 && action != nullptr) blocked = blocks;
+  if (result == 0 && old != nullptr) show_as_wanted(old->sa_mask);
   return result;
 }
 
@@ -84,15 +74,20 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 
   const Action action = programs_action(signal).get();
   const Action by_default{};
-  const bool was_blocked = thinks_blocked;
-  if (has_handler(action) && !(is_fault && signal == SIGSEGV && was_blocked)) {
+  sigset_t& interrupted = static_cast<ucontext_t*>(context)->uc_sigmask;
+  const bool was_blocked = signal == SIGSEGV && thinks_blocked(interrupted);
+  if (was_blocked && info->si_code == SI_TKILL) {
+    // A handler has raised it again, to take effect when it returns.
+    ::sigaddset(&interrupted, SIGSEGV);
+    really_block_faults();
+    ::raise(signal);
+  } else if (has_handler(action) && !(is_fault && was_blocked)) {
     if (has(action, SA_RESETHAND)) own_sigaction(signal, &by_default, nullptr);
     if (has(action, SA_SIGINFO)) {
       action.sa_sigaction(signal, info, context);
     } else {
       action.sa_handler(signal);
     }
-    thinks_blocked = was_blocked;
   } else if (is_fault || action.sa_handler != SIG_IGN) {  // NOLINT
     // A fault comes again by itself, and leaves a core dump that shows its own instruction.
     next_sigaction()(signal, &by_default, nullptr);
@@ -107,8 +102,11 @@ void stand_in_for(int signal, const Action& action) {
   ++kept.changes;
   Action ours = has_handler(action) ? action : Action{};
   ours.sa_sigaction = on_signal;
-  ours.sa_flags =
-      static_cast<int>((static_cast<unsigned>(ours.sa_flags) | SA_SIGINFO) & ~SA_RESETHAND);
+  // The handler may itself touch a guarded page.
+  if (!has(ours, SA_NODEFER)) ::sigaddset(&ours.sa_mask, signal);
+  ours.sa_mask = real_mask(ours.sa_mask);
+  const unsigned flags = static_cast<unsigned>(ours.sa_flags) | SA_SIGINFO | SA_NODEFER;
+  ours.sa_flags = static_cast<int>(flags & ~SA_RESETHAND);
   next_sigaction()(signal, &ours, nullptr);
 }
 
@@ -122,20 +120,6 @@ sighandler_t set_handler(Next next, int signal, sighandler_t handler, unsigned f
   return action.sa_handler;
 }
 
-template <class Next>
-int set_mask(Next next, int how, const sigset_t* mask, sigset_t* old) {
-  sigset_t wanted = mask != nullptr ? *mask : sigset_t{};
-  const bool names_it = ::sigismember(&wanted, SIGSEGV) == 1;
-  if (how != SIG_UNBLOCK) ::sigdelset(&wanted, SIGSEGV);
-  const int result = next(how, mask != nullptr ? &wanted : nullptr, old);
-  if (result != 0) return result;
-  if (old != nullptr && thinks_blocked) ::sigaddset(old, SIGSEGV);
-  if (mask != nullptr && (names_it || how == SIG_SETMASK)) {
-    thinks_blocked = names_it && how != SIG_UNBLOCK;
-  }
-  return 0;
-}
-
 }  // namespace
 
 JX_INTERPOSE(signal, sighandler_t, (int signal, sighandler_t handler)) {
@@ -147,14 +131,6 @@ JX_INTERPOSE_AS(sysv_signal, "__sysv_signal", sighandler_t, (int signal, sighand
   return set_handler(next_sysv_signal(), signal, handler, SA_RESETHAND | SA_NODEFER);
 }
 
-JX_INTERPOSE(sigprocmask, int, (int how, const sigset_t* mask, sigset_t* old)) {
-  return set_mask(next_sigprocmask(), how, mask, old);
-}
-
-JX_INTERPOSE(pthread_sigmask, int, (int how, const sigset_t* mask, sigset_t* old)) {
-  return set_mask(next_pthread_sigmask(), how, mask, old);
-}
-
 extern "C" __attribute__((visibility("default"))) void jetson_xfer_set_hooks_1(
     const ShimHooks* new_hooks) {
   const bool had_hooks = hooks.exchange(new_hooks) != nullptr;
@@ -164,7 +140,7 @@ extern "C" __attribute__((visibility("default"))) void jetson_xfer_set_hooks_1(
       next_sigaction()(signal, &programs_action(signal).get(), nullptr);
     } else {
       Action action{};
-      next_sigaction()(signal, nullptr, &action);
+      own_sigaction(signal, nullptr, &action);
       stand_in_for(signal, action);
     }
   }

@@ -1,11 +1,15 @@
 // The program's own crashes, handlers, masks and forks, while pages are guarded.
 
+#include <poll.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 
 #include <csetjmp>
 #include <csignal>
+#include <functional>
 #include <thread>
 
 #include "guard/watched.hpp"
@@ -16,6 +20,7 @@ namespace {
 sigjmp_buf recovery;
 void* volatile fault_address = nullptr;
 volatile int handled = 0;
+const Buffer* touched = nullptr;
 
 void recover(int /*signal*/, siginfo_t* info, void* /*context*/) {
   fault_address = info->si_addr;
@@ -27,11 +32,46 @@ void crash_at(void* address) {
   if (sigsetjmp(recovery, 1) == 0) *static_cast<volatile char*>(address) = 1;
 }
 
+bool is_blocked(int signal) {
+  sigset_t signals;
+  ::pthread_sigmask(SIG_BLOCK, nullptr, &signals);
+  return ::sigismember(&signals, signal) == 1;
+}
+
+void block_everything() {
+  sigset_t signals;
+  ::sigfillset(&signals);
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
+/// The status of a child that runs `body`. A fork ends the session, so it starts one of its own.
+int status_after(const std::function<void()>& body) {
+  struct Again : Watched {
+    void TestBody() override {}
+  };
+  const pid_t child = ::fork();
+  if (child == 0) {
+    const rlimit no_core{};
+    ::setrlimit(RLIMIT_CORE, &no_core);
+    const Again again;
+    body();
+    ::_exit(0);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  return status;
+}
+
+bool is_segmentation_fault(int status) {
+  return WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV;
+}
+
 class Signals : public Watched {
  protected:
   Signals() {
     download(mask, 0, mask.ints);
     handled = 0;
+    touched = &mask;
     ::sigaction(SIGSEGV, nullptr, &before_);
   }
   ~Signals() override { ::sigaction(SIGSEGV, &before_, nullptr); }
@@ -96,27 +136,67 @@ TEST_F(Signals, ASmallSignalStackIsEnough) {
 
 TEST_F(Signals, AThreadThatBlocksEverySignalSurvivesAndSeesItsOwnMask) {
   std::thread([&] {
-    sigset_t signals;
-    ::sigfillset(&signals);
-    ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+    block_everything();
     errno = EDOM;
     const int value = mask.cpu[0];
     EXPECT_EQ(errno + value, EDOM);
-    ::pthread_sigmask(SIG_SETMASK, nullptr, &signals);
-    EXPECT_EQ(::sigismember(&signals, SIGSEGV), 1);
+    EXPECT_TRUE(is_blocked(SIGSEGV));
+    std::thread([] { EXPECT_TRUE(is_blocked(SIGSEGV)); }).join();
   }).join();
   EXPECT_EQ(found().size(), 1U);
 }
 
 TEST_F(Signals, SoDoesAHandlerOfAnotherSignal) {
-  static const Buffer* touched = nullptr;
-  touched = &mask;
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { touched->cpu[0] = 5; };
   ::sigfillset(&action.sa_mask);
   ::sigaction(SIGUSR1, &action, nullptr);
   ::raise(SIGUSR1);
   EXPECT_EQ(mask.gpu[0], 5);
+}
+
+TEST_F(Signals, SoDoesOneThatRunsUnderTheMaskOfAWait) {
+  const int epoll = ::epoll_create1(0);
+  epoll_event event{};
+  sigset_t others;
+  ::sigfillset(&others);
+  ::sigdelset(&others, SIGUSR1);
+  const std::vector<std::function<int()>> waits = {
+      [&] { return ::sigsuspend(&others); }, [&] { return ::ppoll(nullptr, 0, nullptr, &others); },
+      [&] { return ::pselect(0, nullptr, nullptr, nullptr, nullptr, &others); },
+      [&] { return ::epoll_pwait(epoll, &event, 1, -1, &others); }};
+  std::signal(SIGUSR1, [](int /*signal*/) { touched->cpu[0] = touched->cpu[0] + 1; });
+  std::thread([&] {
+    block_everything();
+    for (const auto& wait : waits) {
+      download(mask, 0, mask.ints);
+      ::raise(SIGUSR1);
+      EXPECT_EQ(wait(), -1);
+    }
+  }).join();
+  EXPECT_EQ(mask.gpu[0], 4);
+  ::close(epoll);
+}
+
+TEST_F(Signals, SoDoesTheProgramsOwnHandlerOfFaults) {
+  handle_with([](int signal, siginfo_t* info, void* context) {
+    touched->cpu[0] = is_blocked(SIGSEGV) ? 5 : 6;
+    recover(signal, info, context);
+  });
+  crash_at(closed);
+  EXPECT_EQ(mask.gpu[0], 5);
+  EXPECT_FALSE(is_blocked(SIGSEGV));
+}
+
+TEST_F(Signals, AJumpRestoresTheMaskThatTheProgramSees) {
+  handle_with(recover);
+  if (sigsetjmp(recovery, 1) == 0) {
+    block_everything();
+    siglongjmp(recovery, 1);
+  }
+  ASSERT_FALSE(is_blocked(SIGSEGV));
+  crash_at(closed);
+  EXPECT_EQ(handled, 1);
 }
 
 TEST_F(Signals, AForkFindsEveryPageOpenAndTheProgramsHandler) {
@@ -132,25 +212,37 @@ TEST_F(Signals, AForkFindsEveryPageOpenAndTheProgramsHandler) {
   EXPECT_FALSE(is_readable(mask.address()));
 }
 
-// A fork ends the session, so the child starts one of its own.
 TEST_F(Signals, WithNoHandlerACrashOrASentSignalEndsTheProgramAsEver) {
-  struct Again : Watched {
-    void TestBody() override {}
-  };
   for (const bool is_sent : {false, true}) {
-    const pid_t child = ::fork();
-    if (child == 0) {
-      const rlimit no_core{};
-      ::setrlimit(RLIMIT_CORE, &no_core);
-      const Again again;
-      std::signal(SIGSEGV, SIG_DFL);  // NOLINT
-      is_sent ? static_cast<void>(::raise(SIGSEGV)) : crash_at(closed);
-      ::_exit(0);
-    }
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV) << status;
+    EXPECT_PRED1(is_segmentation_fault, status_after([&] {
+                   std::signal(SIGSEGV, SIG_DFL);  // NOLINT
+                   is_sent ? static_cast<void>(::raise(SIGSEGV)) : crash_at(closed);
+                 }));
   }
+}
+
+TEST_F(Signals, AHandlerThatCrashesRunsOnce) {
+  EXPECT_PRED1(is_segmentation_fault, status_after([&] {
+                 handle_with([](int /*signal*/, siginfo_t* info, void* /*context*/) {
+                   touched->gpu[0] += 1;
+                   *static_cast<volatile char*>(info->si_addr) = 1;
+                 });
+                 crash_at(closed);
+               }));
+  EXPECT_EQ(mask.gpu[0], 1);
+}
+
+TEST_F(Signals, AHandlerThatRaisesItAgainRunsToItsEnd) {
+  EXPECT_PRED1(is_segmentation_fault, status_after([&] {
+                 handle_with(
+                     [](int signal, siginfo_t* /*info*/, void* /*context*/) {
+                       ::raise(signal);
+                       touched->gpu[0] += 1;
+                     },
+                     SA_RESETHAND);
+                 crash_at(closed);
+               }));
+  EXPECT_EQ(mask.gpu[0], 1);
 }
 
 }  // namespace
