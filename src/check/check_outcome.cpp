@@ -37,11 +37,13 @@ std::vector<Gap> gaps_in(const RunRecording& run, const CheckReport& report) {
       {Counted::Refusals, "protection-refused", "hold",
        "{} whose pages the system would not protect."},
       {Counted::Uncompared, "uncompared", "time",
-       "Whether the GPU changed what the CPU touched, {}, to keep the program fast."},
+       "Whether the GPU changed what the CPU touched, {}: after a store to the page, or to keep "
+       "the program fast."},
       {Counted::UnreadKernels, "unread-kernels", "kernel",
        "{} whose parameters could not be found."},
       {Counted::UnreadWork, "unread-work", "call",
-       "{} with work that we cannot see into: a batch of copies, or a graph with a host node."},
+       "{} with work that we cannot see into: a batch of copies, a 3D copy with gaps, or a graph "
+       "with a host node."},
       {Counted::Excused, "excused", "time",
        "Memory in use by a host function or a prefetch to the CPU, {}."},
       {Counted::UnseenOrdering, "unseen-ordering", "call",

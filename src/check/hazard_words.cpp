@@ -94,6 +94,9 @@ class SightingWords {
                "to.";
       case Doubt::OrderedUnseen:
         return " The program also orders its work by means that check does not follow.";
+      case Doubt::MayBeNeighbour:
+        return " The read is by a string function, such as strlen, which may start a little before "
+               "the bytes that it was given.";
       case Doubt::DriverForgave:
         return " This driver allowed it; an older one may not.";
       default:

@@ -2,6 +2,7 @@
 // these borrows its memory for as long as it lasts. The C library's own calls do not come through
 // here, which is why fread and fwrite need wrappers too.
 
+#include <alloca.h>
 #include <semaphore.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdio>
+#include <new>
 
 #include "shim/interpose.hpp"
 
@@ -56,27 +58,24 @@ class Borrower {
         .vector(header->msg_iov, header->msg_iovlen);
   }
 
-  /// The call counts messages, so of each that it received only the start is known to be written.
-  Borrower& messages(const mmsghdr* headers, unsigned count) {
-    if (guard_ == nullptr || headers == nullptr) return *this;
-    count = std::min<unsigned>(count, IOV_MAX);
-    loans_ = guard_->lend(
-        loans_, {function_, headers, count * sizeof *headers, true, Lending::kNotPayload});
-    for (unsigned i = 0; i < count; ++i) {
-      place_ = i;
-      message(&headers[i].msg_hdr);
-    }
-    return *this;
+  template <class Next, class... Arguments>
+  auto call(Next next, Arguments... arguments) {
+    const auto result = next(arguments...);
+    give_back(result > 0 ? static_cast<size_t>(result) : 0);
+    return result;
   }
 
-  /// `unit` is how many bytes the call's result counts as one.
-  template <class Next, class... Arguments>
-  auto call(size_t unit, Next next, Arguments... arguments) {
-    const auto result = next(arguments...);
-    if (loans_ != nullptr) {
-      guard_->take_back(loans_, result > 0 ? static_cast<size_t>(result) * unit : 0);
-    }
-    return result;
+  /// fread does not count the part of an item that it got, so it is asked for bytes instead.
+  template <class Transfer>
+  size_t call_for_items(size_t size, size_t count, Transfer transfer) {
+    size_t bytes = 0;
+    const bool overflows = __builtin_mul_overflow(size, count, &bytes);
+    if (loans_ == nullptr || overflows) return call(transfer, size, count);
+    return call(transfer, size_t{1}, bytes) / size;
+  }
+
+  void give_back(size_t transferred) {
+    if (loans_ != nullptr) guard_->take_back(loans_, transferred);
   }
 
  private:
@@ -91,6 +90,24 @@ class Borrower {
   void* loans_ = nullptr;
 };
 
+/// Each message is a transfer of its own, with its own length.
+template <class Call>
+int call_for_messages(const char* function, Way way, mmsghdr* headers, unsigned count, Call call) {
+  if (hooks == nullptr || headers == nullptr) return call();
+  count = std::min<unsigned>(count, IOV_MAX);
+  Borrower list(function, kReceives);
+  list.aside(headers, count * sizeof *headers);
+  auto* each = static_cast<Borrower*>(alloca((count + 1) * sizeof(Borrower)));
+  for (unsigned i = 0; i < count; ++i)
+    (new (each + i) Borrower(function, way))->message(&headers[i].msg_hdr);
+  const int result = call();
+  for (unsigned i = 0; i < count; ++i) {
+    each[i].give_back(static_cast<int>(i) < result ? headers[i].msg_len : 0);
+  }
+  list.give_back(0);
+  return result;
+}
+
 }  // namespace
 
 // The C library aborts if a semaphore's page is protected as it goes to sleep on it or wakes
@@ -99,7 +116,7 @@ class Borrower {
   JX_INTERPOSE(name, int, parameters) {          \
     return Borrower(#name, kReceives)            \
         .aside(semaphore, sizeof(sem_t))         \
-        .call(1, next_##name(), __VA_ARGS__);    \
+        .call(next_##name(), __VA_ARGS__);       \
   }
 
 JX_WRAP_SEMAPHORE(sem_wait, (void* semaphore), semaphore)
@@ -109,9 +126,9 @@ JX_WRAP_SEMAPHORE(sem_clockwait, (void* semaphore, clockid_t clock, const timesp
                   semaphore, clock, until)
 
 // `shown` is the function's name in a report, and `borrowed` what Borrower is to do.
-#define JX_WRAP(name, symbol, shown, way, parameters, borrowed, ...)           \
-  JX_INTERPOSE_AS(name, symbol, ssize_t, parameters) {                         \
-    return Borrower(#shown, way).borrowed.call(1, next_##name(), __VA_ARGS__); \
+#define JX_WRAP(name, symbol, shown, way, parameters, borrowed, ...)        \
+  JX_INTERPOSE_AS(name, symbol, ssize_t, parameters) {                      \
+    return Borrower(#shown, way).borrowed.call(next_##name(), __VA_ARGS__); \
   }
 
 // A file offset has 64 bits on every system that we build for, so each 64 form is its plain one.
@@ -172,29 +189,31 @@ JX_WRAP(recvmsg, "recvmsg", recvmsg, kReceives, (int fd, msghdr* header, int fla
         message(header), fd, header, flags)
 
 JX_INTERPOSE(sendmmsg, int, (int fd, mmsghdr* headers, unsigned count, int flags)) {
-  return Borrower("sendmmsg", kSends)
-      .messages(headers, count)
-      .call(1, next_sendmmsg(), fd, headers, count, flags);
+  return call_for_messages("sendmmsg", kSends, headers, count,
+                           [&] { return next_sendmmsg()(fd, headers, count, flags); });
 }
 
 JX_INTERPOSE(recvmmsg, int, (int fd, mmsghdr* headers, unsigned count, int flags, timespec* wait)) {
-  return Borrower("recvmmsg", kReceives)
-      .messages(headers, count)
-      .call(1, next_recvmmsg(), fd, headers, count, flags, wait);
+  return call_for_messages("recvmmsg", kReceives, headers, count,
+                           [&] { return next_recvmmsg()(fd, headers, count, flags, wait); });
 }
 
 #define JX_WRAP_STDIO(name, shown, way)                                             \
   JX_INTERPOSE(name, size_t, (void* data, size_t size, size_t count, FILE* file)) { \
     return Borrower(#shown, way)                                                    \
         .payload(data, size * count)                                                \
-        .call(size, next_##name(), data, size, count, file);                        \
+        .call_for_items(size, count, [&](size_t each, size_t items) {               \
+          return next_##name()(data, each, items, file);                            \
+        });                                                                         \
   }
 #define JX_WRAP_CHECKED_STDIO(name)                                                   \
   JX_INTERPOSE_AS(name, "__" #name, size_t,                                           \
                   (void* data, size_t room, size_t size, size_t count, FILE* file)) { \
     return Borrower("fread", kReceives)                                               \
         .payload(data, size * count)                                                  \
-        .call(size, next_##name(), data, room, size, count, file);                    \
+        .call_for_items(size, count, [&](size_t each, size_t items) {                 \
+          return next_##name()(data, room, each, items, file);                        \
+        });                                                                           \
   }
 
 #undef fread_unlocked

@@ -21,6 +21,7 @@ enum class Doubt : std::uint8_t {
   MayBeUnused,         ///< The pointer is one word of a larger parameter.
   AfterFree,           ///< A free came between the two, and may have waited.
   OrderedUnseen,       ///< The program orders work by means that we do not follow.
+  MayBeNeighbour,      ///< A string function may have loaded them on its way to other bytes.
   DriverForgave,       ///< The call succeeded.
 };
 

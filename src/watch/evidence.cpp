@@ -131,11 +131,12 @@ Address Evidence::first_change(Id buffer, AddressRange range) {
 void Evidence::suspect(Id buffer, AddressRange range, const HazardSighting& sighting,
                        bool since_baseline) {
   File& file = files_[buffer];
-  Suspicion suspicion{sighting, {range, {}}};
-  const bool is_taken =
-      file.suspicions.size() < kMostSuspicions &&
-      (since_baseline ||
-       take(suspicion.copy, range.within(AddressRange::of(range.begin, kMostSuspectBytes))));
+  const bool has_room = file.suspicions.size() < kMostSuspicions;
+  // The baseline serves for what is too much to copy.
+  const AddressRange copied =
+      range.within(AddressRange::of(range.begin, since_baseline ? 0 : kMostSuspectBytes));
+  Suspicion suspicion{sighting, {}, {copied.end, range.end}};
+  const bool is_taken = has_room && (since_baseline || take(suspicion.copy, copied));
   if (is_taken) file.suspicions.push_back(std::move(suspicion));
   if (!is_taken || file.baseline.bytes.empty()) ledger_.count(Counted::Uncompared);
 }
@@ -152,10 +153,22 @@ void Evidence::conclude(Id buffer) {
   if (files_.count(buffer) == 0) return;
   for (const Suspicion& suspicion : std::exchange(files_.at(buffer).suspicions, {})) {
     const Copy& copy = suspicion.copy;
-    const Address change =
-        copy.bytes.empty() ? first_change(buffer, copy.range) : first_change_from(copy, copy.range);
-    if (change < copy.range.end) ledger_.confirm(suspicion.sighting);
+    const AddressRange rest = suspicion.rest;
+    if ((!copy.range.empty() && first_change_from(copy, copy.range) < copy.range.end) ||
+        (!rest.empty() && first_change(buffer, rest) < rest.end)) {
+      ledger_.confirm(suspicion.sighting);
+    } else if (!is_sealed(copy, copy.range) || !is_sealed(files_.at(buffer).baseline, rest)) {
+      ledger_.count(Counted::Uncompared);
+    }
   }
+}
+
+bool Evidence::is_sealed(const Copy& copy, AddressRange range) const {
+  range = range.within(copy.range);
+  for (Address at = range.begin; at < range.end; at = page_start(at) + page_bytes()) {
+    if (!guard_.is_sealed_since(at, copy.taken_at)) return false;
+  }
+  return true;
 }
 
 }  // namespace jx

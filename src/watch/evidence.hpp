@@ -52,7 +52,8 @@ class Evidence {
 
   struct Suspicion {
     HazardSighting sighting;
-    Copy copy;  ///< With no bytes, the baseline serves.
+    Copy copy;
+    AddressRange rest;  ///< For which the baseline serves.
   };
 
   struct File {
@@ -64,6 +65,7 @@ class Evidence {
 
   bool take(Copy& copy, AddressRange range);
   Address first_change_from(const Copy& copy, AddressRange range);
+  bool is_sealed(const Copy& copy, AddressRange range) const;
   void drop_baseline(File& file);
 
   PageGuard& guard_;

@@ -12,6 +12,13 @@ const Hold& latest_of(const std::vector<Hold>& holds) {
                            [](const Hold& a, const Hold& b) { return a.serial < b.serial; });
 }
 
+/// Whether the copy holds whichever bytes the program meant.
+bool covers_slack(const Access& copy, const Touch& touch) {
+  const AddressRange meant =
+      AddressRange::of(touch.range.begin, touch.slack).within(touch.buffer->range);
+  return meant.empty() || (copy.pitch == 0 && meant.end <= copy.buffer + copy.offset + copy.bytes);
+}
+
 }  // namespace
 
 Id tag_of(std::uint32_t site, std::uint32_t name) {
@@ -62,6 +69,8 @@ bool Judge::judge_touch(const Touch& touch, const std::vector<Hazard>& hazards) 
   const auto report = [&](HazardKind kind, const Hold& hold) {
     HazardSighting sighting = describe(kind, touch.tag, touch.buffer->id(), {hold});
     sighting.doubt = doubt_about(hold, true);
+    if (!hold.is_kernel && !covers_slack(hold.access, touch))
+      sighting.doubt = Doubt::MayBeNeighbour;
     return ledger_.report(sighting, hold.serial);
   };
   if (!running.empty()) return report(HazardKind::ManagedTouchedWhileBusy, latest_of(running));
@@ -81,6 +90,7 @@ bool Judge::judge_against_kernels(const Touch& touch, const std::vector<Hold>& k
     sighting.doubt = std::max(sighting.doubt, doubt_about(kernel, true));
   }
   if (touch.buffer->is_shared) sighting.doubt = std::max(sighting.doubt, Doubt::OthersWrite);
+  if (touch.slack > 0) sighting.doubt = Doubt::MayBeNeighbour;
   if (sighting.doubt != Doubt::None) return ledger_.report(sighting, latest.serial);
   sighting.doubt = Doubt::Unchanged;
   const bool changed = touch.changed
@@ -88,7 +98,9 @@ bool Judge::judge_against_kernels(const Touch& touch, const std::vector<Hold>& k
                            : evidence_.first_change(buffer, touch.range) < touch.range.end;
   if (changed) sighting.doubt = Doubt::None;
   if (ledger_.report(sighting, latest.serial)) return true;
-  if (!touch.writes) {
+  if (touch.writes) {
+    ledger_.count(Counted::Uncompared);  // a later change may be the CPU's own
+  } else {
     evidence_.suspect(buffer, touch.range.within(guarded_part(*touch.buffer)), sighting, false);
   }
   return false;

@@ -21,6 +21,8 @@ struct Touch {
   Id tag = 0;
   /// If set, whether a kernel had changed these bytes, which can no longer be found out.
   std::optional<bool> changed = std::nullopt;
+  /// The bytes that the program meant may start up to this much further on.
+  std::size_t slack = 0;
 };
 
 /// Decides how sure each hazard is, and enters it in the ledger.

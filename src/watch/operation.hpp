@@ -62,6 +62,7 @@ struct Operation {
   CopyEnd to = {};
   bool synchronous = false;
   bool is_memset = false;
+  bool is_partial = false;  ///< It copies more than its ends describe.
 };
 
 using Operations = std::vector<Operation>;

@@ -46,11 +46,14 @@ void examine(void* argument) {
   const bool is_drivers =
       fault.is_drivers || (session.surroundings().passes_through_driver(fault.stack) &&
                            !session.lock()->runs_host_function());
-  std::optional<std::uint32_t> site;
-  if (!is_drivers && session.confirm_hearing()) site = session.surroundings().site_of(fault.stack);
+  std::optional<Culprit> culprit;
+  if (!is_drivers && session.confirm_hearing()) {
+    culprit = Culprit{session.surroundings().site_of(fault.stack),
+                      session.string_functions().are_among(fault.stack)};
+  }
   const Session::Locked watcher = session.lock();
   watcher->budget().charge_since(start);
-  fault.is_ours = handle_fault(*watcher, fault.address, site, thread_part.faults);
+  fault.is_ours = handle_fault(*watcher, fault.address, culprit, thread_part.faults);
   if (!fault.is_ours) watcher->ledger().publish();
 }
 

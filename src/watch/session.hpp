@@ -4,6 +4,7 @@
 
 #include "guard/call_stack.hpp"
 #include "guard/shim_hooks.hpp"
+#include "guard/string_functions.hpp"
 #include "watch/watcher.hpp"
 
 namespace jx {
@@ -70,6 +71,7 @@ class Session {
 
   Locked lock() { return Locked(*this); }
   Surroundings& surroundings() const { return surroundings_; }
+  const StringFunctions& string_functions() const { return string_functions_; }
   bool can_guard() const { return set_hooks_ != nullptr; }
 
   /// With no lock.
@@ -84,6 +86,7 @@ class Session {
 
   Surroundings& surroundings_;
   SetShimHooks set_hooks_;
+  StringFunctions string_functions_;
   std::mutex mutex_;
   Watcher watcher_;
 };

@@ -1,5 +1,7 @@
 #include "watch/touches.hpp"
 
+#include "guard/string_functions.hpp"
+
 namespace jx {
 namespace {
 
@@ -64,11 +66,12 @@ void for_each_touch(Watcher& watcher, const Lending& lending, std::size_t bytes,
 
 // Whether it was a read or a write is found the same way on every processor: a closed page is first
 // opened for reading, and an instruction that faults on a page that stayed readable was writing.
-bool handle_fault(Watcher& watcher, Address address, std::optional<std::uint32_t> site,
+bool handle_fault(Watcher& watcher, Address address, std::optional<Culprit> culprit,
                   FaultMemory& memory) {
   const Allocation* buffer = watcher.space().containing(address);
+  const Id tag = tag_of(culprit ? culprit->site : 0, 0);
   if (buffer != nullptr && buffer->pages == Allocation::Pages::Drivers) {
-    explain_drivers_fault(watcher, *buffer, address, tag_of(site.value_or(0), 0));
+    explain_drivers_fault(watcher, *buffer, address, tag);
     return false;
   }
   PageGuard& guard = watcher.guard();
@@ -83,9 +86,11 @@ bool handle_fault(Watcher& watcher, Address address, std::optional<std::uint32_t
 
   const bool writes = page.protection == Protection::ReadOnly;
   Address& last_page = memory.last_page.at(writes ? 1 : 0);
-  if (site && buffer != nullptr) {
+  if (culprit && buffer != nullptr) {
     const AddressRange word{address, address + (address % kWordBytes == 0 ? kWordBytes : 1)};
-    judge_fault(watcher, {buffer, word.within(buffer->range), writes, tag_of(*site, 0)}, last_page);
+    Touch touch{buffer, word.within(buffer->range), writes, tag};
+    if (culprit->is_string_function && !writes) touch.slack = StringFunctions::kMostEarlyBytes;
+    judge_fault(watcher, touch, last_page);
   } else {
     watcher.ledger().count(Counted::SharedPages);
   }

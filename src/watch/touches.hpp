@@ -14,9 +14,15 @@ struct FaultMemory {
   std::array<Address, 2> last_page;  ///< That it opened for reading, and for writing.
 };
 
+/// The program's code that faulted.
+struct Culprit {
+  std::uint32_t site;
+  bool is_string_function;
+};
+
 /// Judges the fault and opens what it needs. Returns false if it is not of our making. With no
-/// `site`, it is the driver's own access, and no hazard.
-bool handle_fault(Watcher& watcher, Address address, std::optional<std::uint32_t> site,
+/// `culprit`, it is the driver's own access, and no hazard.
+bool handle_fault(Watcher& watcher, Address address, std::optional<Culprit> culprit,
                   FaultMemory& memory);
 
 /// One range that a system call has borrowed, and the ones before it.

@@ -218,6 +218,7 @@ bool Watcher::enqueue(const Origin& origin, const Operations& operations,
     }
     judge_.judge_work(record, &operation, effects.hazards);
     if (is_kernel) ledger_.count(Counted::Kernels);
+    if (operation.is_partial) ledger_.count(Counted::UnreadWork);
     if (!is_kernel && reaches_host && !operation.is_memset) ledger_.count(Counted::Transfers);
   }
   guard_managed(true);

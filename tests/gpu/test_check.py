@@ -154,6 +154,14 @@ class Options(Checked):
         if not DEVICE["concurrent_managed_access"]:
             self.skipTest("they are this device's own")
         self.assertEqual(self.check("desktop", "--", RACY, "attached", "busy")["code"], 0)
+        codes = {"nano": 1, "tx2": 1, "xavier": 1, "thor": 0, "discrete": 0}
+        for board, code in codes.items():
+            report = self.check(board, "--for", board, "--", RACY, "busy")
+            self.assertEqual(report["code"], code, report["text"])
+
+    def test_the_later_slices_of_a_copy_with_gaps_are_listed_as_not_checked(self):
+        report = self.check("gaps", "--", BUILD / "correct", "volume-gaps")
+        self.assertIn(("unread-work", 1), [(g["id"], g["count"]) for g in report["not_checked"]])
 
     def test_each_way_in_keeps_the_users_preload(self):
         script = 'echo "[$LD_PRELOAD]"; exec "$0" udp'

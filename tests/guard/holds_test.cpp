@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <csignal>
+#include <cstring>
 #include <random>
 #include <thread>
 
@@ -66,6 +67,57 @@ TEST_F(Copies, ANeighbourIsNoFindingAndOpensThePageUntilTheNextHold) {
   EXPECT_FALSE(found().empty());
 }
 
+// On x86-64, they start early only near the end of a page.
+TEST_F(Copies, AStringBesideHeldBytesIsNeverCertain) {
+  using Reader = void (*)(const char* text);
+  static std::array<char, 32> scratch;
+  static const void* volatile result = nullptr;
+  const std::vector<Reader> readers = {
+      [](const char* text) { result = text + std::strlen(text); },
+      [](const char* text) { result = text + ::strnlen(text, 20); },
+      [](const char* text) { result = std::strchr(text, 'm'); },
+      [](const char* text) { result = std::strrchr(text, 'm'); },
+      [](const char* text) { result = std::memchr(text, 'm', 12); },
+      [](const char* text) { result = std::strstr(text, "am"); },
+      [](const char* text) { result = text + std::strspn(text, "ac"); },
+      [](const char* text) { result = text + std::strcmp(text, "camera"); },
+      [](const char* text) { result = text + ::strcasecmp(text, "camera"); },
+      [](const char* text) { result = ::stpncpy(scratch.data(), text, 20); },
+      [](const char* text) { std::snprintf(scratch.data(), scratch.size(), "[%.9s]", text); }};
+  const Buffer page = pinned(1);
+  for (const std::size_t held : {page.ints - 4, page.ints - 8, page.ints - 16}) {
+    std::memcpy(&page.gpu[held + 1], "camera", 7);
+    for (const Reader reader : readers) {
+      download(page, 0, held + 1);
+      reader(static_cast<const char*>(page.data(held + 1)));
+      EXPECT_NE(result, nullptr);
+      sync();
+    }
+  }
+  for (const std::string& words : found()) ASSERT_EQ(words, kPossibleRead[0]);
+}
+
+TEST_F(Copies, AStringWellInsideThemIsCertainAndSoIsASmallMemcpy) {
+  const Buffer page = pinned(1);
+  std::size_t (*volatile length_of)(const char*) = std::strlen;
+  void* (*volatile copy)(void*, const void*, std::size_t) = std::memcpy;
+  int value = 0;
+  download(page, 0, 200);
+  EXPECT_EQ(length_of(static_cast<const char*>(page.data())), 0U);
+  sync();
+  download(page, 0, 1);
+  copy(&value, page.data(), sizeof value);
+  EXPECT_EQ(found(), Words(2, kCertainRead[0]));
+}
+
+TEST_F(Copies, OneThatIsOnlyPartlyDescribedIsCountedAsNotChecked) {
+  Operation copy{Operation::Kind::Copy};
+  enqueue(copy);
+  copy.is_partial = true;
+  enqueue(copy);
+  EXPECT_EQ(counted(Counted::UnreadWork), 1U);
+}
+
 TEST_F(Copies, TheEdgePagesOfRegisteredMemoryAreLeftAlone) {
   const Buffer heap = map_pages(3);
   Allocation registered = allocation_of(heap, 4, 2 * page_ints());
@@ -96,6 +148,35 @@ TEST_F(Copies, AFreeInBetweenLeavesDoubt) {
   with_watcher([](Watcher& watcher) { watcher.may_have_waited(); });
   EXPECT_EQ(mask.cpu[0], 0);
   EXPECT_EQ(found(), kPossibleRead);
+}
+
+// With a watcher of its own, since the doubt lasts as long as one does.
+TEST_F(Copies, OrderingThatWeDoNotFollowLeavesDoubtAboutWhatItCouldOrder) {
+  struct Last : Publisher {
+    void publish(const std::vector<HazardSighting>& some,
+                 const std::vector<Count>& /*counts*/) override {
+      for (const HazardSighting& sighting : some) doubts[sighting.kind] = sighting.doubt;
+    }
+    std::map<HazardKind, Doubt> doubts;
+  };
+  for (const bool host_too : {false, true}) {
+    Last last;
+    Watcher watcher(false, last);
+    const Buffer mask = map_pages(1);
+    const Allocation buffer = allocation_of(mask, 0, 1);
+    watcher.allocate(buffer);
+    watcher.judge().note_unseen_ordering(host_too);
+    for (const Id stream : {kStream, kOtherStream}) {
+      watcher.know_stream({0, kContext, stream}, StreamKind::NonBlocking);
+      watcher.enqueue({1, kContext, stream},
+                      {{Operation::Kind::Copy, 0, {}, {}, {mask.address(), 4}}}, {});
+    }
+    const Touch read{&buffer, buffer.range, false, 2};
+    watcher.judge().judge_touch(read, watcher.hazards_of(read, watcher.serial()));
+    EXPECT_EQ(last.doubts.at(HazardKind::UnorderedStreams), Doubt::OrderedUnseen);
+    EXPECT_EQ(last.doubts.at(HazardKind::HostReadInFlight),
+              host_too ? Doubt::OrderedUnseen : Doubt::None);
+  }
 }
 
 TEST_F(Copies, TheDriversOwnAccessIsNoFinding) {
@@ -205,6 +286,17 @@ TEST_F(Kernels, NoOtherChangeCounts) {
   EXPECT_EQ(found(), kPossibleRead);
 }
 
+TEST_F(Kernels, AStoreEndsThePagesComparisonAndThatIsCounted) {
+  const Buffer image = pinned(1, MemoryKind::Mapped);
+  launch(image);
+  EXPECT_EQ(image.cpu[9], 0);
+  image.cpu[100] = 1;
+  image.gpu[9] = image.gpu[100] = 2;
+  sync();
+  EXPECT_EQ(found(), (Words{kPossibleRead[0], "possible host-write-in-flight"}));
+  EXPECT_EQ(counted(Counted::Uncompared), 2U);
+}
+
 TEST_F(Kernels, InSharedMemoryNoChangeCounts) {
   const Buffer ring = map_pages(1);
   Allocation shared = allocation_of(ring, 0, ring.ints);
@@ -282,6 +374,20 @@ TEST_F(Managed, AnyKernelShutsTheCpuOutUnlessItIsAttachedToTheHost) {
   hosts.gpu[500] = 1;
   sync();
   EXPECT_EQ(found().at(1), "certain host-attached-used-by-gpu");
+}
+
+TEST_F(Managed, OnlyTheStreamThatItIsAttachedToMayUseIt) {
+  const Buffer image = pinned(1, MemoryKind::Managed);
+  with_watcher([&](Watcher& w) {
+    w.attach({1, kContext, kStream}, 0, image.address(), Attachment::Single);
+  });
+  sync();
+  const Operation kernel{Operation::Kind::Kernel, 0, {{image.address(), true}}};
+  enqueue(kernel, kStream);
+  sync();
+  EXPECT_EQ(found(), Words());
+  enqueue(kernel, kOtherStream);
+  EXPECT_EQ(found(), Words{"certain attached-to-another-stream"});
 }
 
 TEST_F(Managed, TheDriversPagesAreNeverChangedAndItsFaultIsExplainedAndPassedOn) {

@@ -130,6 +130,51 @@ TEST_F(SystemCalls, AReceiveIsJudgedByWhatItGotAndKeepsItsPagesWhileItBlocks) {
   EXPECT_FALSE(is_readable(ring.address()));
 }
 
+TEST_F(SystemCalls, EachOfManyMessagesIsJudgedByItsOwnLength) {
+  const Buffer ring = pinned(1);
+  std::array<int, 2> sockets = {};
+  ASSERT_EQ(::socketpair(AF_UNIX, SOCK_DGRAM, 0, sockets.data()), 0);
+  std::array<char, 12> header = {};
+  std::array<iovec, 3> parts = {
+      {{ring.data(), 64}, {header.data(), header.size()}, {ring.data(100), 64}}};
+  std::array<mmsghdr, 2> messages = {};
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    messages.at(i).msg_hdr.msg_iov = &parts.at(i);
+    messages.at(i).msg_hdr.msg_iovlen = i + 1;
+  }
+  upload(ring, 0, ring.ints);
+  for (const std::size_t bytes : {header.size(), header.size() + 1}) {
+    EXPECT_EQ(found(), Words());
+    ASSERT_EQ(::send(sockets[1], "", 0, 0), 0);
+    ASSERT_GT(::send(sockets[1], "thirteen bytes", bytes, 0), 0);
+    ASSERT_EQ(::recvmmsg(sockets[0], messages.data(), 2, 0, nullptr), 2);
+  }
+  EXPECT_EQ(found(), Words{"certain host-write-in-flight"});
+  for (const int socket : sockets) ::close(socket);
+}
+
+TEST_F(SystemCalls, FreadIsJudgedByThePartOfAnItemThatItGot) {
+  const Buffer staging = pinned(1);
+  FILE* file = std::tmpfile();
+  std::fputs("one item and a part", file);
+  std::rewind(file);
+  upload(staging, 4, 1);
+  EXPECT_EQ(std::fread(staging.data(), 16, 2, file), 1U);
+  EXPECT_EQ(found(), Words{"certain host-write-in-flight"});
+  std::fclose(file);
+}
+
+TEST_F(SystemCalls, AllThatWasSentIsComparedWithWhatAKernelWritesLater) {
+  const Buffer image = pinned((std::size_t{2} << 20U) / page_bytes(), MemoryKind::Mapped);
+  FILE* file = std::tmpfile();
+  launch(image);
+  EXPECT_EQ(std::fwrite(image.data(), sizeof(int), image.ints, file), image.ints);
+  image.gpu[image.ints - 1] = 1;
+  sync();
+  EXPECT_EQ(found(), Words{"certain host-read-in-flight"});
+  std::fclose(file);
+}
+
 TEST_F(SystemCalls, ASemaphoreBesideHeldBytesKeepsItsPageOpenWhileAThreadSleepsOnIt) {
   const Buffer ring = pinned(1);
   auto* ready = static_cast<sem_t*>(ring.data());

@@ -91,6 +91,17 @@ inline cudaGraphExec_t end_capture(cudaStream_t stream, cudaGraph_t& graph) {
   return executable;
 }
 
+/// Copies the first `rows` of each of four slices of 256 by 256.
+inline cudaMemcpy3DParms volume_download(int* to, int* from, std::size_t rows) {
+  constexpr std::size_t kPitch = 256 * sizeof(int);
+  cudaMemcpy3DParms copy{};
+  copy.srcPtr = make_cudaPitchedPtr(from, kPitch, 256, 256);
+  copy.dstPtr = make_cudaPitchedPtr(to, kPitch, 256, 256);
+  copy.extent = make_cudaExtent(kPitch, rows, 4);
+  copy.kind = cudaMemcpyDeviceToHost;
+  return copy;
+}
+
 /// Only where the program is `correct` must what it read be right.
 struct Outcome {
   bool correct = true;

@@ -43,7 +43,7 @@ RACY = [
         "cpp",
         "racy",
         "download upload camera sleep blocking-copy early-event graph registered udp file "
-        "hand-over two-streams scalar".split(),
+        "volume hand-over two-streams scalar".split(),
     ),
     Batch("cpp", "racy", ["managed"]),
     Batch("cpp", "racy", ["attached", "busy"], ["--for", "orin"]),
@@ -55,9 +55,9 @@ CORRECT = [
         "cpp",
         "correct",
         "double-buffering two-slots-copy read-upload polled threads callbacks tiles neighbours "
-        "managed-turns changed-graph own-handler".split(),
+        "volume-gaps managed-turns changed-graph own-handler".split(),
     ),
-    Batch("cpp", "possible", ["two-slots-kernel", "read-input"]),
+    Batch("cpp", "possible", ["two-slots-kernel", "read-input", "label"]),
     Batch("torch", "correct", ["block-reuse", "training"]),
 ]
 BATCHES = RACY + [batch._replace(kind="fixed") for batch in RACY] + CORRECT

@@ -73,13 +73,17 @@ Operation deep_copy(const CUDA_MEMCPY3D* copy) {
 
 // Where a box leaves gaps between its slices, only the first is held.
 Operation copy_operation(const CUDA_MEMCPY3D& copy) {
+  bool is_partial = false;
   const auto box = [&](Side side, std::size_t z, std::size_t slice_rows) {
+    const bool has_gaps = copy.Depth > 1 && slice_rows != copy.Height;
+    is_partial = is_partial || (has_gaps && side.type != CU_MEMORYTYPE_ARRAY);
     side.y += z * slice_rows;
-    return rectangle(side, copy.WidthInBytes,
-                     copy.Height * (slice_rows == copy.Height ? copy.Depth : 1));
+    return rectangle(side, copy.WidthInBytes, copy.Height * (has_gaps ? 1 : copy.Depth));
   };
-  return between(box(source_of(copy), copy.srcZ, copy.srcHeight),
-                 box(target_of(copy), copy.dstZ, copy.dstHeight));
+  Operation operation = between(box(source_of(copy), copy.srcZ, copy.srcHeight),
+                                box(target_of(copy), copy.dstZ, copy.dstHeight));
+  operation.is_partial = is_partial;
+  return operation;
 }
 
 Operation memset_operation(const CUDA_MEMSET_NODE_PARAMS& memset) {

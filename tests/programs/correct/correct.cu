@@ -8,6 +8,7 @@
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
+#include <cstring>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -197,6 +198,25 @@ void neighbours() {
   }
 }
 
+/// The CPU reads the rows that a 3D copy leaves out.
+void volume_gaps() {
+  int* voxels = pinned();
+  const cudaMemcpy3DParms copy = volume_download(voxels, on_gpu(), 128);
+  cudaMemcpy3DAsync(&copy, nullptr);
+  for (int slice = 0; slice < 4; ++slice)
+    result.expect(sum_of(&voxels[(256LL * slice + 128) * 256], 128 * 256), 0);
+  cudaDeviceSynchronize();
+}
+
+/// strlen starts at the held count that comes just before its string.
+void label() {
+  static int* count = pinned() + kInts - 4;
+  const char* text = static_cast<char*>(std::memcpy(count + 1, "camera", 7));
+  cudaMemcpyAsync(count, on_gpu(), sizeof(int), cudaMemcpyDeviceToHost, nullptr);
+  result.expect(static_cast<long long>(std::strlen(text)), 6);
+  cudaDeviceSynchronize();
+}
+
 __global__ void increment(int* value) {
   if (threadIdx.x == 0) ++*value;
 }
@@ -272,6 +292,8 @@ int main(int /*argc*/, char** argv) {
                        {"callbacks", callbacks},
                        {"tiles", tiles},
                        {"neighbours", neighbours},
+                       {"volume-gaps", volume_gaps},
+                       {"label", label},
                        {"managed-turns", managed_turns},
                        {"changed-graph", changed_graph},
                        {"own-handler", own_handler}},

@@ -136,6 +136,17 @@ void registered() {
   cudaHostUnregister(mask.data());
 }
 
+/// Four slices, of which the CPU reads the last.
+void volume() {
+  int* voxels = pinned();
+  const cudaMemcpy3DParms copy = volume_download(voxels, frame, 256);
+  each_frame([&](int i) {
+    cudaMemcpy3DAsync(&copy, stream);  // volume by
+    sync_if_fixed();
+    outcome.expect(voxels[kInts - 1], i);  // volume
+  });
+}
+
 void managed_read() {
   int* image = managed();
   each_frame([&](int i) {
@@ -234,6 +245,7 @@ int main(int argc, char** argv) {
                        {"early-event", early_event},
                        {"graph", graph},
                        {"registered", registered},
+                       {"volume", volume},
                        {"managed", managed_read},
                        {"udp", udp},
                        {"file", file},
