@@ -51,7 +51,9 @@ def main() -> None:
         elif loop in CUDA_LOOPS:
             compare_times([str(build / "cuda-loop"), loop], tool, arguments.rounds)
         else:
-            early, late = (kib / 1024 for kib in numbers_from(tool + [str(build / "planted"), loop]))
+            early, late = (
+                kib / 1024 for kib in numbers_from(tool + [str(build / "planted"), loop])
+            )
             print(f"resident: {early:.1f} MiB at 100,000 launches, {late:.1f} at 1,000,000")
 
 

@@ -80,8 +80,8 @@ TEST_F(Copies, AStringBesideHeldBytesIsNeverCertain) {
       [](const char* text) { result = std::memchr(text, 'm', 12); },
       [](const char* text) { result = std::strstr(text, "am"); },
       [](const char* text) { result = text + std::strspn(text, "ac"); },
-      [](const char* text) { result = text + std::strcmp(text, "camera"); },
-      [](const char* text) { result = text + ::strcasecmp(text, "camera"); },
+      [](const char* text) { result = std::strcmp(text, "camera") == 0 ? text : nullptr; },
+      [](const char* text) { result = ::strcasecmp(text, "camera") == 0 ? text : nullptr; },
       [](const char* text) { result = ::stpncpy(scratch.data(), text, 20); },
       [](const char* text) { std::snprintf(scratch.data(), scratch.size(), "[%.9s]", text); }};
   const Buffer page = pinned(1);
@@ -94,6 +94,7 @@ TEST_F(Copies, AStringBesideHeldBytesIsNeverCertain) {
       sync();
     }
   }
+  EXPECT_FALSE(found().empty());
   for (const std::string& words : found()) ASSERT_EQ(words, kPossibleRead[0]);
 }
 
