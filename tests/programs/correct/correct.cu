@@ -208,11 +208,12 @@ void volume_gaps() {
   cudaDeviceSynchronize();
 }
 
-/// strlen starts at the held count that comes just before its string.
+/// The string ends a page, so strlen starts among the held counts that come before it.
 void label() {
-  static int* count = pinned() + kInts - 4;
-  const char* text = static_cast<char*>(std::memcpy(count + 1, "camera", 7));
-  cudaMemcpyAsync(count, on_gpu(), sizeof(int), cudaMemcpyDeviceToHost, nullptr);
+  constexpr int kCounts = 13;
+  static int* counts = pinned() + kInts - 16;
+  const char* text = static_cast<char*>(std::memcpy(counts + kCounts, "camera", 7));
+  cudaMemcpyAsync(counts, on_gpu(), kCounts * sizeof(int), cudaMemcpyDeviceToHost, nullptr);
   result.expect(static_cast<long long>(std::strlen(text)), 6);
   cudaDeviceSynchronize();
 }
