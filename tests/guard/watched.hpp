@@ -69,4 +69,7 @@ class Watched : public testing::Test {
 
 using Words = std::vector<std::string>;
 
+inline const Words kCertainRead = {"certain host-read-in-flight"};
+inline const Words kPossibleRead = {"possible host-read-in-flight"};
+
 }  // namespace jx
