@@ -39,8 +39,7 @@ pid_t start(std::vector<std::string> command, const std::function<void()>& prepa
   if (child < 0) throw Error(Exit::RunFailed, "cannot start a process: " + last_error());
   if (child == 0) {
     prepare();
-    std::vector<char*> arguments(command.size() + 1, nullptr);
-    for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+    const std::vector<char*> arguments = arguments_for_exec(command);
     ::execvp(arguments[0], arguments.data());
     write_all(failure.second.get(), last_error());
     ::_exit(127);
@@ -160,6 +159,12 @@ std::optional<std::string> output_of(const std::vector<std::string>& command) {
   } catch (const InputError&) {  // it is not installed
   }
   return std::nullopt;
+}
+
+std::vector<char*> arguments_for_exec(std::vector<std::string>& command) {
+  std::vector<char*> arguments(command.size() + 1, nullptr);
+  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  return arguments;
 }
 
 std::string shell_word(const std::string& word) {

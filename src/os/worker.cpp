@@ -38,8 +38,7 @@ constexpr int kPollMs = 20;
   ::dup2(channel, kChannel);
   ::fcntl(kChannel, F_SETFD, 0);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  std::vector<char*> arguments(command.size() + 1, nullptr);
-  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  const std::vector<char*> arguments = arguments_for_exec(command);
   ::execv(arguments[0], arguments.data());
   write_all(kChannel, strf("{}{}cannot start the worker process: {}\n", kFailure,
                            static_cast<int>(Exit::RunFailed), last_error()));
