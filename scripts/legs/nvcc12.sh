@@ -2,9 +2,7 @@
 # Nano to Orin: nvcc 12.6 builds everything as C++14. It shares its build with the leg gcc7.
 
 install_leg() {
-  only_on_x86
-  gcc7_toolchain >/dev/null
-  nvcc_toolchain 12.6 >/dev/null
+  install_for_jetpack
 }
 
 run_leg() {

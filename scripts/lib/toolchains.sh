@@ -66,6 +66,12 @@ set_dependencies_apart() {
     -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST="$include/googletest")
 }
 
+install_for_jetpack() {
+  only_on_x86
+  gcc7_toolchain >/dev/null
+  nvcc_toolchain 12.6 >/dev/null
+}
+
 # Builds $matrix/jetpack with gcc 7.5, CMake 3.18, Python 3.6 and nvcc 12.6, for two legs.
 build_for_jetpack() {
   local gcc cuda
