@@ -27,10 +27,13 @@ function(jx_join_by_folder target)
   endforeach()
 endfunction()
 
-# Makes the library jx_<name> of the sources in src/<folder>, on top of the given targets.
+# Makes a library of the sources in src/<folder>, on top of the given targets. For core/graph it is
+# jx_graph.
 function(jx_layer folder)
-  string(REGEX REPLACE "/.*" "" name ${folder})
+  string(REGEX REPLACE "/absent$" "" name ${folder})
+  get_filename_component(name ${name} NAME)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
+  list(FILTER sources EXCLUDE REGEX /main.cpp$)
   add_library(jx_${name} STATIC ${sources})
   jx_join_by_folder(jx_${name})
   list(TRANSFORM ARGN PREPEND jx_ REGEX "^[a-z0-9_]+$")

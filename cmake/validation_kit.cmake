@@ -1,7 +1,7 @@
 # Installs what scripts/validate-board needs into the libraries' folder, which then looks to the
 # tests like both a build folder and a checkout.
 set(kit ${CMAKE_INSTALL_LIBDIR}/jetson-xfer)
-install(DIRECTORY tests/gpu tests/support tests/programs tests/scenario DESTINATION ${kit}/tests
+install(DIRECTORY tests/gpu tests/support tests/programs tests/commands/scenario DESTINATION ${kit}/tests
   FILES_MATCHING REGEX "\\.(py|json|txt)$|/programs/" PATTERN __pycache__ EXCLUDE
   PATTERN CMakeLists.txt EXCLUDE)
 install(FILES tests/run.py DESTINATION ${kit}/tests)

@@ -13,9 +13,8 @@ function(jx_test_program name)
 endfunction()
 
 jx_test_program(unit-tests
-  FOLDERS support base stats os timeline workload platform ordering analysis report render measure
-    kernels/host scenario trace check compare doctor
-  LINK jx_measure jx_scenario jx_doctor jx_render GTest::gtest_main)
+  FOLDERS support base base/* core/* output/* commands/* gpu/kernels/host
+  LINK jx_compare jx_sweep jx_scenario jx_doctor jx_render GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 if(JX_UNITY)
   target_precompile_headers(unit-tests PRIVATE <gtest/gtest.h>)
@@ -32,21 +31,21 @@ function(jx_add_test name)
 endfunction()
 
 if(JX_HAS_CUDA)
-  jx_test_program(gpu-tests FOLDERS kernels strategies gpu LINK jx_gpu GTest::gtest)
+  jx_test_program(gpu-tests FOLDERS gpu/kernels gpu/strategies gpu LINK jx_gpu GTest::gtest)
   jx_add_test(gpu.kernels_strategies_and_pipeline gpu-tests)
   add_subdirectory(programs)
 endif()
 
 add_subdirectory(fuzz)
-add_subdirectory(guard)
+add_subdirectory(guest/guard)
 
-add_library(python-frames-probe MODULE inject/probe.cpp ../src/inject/python_frames.cpp)
+add_library(python-frames-probe MODULE guest/inject/probe.cpp ../src/guest/inject/python_frames.cpp)
 target_link_libraries(python-frames-probe PRIVATE jx_settings ${CMAKE_DL_LIBS})
 set_target_properties(python-frames-probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(script IN LISTS scripts)
-  string(REGEX REPLACE "/test_(.*)\\.py" ".\\1" name ${script})
+  string(REGEX REPLACE "^(.*/)?([a-z]+)/test_(.*)\\.py" "\\2.\\3" name ${script})
   jx_add_test(${name} ${JX_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
     $<TARGET_FILE:jetson-xfer> ${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT JX_CMAKE=${CMAKE_COMMAND})

@@ -4,10 +4,10 @@
 
 #include <chrono>
 
+#include "base/os/files.hpp"
 #include "base/random.hpp"
-#include "compare/compare.hpp"
-#include "os/files.hpp"
-#include "render/formats.hpp"
+#include "commands/compare/compare.hpp"
+#include "output/render/formats.hpp"
 
 namespace jx {
 namespace {

@@ -3,8 +3,8 @@
 #include <benchmark/benchmark.h>
 #include <sys/resource.h>
 
-#include "timeline/record_encoding.hpp"
-#include "trace/trace_outcome.hpp"
+#include "commands/trace/trace_outcome.hpp"
+#include "core/model/record_encoding.hpp"
 
 namespace jx {
 namespace {

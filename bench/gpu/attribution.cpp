@@ -2,12 +2,12 @@
 // that is measured another way in the same run.
 
 #include "base/checksum.hpp"
-#include "measure/calibrate.hpp"
-#include "measure/rows.hpp"
-#include "measure/run.hpp"
+#include "base/stats/summary.hpp"
+#include "commands/bench/calibrate.hpp"
+#include "commands/bench/rows.hpp"
+#include "commands/bench/run.hpp"
+#include "core/workload/scene.hpp"
 #include "rig.hpp"
-#include "stats/summary.hpp"
-#include "workload/scene.hpp"
 
 namespace jx {
 namespace {

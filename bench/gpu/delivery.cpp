@@ -1,12 +1,12 @@
 // From logits ready to the host, by the same code as `bench`, and the bare copies that bound it.
 
 #include "base/checksum.hpp"
-#include "cuda/device.hpp"
-#include "kernels/bytes.hpp"
-#include "os/cache.hpp"
+#include "base/os/cache.hpp"
+#include "base/stats/summary.hpp"
+#include "core/workload/ring.hpp"
+#include "gpu/cuda/device.hpp"
+#include "gpu/kernels/bytes.hpp"
 #include "rig.hpp"
-#include "stats/summary.hpp"
-#include "workload/ring.hpp"
 
 namespace jx {
 namespace {

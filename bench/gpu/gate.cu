@@ -1,7 +1,7 @@
 #include "gate.hpp"
 
-#include "kernels/launch.cuh"
-#include "kernels/spin.cuh"
+#include "gpu/kernels/launch.cuh"
+#include "gpu/kernels/spin.cuh"
 
 namespace jx {
 namespace {

@@ -1,9 +1,9 @@
 // The kernels alone, writing device memory.
 
+#include "core/workload/ring.hpp"
+#include "gpu/kernels/postprocess.hpp"
 #include "gpu/payload_writer.hpp"
-#include "kernels/postprocess.hpp"
 #include "rig.hpp"
-#include "workload/ring.hpp"
 
 namespace jx {
 namespace {

@@ -1,8 +1,8 @@
 #include <benchmark/benchmark.h>
 
 #include "base/error.hpp"
-#include "cuda/device.hpp"
-#include "os/terminal.hpp"
+#include "base/os/terminal.hpp"
+#include "gpu/cuda/device.hpp"
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);

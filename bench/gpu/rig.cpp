@@ -1,9 +1,9 @@
 #include "rig.hpp"
 
 #include "base/random.hpp"
+#include "base/stats/summary.hpp"
+#include "core/workload/scene.hpp"
 #include "gate.hpp"
-#include "stats/summary.hpp"
-#include "workload/scene.hpp"
 
 namespace jx {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include "commands/bench/frames.hpp"
 #include "gpu/cuda_pipeline.hpp"
-#include "measure/frames.hpp"
 
 namespace jx {
 

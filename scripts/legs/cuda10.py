@@ -106,7 +106,7 @@ def main() -> int:
     problems = missing_names(libraries, objects)
     nvrtc = ctypes.CDLL(str(libraries / "libnvrtc.so.10.2"))
     # nm gives a result's type only for a template.
-    defined = symbols("--defined-only", objects / "src-kernels.o")
+    defined = symbols("--defined-only", objects / "src-gpu-kernels.o")
     instances = [name if name.startswith("void ") else "void " + name for name in defined]
     for path in sorted((ROOT / "src").rglob("*.cu*")):
         if "__global__" not in path.read_text():

@@ -11,5 +11,5 @@ run_leg() {
   run_tests "$matrix/sanitizers" --exclude-regex '^project|python_frames|browser'
   # This one loads our code into Python, which is not instrumented and never frees all its memory.
   LD_PRELOAD=$("${CXX:-c++}" -print-file-name=libasan.so) ASAN_OPTIONS=detect_leaks=0 python3 -B \
-    "${root:?}/tests/run.py" "$matrix/sanitizers/jetson-xfer" inject/test_python_frames.py
+    "${root:?}/tests/run.py" "$matrix/sanitizers/jetson-xfer" guest/inject/test_python_frames.py
 }

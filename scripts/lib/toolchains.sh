@@ -104,7 +104,7 @@ require_everything() {
 
 # The folders whose code includes CUDA's headers, directly or not.
 cuda_facing_folders() {
-  grep -rlE --include='*.[ch]pp' --include='*.cu' '#include [<"](cuda|cupti|kernels/|inject/|gpu/cuda)' \
+  grep -rlE --include='*.[ch]pp' --include='*.cu' '#include [<"](cuda|cupti|gpu/kernels/|guest/inject/|gpu/cuda)' \
     "$root"/{src,tests,bench} | xargs -d '\n' dirname | sort -u
 }
 

@@ -1,10 +1,10 @@
-#include "measure/bench.hpp"
+#include "commands/bench/bench.hpp"
 
+#include "base/os/interrupt.hpp"
 #include "cli/bench_request.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/output.hpp"
-#include "os/interrupt.hpp"
 
 namespace jx {
 namespace {

@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/memory.hpp"
+#include "base/os/udp.hpp"
 #include "base/text.hpp"
 #include "cli/input.hpp"
 #include "cli/measuring.hpp"
 #include "cli/output.hpp"
-#include "measure/like_trace.hpp"
-#include "os/files.hpp"
-#include "os/memory.hpp"
-#include "os/udp.hpp"
-#include "report/bench_report.hpp"
+#include "commands/bench/like_trace.hpp"
+#include "output/report/bench_report.hpp"
 
 namespace jx {
 namespace {

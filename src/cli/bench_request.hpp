@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "measure/request.hpp"
+#include "commands/bench/request.hpp"
 
 namespace jx {
 

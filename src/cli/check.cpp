@@ -1,11 +1,11 @@
-#include "check/check_outcome.hpp"
+#include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
 #include "cli/commands.hpp"
 #include "cli/injection.hpp"
 #include "cli/output.hpp"
-#include "os/files.hpp"
-#include "os/interrupt.hpp"
-#include "timeline/injection.hpp"
-#include "trace/preflight.hpp"
+#include "commands/check/check_outcome.hpp"
+#include "commands/trace/preflight.hpp"
+#include "core/model/injection.hpp"
 
 namespace jx {
 namespace {

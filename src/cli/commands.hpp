@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "timeline/device_traits.hpp"
+#include "core/model/device_traits.hpp"
 
 namespace jx {
 

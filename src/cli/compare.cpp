@@ -1,11 +1,11 @@
-#include "compare/compare.hpp"
+#include "commands/compare/compare.hpp"
 
+#include "base/os/files.hpp"
+#include "base/os/terminal.hpp"
 #include "base/units.hpp"
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
-#include "os/files.hpp"
-#include "os/terminal.hpp"
 
 namespace jx {
 namespace {

@@ -1,20 +1,20 @@
-#include "doctor/doctor.hpp"
+#include "commands/doctor/doctor.hpp"
 
 #include <unistd.h>
 
 #include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
+#include "base/os/program.hpp"
+#include "base/os/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "doctor/capture.hpp"
-#include "doctor/proof.hpp"
+#include "commands/doctor/capture.hpp"
+#include "commands/doctor/proof.hpp"
+#include "core/platform/nvml.hpp"
 #include "gpu/specimen.hpp"
-#include "os/files.hpp"
-#include "os/interrupt.hpp"
-#include "os/program.hpp"
-#include "os/terminal.hpp"
-#include "platform/nvml.hpp"
-#include "report/bench_config.hpp"
+#include "output/report/bench_config.hpp"
 
 namespace jx {
 namespace {

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/format.hpp"
+#include "base/os/program.hpp"
 #include "cli/commands.hpp"
-#include "os/program.hpp"
-#include "trace/preflight.hpp"
-#include "trace/privacy.hpp"
+#include "commands/trace/preflight.hpp"
+#include "commands/trace/privacy.hpp"
 
 namespace jx {
 

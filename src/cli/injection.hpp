@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "trace/traced_run.hpp"
+#include "commands/trace/traced_run.hpp"
 
 namespace jx {
 

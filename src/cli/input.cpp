@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/trace_lanes.hpp"
 #include "base/format.hpp"
+#include "base/os/descriptor.hpp"
+#include "base/os/files.hpp"
 #include "base/text.hpp"
-#include "os/descriptor.hpp"
-#include "os/files.hpp"
-#include "trace/trace_outcome.hpp"
+#include "commands/trace/trace_outcome.hpp"
+#include "core/analysis/trace_lanes.hpp"
 
 namespace jx {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/formats.hpp"
+#include "output/render/formats.hpp"
 
 namespace jx {
 

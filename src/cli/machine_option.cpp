@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "platform/system_files.hpp"
+#include "core/platform/system_files.hpp"
 
 namespace jx {
 

@@ -2,10 +2,10 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "report/trace_report.hpp"
-#include "scenario/library.hpp"
-#include "timeline/strategy_info.hpp"
-#include "timeline/target.hpp"
+#include "commands/scenario/library.hpp"
+#include "core/model/strategy_info.hpp"
+#include "core/model/target.hpp"
+#include "output/report/trace_report.hpp"
 
 namespace jx {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/format.hpp"
-#include "os/worker.hpp"
+#include "base/os/worker.hpp"
 
 namespace jx {
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "base/os/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
-#include "os/terminal.hpp"
-#include "platform/sampler.hpp"
-#include "report/bench_config.hpp"
-#include "report/condition_findings.hpp"
-#include "timeline/strategy_info.hpp"
+#include "core/model/strategy_info.hpp"
+#include "core/platform/sampler.hpp"
+#include "output/report/bench_config.hpp"
+#include "output/report/condition_findings.hpp"
 
 namespace jx {
 

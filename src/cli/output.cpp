@@ -1,9 +1,9 @@
 #include "cli/output.hpp"
 
 #include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/terminal.hpp"
 #include "base/text.hpp"
-#include "os/files.hpp"
-#include "os/terminal.hpp"
 
 namespace jx {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "render/formats.hpp"
+#include "output/render/formats.hpp"
 
 namespace jx {
 

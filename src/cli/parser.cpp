@@ -4,8 +4,8 @@
 
 #include "base/format.hpp"
 #include "base/names.hpp"
+#include "base/os/files.hpp"
 #include "base/text.hpp"
-#include "os/files.hpp"
 
 namespace jx {
 namespace {

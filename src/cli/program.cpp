@@ -1,13 +1,13 @@
 #include <new>
 
 #include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/terminal.hpp"
 #include "cli/commands.hpp"
 #include "cli/machine_option.hpp"
 #include "cli/manual.hpp"
 #include "cli/parser.hpp"
-#include "os/files.hpp"
-#include "os/terminal.hpp"
-#include "report/envelope.hpp"
+#include "output/report/envelope.hpp"
 
 namespace jx {
 namespace {

@@ -1,12 +1,12 @@
 #include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
+#include "base/os/terminal.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "os/files.hpp"
-#include "os/interrupt.hpp"
-#include "os/terminal.hpp"
-#include "report/bench_config.hpp"
-#include "scenario/library.hpp"
-#include "scenario/scenarios.hpp"
+#include "commands/scenario/library.hpp"
+#include "commands/scenario/scenarios.hpp"
+#include "output/report/bench_config.hpp"
 
 namespace jx {
 namespace {

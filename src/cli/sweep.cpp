@@ -1,4 +1,4 @@
-#include "measure/sweep.hpp"
+#include "commands/sweep/sweep.hpp"
 
 #include <set>
 

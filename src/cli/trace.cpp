@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
 #include "cli/commands.hpp"
 #include "cli/injection.hpp"
 #include "cli/output.hpp"
-#include "os/files.hpp"
-#include "os/interrupt.hpp"
-#include "platform/sampler.hpp"
-#include "trace/trace_outcome.hpp"
+#include "commands/trace/trace_outcome.hpp"
+#include "core/platform/sampler.hpp"
 
 namespace jx {
 namespace {

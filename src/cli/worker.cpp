@@ -1,11 +1,11 @@
 #include "base/format.hpp"
 #include "cli/commands.hpp"
-#include "doctor/proof.hpp"
+#include "commands/bench/jobs.hpp"
+#include "commands/doctor/proof.hpp"
+#include "commands/scenario/performance.hpp"
+#include "commands/sweep/sweep_run.hpp"
 #include "gpu/open_gpu.hpp"
 #include "gpu/specimen.hpp"
-#include "measure/jobs.hpp"
-#include "measure/sweep_run.hpp"
-#include "scenario/performance.hpp"
 
 namespace jx {
 namespace {

@@ -1,9 +1,9 @@
 #include "gpu/cuda_lane.hpp"
 
-#include "cuda/event_clock.hpp"
-#include "os/clock.hpp"
-#include "workload/mask_maker.hpp"
-#include "workload/run_length.hpp"
+#include "base/os/clock.hpp"
+#include "core/workload/mask_maker.hpp"
+#include "core/workload/run_length.hpp"
+#include "gpu/cuda/event_clock.hpp"
 
 namespace jx {
 

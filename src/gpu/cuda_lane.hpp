@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "cuda/graph.hpp"
+#include "core/workload/ring.hpp"
+#include "gpu/cuda/graph.hpp"
 #include "gpu/cuda_pipeline.hpp"
 #include "gpu/payload_writer.hpp"
-#include "workload/ring.hpp"
 
 namespace jx {
 

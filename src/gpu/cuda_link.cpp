@@ -1,7 +1,7 @@
 #include "gpu/cuda_link.hpp"
 
-#include "kernels/bytes.hpp"
-#include "workload/pattern.hpp"
+#include "core/workload/pattern.hpp"
+#include "gpu/kernels/bytes.hpp"
 
 namespace jx {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cuda/stream.hpp"
-#include "measure/link.hpp"
-#include "strategies/strategy.hpp"
-#include "timeline/strategy_info.hpp"
+#include "commands/bench/link.hpp"
+#include "core/model/strategy_info.hpp"
+#include "gpu/cuda/stream.hpp"
+#include "gpu/strategies/strategy.hpp"
 
 namespace jx {
 

@@ -1,11 +1,11 @@
 #include "gpu/cuda_pipeline.hpp"
 
+#include "base/stats/summary.hpp"
+#include "core/workload/mask_maker.hpp"
+#include "core/workload/ring.hpp"
 #include "gpu/cuda_lane.hpp"
-#include "kernels/network.hpp"
-#include "kernels/postprocess.hpp"
-#include "stats/summary.hpp"
-#include "workload/mask_maker.hpp"
-#include "workload/ring.hpp"
+#include "gpu/kernels/network.hpp"
+#include "gpu/kernels/postprocess.hpp"
 
 namespace jx {
 

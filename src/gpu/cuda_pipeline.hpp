@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "cuda/stream.hpp"
+#include "commands/bench/pipeline.hpp"
+#include "gpu/cuda/stream.hpp"
 #include "gpu/stand_in_network.hpp"
-#include "measure/pipeline.hpp"
-#include "strategies/strategy.hpp"
+#include "gpu/strategies/strategy.hpp"
 
 namespace jx {
 

@@ -1,8 +1,8 @@
-#include "cuda/device.hpp"
-#include "cuda/event_clock.hpp"
+#include "gpu/cuda/device.hpp"
+#include "gpu/cuda/event_clock.hpp"
+#include "gpu/kernels/paint.hpp"
 #include "gpu/open_gpu.hpp"
 #include "gpu/script_objects.hpp"
-#include "kernels/paint.hpp"
 
 namespace jx {
 namespace {

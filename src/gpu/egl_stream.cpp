@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "base/format.hpp"
-#include "cuda/device.hpp"
-#include "cuda/driver.hpp"
-#include "os/symbols.hpp"
+#include "base/os/symbols.hpp"
+#include "gpu/cuda/device.hpp"
+#include "gpu/cuda/driver.hpp"
 
 namespace jx {
 namespace {

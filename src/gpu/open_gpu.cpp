@@ -1,6 +1,6 @@
 #include "gpu/open_gpu.hpp"
 
-#include "cuda/device.hpp"
+#include "gpu/cuda/device.hpp"
 #include "gpu/cuda_link.hpp"
 #include "gpu/cuda_pipeline.hpp"
 

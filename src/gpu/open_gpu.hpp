@@ -1,7 +1,7 @@
 #pragma once
 
-#include "measure/gpu.hpp"
-#include "scenario/script_device.hpp"
+#include "commands/bench/gpu.hpp"
+#include "commands/scenario/script_device.hpp"
 
 namespace jx {
 

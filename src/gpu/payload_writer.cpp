@@ -1,10 +1,10 @@
 #include "gpu/payload_writer.hpp"
 
+#include "core/workload/mask_maker.hpp"
+#include "gpu/kernels/bytes.hpp"
+#include "gpu/kernels/postprocess.hpp"
+#include "gpu/kernels/run_length.hpp"
 #include "gpu/stand_in_network.hpp"
-#include "kernels/bytes.hpp"
-#include "kernels/postprocess.hpp"
-#include "kernels/run_length.hpp"
-#include "workload/mask_maker.hpp"
 
 namespace jx {
 

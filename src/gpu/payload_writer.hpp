@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cuda/memory.hpp"
-#include "kernels/upsampling.hpp"
-#include "workload/payload.hpp"
+#include "core/workload/payload.hpp"
+#include "gpu/cuda/memory.hpp"
+#include "gpu/kernels/upsampling.hpp"
 
 namespace jx {
 

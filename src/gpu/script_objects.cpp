@@ -1,8 +1,8 @@
 #include "gpu/script_objects.hpp"
 
 #include "base/format.hpp"
-#include "kernels/paint.hpp"
-#include "scenario/content.hpp"
+#include "commands/scenario/content.hpp"
+#include "gpu/kernels/paint.hpp"
 
 namespace jx {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cuda/driver.hpp"
+#include "commands/scenario/script_device.hpp"
+#include "gpu/cuda/driver.hpp"
 #include "gpu/frame_source.hpp"
-#include "scenario/script_device.hpp"
 
 namespace jx {
 

@@ -1,6 +1,6 @@
 #include "gpu/script_plane.hpp"
 
-#include "kernels/paint.hpp"
+#include "gpu/kernels/paint.hpp"
 
 namespace jx {
 namespace {

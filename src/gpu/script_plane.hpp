@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cuda/memory.hpp"
-#include "cuda/stream.hpp"
-#include "kernels/paint_job.hpp"
-#include "scenario/plan.hpp"
+#include "commands/scenario/plan.hpp"
+#include "gpu/cuda/memory.hpp"
+#include "gpu/cuda/stream.hpp"
+#include "gpu/kernels/paint_job.hpp"
 
 namespace jx {
 

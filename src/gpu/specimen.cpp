@@ -1,9 +1,9 @@
 #include "gpu/specimen.hpp"
 
-#include "cuda/device.hpp"
-#include "cuda/memory.hpp"
-#include "cuda/stream.hpp"
-#include "kernels/paint.hpp"
+#include "gpu/cuda/device.hpp"
+#include "gpu/cuda/memory.hpp"
+#include "gpu/cuda/stream.hpp"
+#include "gpu/kernels/paint.hpp"
 
 namespace jx {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernels/network.hpp"
+#include "gpu/kernels/network.hpp"
 
 namespace jx {
 

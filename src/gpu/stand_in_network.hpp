@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cuda/memory.hpp"
-#include "kernels/extent.hpp"
-#include "workload/network.hpp"
+#include "core/workload/network.hpp"
+#include "gpu/cuda/memory.hpp"
+#include "gpu/kernels/extent.hpp"
 
 namespace jx {
 

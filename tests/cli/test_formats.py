@@ -11,9 +11,9 @@ import xml.etree.ElementTree as ElementTree
 from support.harness import ROOT, ProgramTest
 from support.pages import HOSTILE, Html, poisoned
 
-SAVED = ROOT / "tests/report/v1"
+SAVED = ROOT / "tests/output/report/v1"
 BENCH = SAVED / "bench.json"
-RECORDINGS = ROOT / "tests/trace/v1"
+RECORDINGS = ROOT / "tests/commands/trace/v1"
 
 
 def squeezed(text):

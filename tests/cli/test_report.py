@@ -6,12 +6,12 @@ import sys
 from support.harness import ROOT, ProgramTest, execute, validate
 
 BENCH = ROOT / "results/bench.json"
-RECORDING = ROOT / "tests/trace/v1/healthy-driver.jxr"
+RECORDING = ROOT / "tests/commands/trace/v1/healthy-driver.jxr"
 
 
 class Report(ProgramTest):
     def test_every_saved_result_is_valid_and_prints(self):
-        paths = list(ROOT.glob("results/*.json")) + list(ROOT.glob("tests/report/v*/*.json"))
+        paths = list(ROOT.glob("results/*.json")) + list(ROOT.glob("tests/output/report/v*/*.json"))
         self.assertGreater(len(paths), 1)
         for path in paths:
             with self.subTest(path.name):

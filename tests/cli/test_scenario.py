@@ -82,7 +82,7 @@ class OwnScript(ProgramTest):
     def test_the_manuals_example_and_the_first_releases_script(self):
         example = re.search(r"```json\n(.*?)```", (ROOT / "docs/scripts.md").read_text(), re.S)
         self.run_program("scenario", "explain", "-", stdin=example.group(1).encode())
-        self.run_program("scenario", "explain", ROOT / "tests/scenario/v1/every-step.json")
+        self.run_program("scenario", "explain", ROOT / "tests/commands/scenario/v1/every-step.json")
 
     def test_bad_input_names_the_file_the_step_and_the_cause(self):
         self.write("mine.json", STALE.replace('{"read": "frames[i]"}', '{"read": "frame[i]"}'))

@@ -7,8 +7,8 @@
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/names.hpp"
+#include "base/os/files.hpp"
 #include "fuzz/readers.hpp"
-#include "os/files.hpp"
 
 namespace {
 

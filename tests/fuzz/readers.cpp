@@ -2,18 +2,18 @@
 
 #include <stdexcept>
 
-#include "analysis/trace_lanes.hpp"
+#include "base/os/files.hpp"
 #include "base/text.hpp"
-#include "check/suppressions.hpp"
-#include "compare/compare.hpp"
-#include "os/files.hpp"
-#include "render/formats.hpp"
-#include "scenario/reading.hpp"
-#include "scenario/scenarios.hpp"
-#include "trace/trace_outcome.hpp"
-#include "workload/jpeg_outline.hpp"
-#include "workload/npy.hpp"
-#include "workload/pnm.hpp"
+#include "commands/check/suppressions.hpp"
+#include "commands/compare/compare.hpp"
+#include "commands/scenario/reading.hpp"
+#include "commands/scenario/scenarios.hpp"
+#include "commands/trace/trace_outcome.hpp"
+#include "core/analysis/trace_lanes.hpp"
+#include "core/workload/jpeg_outline.hpp"
+#include "core/workload/npy.hpp"
+#include "core/workload/pnm.hpp"
+#include "output/render/formats.hpp"
 
 namespace jx {
 namespace {
@@ -100,7 +100,7 @@ void thin(Kind& report) {
 const std::vector<Json>& small_reports() {
   static const std::vector<Json> documents = [] {
     std::vector<Json> all;
-    for (const std::string& file : files_in("tests/report/v1", kMaxJsonBytes)) {
+    for (const std::string& file : files_in("tests/output/report/v1", kMaxJsonBytes)) {
       AnyReport report = read_any_report(Json::parse(file));
       std::visit([](auto& one) { thin(one); }, report);
       all.push_back(Json::parse(document_of(report).dump_line()));
@@ -146,7 +146,8 @@ void read_recording_file(std::string_view file) {
 
 Files script_seeds() {
   Files files = files_in("scripts/scenarios", kMaxJsonBytes);
-  for (std::string& file : files_in("tests/scenario/v1", kMaxJsonBytes)) files.push_back(file);
+  for (std::string& file : files_in("tests/commands/scenario/v1", kMaxJsonBytes))
+    files.push_back(file);
   return files;
 }
 
@@ -212,7 +213,7 @@ void read_suppression_file(std::string_view file) {
 const std::vector<FuzzedReader>& fuzzed_readers() {
   static const std::vector<FuzzedReader> readers = {
       {"report", read_report_file, report_seeds},
-      {"recording", read_recording_file, [] { return files_in("tests/trace/v1", 8000); }},
+      {"recording", read_recording_file, [] { return files_in("tests/commands/trace/v1", 8000); }},
       {"script", read_script_file, script_seeds},
       {"suppress", read_suppression_file, suppression_seeds},
       {"npy", read_npy_file, npy_seeds},

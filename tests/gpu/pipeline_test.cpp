@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "commands/bench/run.hpp"
+#include "core/workload/scene.hpp"
 #include "gpu/cuda_pipeline.hpp"
-#include "measure/run.hpp"
-#include "strategies/shapes.hpp"
+#include "gpu/strategies/shapes.hpp"
 #include "support/expect.hpp"
-#include "workload/scene.hpp"
 
 namespace jx {
 namespace {

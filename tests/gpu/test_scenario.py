@@ -40,7 +40,7 @@ class Run(ProgramTest):
         self.assertNotEqual(torn.read_bytes(), right.read_bytes())
 
     def test_every_step_and_kind_of_memory_gives_the_right_data(self):
-        script = ROOT / "tests/scenario/v1/every-step.json"
+        script = ROOT / "tests/commands/scenario/v1/every-step.json"
         row = self.report_of("scenario", "run", script, "--repeat=2")["results"][0]
         self.assertEqual((row["outcome"], row["repeats"], len(row["timers"])), ("clean", 2, 2))
 

@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "kernels/spin.cuh"
+#include "gpu/kernels/spin.cuh"
 
 // What the programs that check is tried on share.
 

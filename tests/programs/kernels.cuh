@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/launch.cuh"
-#include "kernels/spin.cuh"
+#include "gpu/kernels/launch.cuh"
+#include "gpu/kernels/spin.cuh"
 
 // Kernels that take a set time, under names that a report can tell apart.
 

@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include "core/workload/reference.hpp"
+#include "core/workload/ring.hpp"
 #include "support/random_logits.hpp"
-#include "workload/reference.hpp"
-#include "workload/ring.hpp"
 
 namespace jx {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "measure/run.hpp"
+#include "commands/bench/run.hpp"
 
 namespace jx {
 

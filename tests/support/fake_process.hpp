@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "trace/trace_outcome.hpp"
+#include "commands/trace/trace_outcome.hpp"
 
 namespace jx {
 

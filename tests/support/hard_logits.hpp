@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "core/workload/run_length_layout.hpp"
 #include "support/random_logits.hpp"
-#include "workload/run_length_layout.hpp"
 
 namespace jx {
 

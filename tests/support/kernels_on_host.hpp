@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/extent.hpp"
+#include "gpu/kernels/extent.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 #define JX_KERNELS_ON_HOST

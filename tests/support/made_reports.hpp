@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/text.hpp"
-#include "compare/compare.hpp"
-#include "report/bench_report.hpp"
+#include "commands/compare/compare.hpp"
+#include "output/report/bench_report.hpp"
 
 namespace jx {
 

@@ -1,6 +1,6 @@
 """The programs with a planted cause, and what a trace of each must say.
 
-The same checks run on a live trace, and on the recordings in tests/trace/v1 with no GPU.
+The same checks run on a live trace, and on the recordings in tests/commands/trace/v1 with no GPU.
 """
 
 # Each program's own cause, and the others that are true of it as well.

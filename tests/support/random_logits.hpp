@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "base/random.hpp"
-#include "workload/shape.hpp"
+#include "core/workload/shape.hpp"
 
 namespace jx {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenario/reading.hpp"
+#include "commands/scenario/reading.hpp"
 
 namespace jx {
 

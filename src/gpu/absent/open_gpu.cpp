@@ -1,6 +1,6 @@
 #include "gpu/open_gpu.hpp"
 
-#include "platform/no_gpu.hpp"
+#include "core/platform/no_gpu.hpp"
 
 namespace jx {
 

@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "cuda/compat.hpp"
+#include "gpu/cuda/compat.hpp"
 #include "programs/corpus.cuh"
 
 namespace {

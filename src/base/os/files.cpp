@@ -1,0 +1,228 @@
+#include "base/os/files.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/format.hpp"
+#include "base/os/descriptor.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace jx {
+namespace {
+
+std::optional<struct stat> status_of(const std::string& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return status;
+}
+
+std::optional<std::string> real_path(const std::string& path) {
+  const std::unique_ptr<char, decltype(&std::free)> real(::realpath(path.c_str(), nullptr),
+                                                         &std::free);
+  if (!real) return std::nullopt;
+  return real.get();
+}
+
+std::string folder_part(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+/// Absolute and through any links, for a file that need not exist yet.
+std::string resolved(const std::string& path) {
+  if (const auto real = real_path(path)) return *real;
+  const auto folder = real_path(folder_part(path));
+  return folder ? *folder + "/" + file_name(path) : path;
+}
+
+/// A new file beside `target`, removed again unless it is renamed first.
+class Sibling {
+ public:
+  explicit Sibling(const std::string& target)
+      : path_(folder_part(target) + ".jetson-xfer-XXXXXX"),
+        file_(::mkostemp(path_.data(), O_CLOEXEC)) {}
+  Sibling(const Sibling&) = delete;
+  Sibling& operator=(const Sibling&) = delete;
+  ~Sibling() {
+    if (file_) ::unlink(path_.c_str());
+  }
+
+  const std::string& path() const { return path_; }
+  const Descriptor& file() const { return file_; }
+
+ private:
+  std::string path_;
+  Descriptor file_;
+};
+
+mode_t mode_for(const std::string& target) {
+  if (const auto status = status_of(target)) return status->st_mode & 0777U;
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return 0666U & ~mask;
+}
+
+/// Under sudo, a new file belongs to the user who called it, and a replaced one keeps its owner.
+void give_to_user(const std::string& path, const std::optional<struct stat>& replaced) {
+  const char* user = std::getenv("SUDO_UID");
+  const char* group = std::getenv("SUDO_GID");
+  if (::geteuid() != 0 || (!replaced && (user == nullptr || group == nullptr))) return;
+  const auto id = [](const char* text) { return static_cast<unsigned>(std::atoll(text)); };
+  // Not every file system has owners.
+  std::ignore = ::lchown(path.c_str(), replaced ? replaced->st_uid : id(user),
+                         replaced ? replaced->st_gid : id(group));
+}
+
+/// /dev/stdout may lead to a regular file that the shell has open, which must not be replaced.
+bool is_written_in_place(const std::string& path) {
+  return path_exists(path) && (!is_regular_file(path) || starts_with(path, "/dev/std") ||
+                               starts_with(path, "/dev/fd/") || starts_with(path, "/proc/"));
+}
+
+}  // namespace
+
+std::string read_input(const std::string& path, std::size_t limit) {
+  if (path == "-") return read_all(STDIN_FILENO, limit);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw InputError("cannot open it: " + last_error());
+  return read_all(file.get(), limit);
+}
+
+std::optional<std::string> read_system_file(const std::string& path) {
+  try {
+    return read_input(path, kMiB);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<std::string> list_directory(const std::string& path) {
+  std::vector<std::string> names;
+  DIR* folder = ::opendir(path.c_str());
+  if (folder == nullptr) return names;
+  while (const dirent* entry = ::readdir(folder)) {
+    const std::string name = entry->d_name;
+    if (name != "." && name != "..") names.push_back(name);
+  }
+  ::closedir(folder);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string file_name(const std::string& path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+bool path_exists(const std::string& path) {
+  return status_of(path).has_value();
+}
+
+bool is_regular_file(const std::string& path) {
+  const auto status = status_of(path);
+  return status && S_ISREG(status->st_mode);
+}
+
+std::optional<std::string> link_target(const std::string& path) {
+  std::array<char, 4096> target{};
+  if (::readlink(path.c_str(), target.data(), target.size() - 1) <= 0) return std::nullopt;
+  return target.data();
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  return resolved(a) == resolved(b);
+}
+
+void make_folder(const std::string& path) {
+  for (std::size_t end = 0; end != std::string::npos;) {
+    end = path.find('/', end + 1);
+    const std::string part = path.substr(0, end);
+    if (path_exists(part)) continue;
+    if (::mkdir(part.c_str(), 0777) != 0) {
+      throw InputError(strf("cannot make the folder '{}': {}", part, last_error()));
+    }
+    give_to_user(part, std::nullopt);
+  }
+}
+
+void probe_output(const std::string& path) {
+  if (path == "-") return;
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(strf("cannot write '{}': {}", path, cause));
+  };
+  if (path.empty()) refuse("the path is empty");
+  if (const auto status = status_of(path)) {
+    if (S_ISDIR(status->st_mode)) refuse("it is a directory");
+    if (::access(path.c_str(), W_OK) != 0) refuse(last_error());
+  } else if (errno != ENOENT) {
+    refuse(last_error());
+  }
+  if (is_written_in_place(path)) return;
+  const Sibling trial(resolved(path));
+  if (!trial.file() || !write_all(trial.file().get(), "\n")) refuse(last_error());
+}
+
+void write_output(const std::string& path, std::string_view bytes) {
+  const auto require = [&](bool done) {
+    if (done) return;
+    throw Error(Exit::RunFailed,
+                strf("cannot write {}: {}", path == "-" ? "to standard output" : "'" + path + "'",
+                     last_error()));
+  };
+  if (path == "-") {
+    require(write_all(STDOUT_FILENO, bytes));
+  } else if (is_written_in_place(path)) {
+    const Descriptor file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    require(file && write_all(file.get(), bytes));
+  } else {
+    const std::string target = resolved(path);
+    const Sibling draft(target);
+    const int fd = draft.file().get();
+    require(fd >= 0 && write_all(fd, bytes) && ::fsync(fd) == 0);
+    ::fchmod(fd, mode_for(target));  // a FAT memory card refuses this, and has no modes to keep
+    give_to_user(draft.path(), status_of(target));
+    require(::rename(draft.path().c_str(), target.c_str()) == 0);
+  }
+}
+
+std::string anonymous_path(const std::string& path) {
+  const std::string full = resolved(path);
+  const auto below = [&](const char* folder) -> std::optional<std::string> {
+    const auto real = folder != nullptr ? real_path(folder) : std::nullopt;
+    if (!real || !starts_with(full, *real + "/")) return std::nullopt;
+    return full.substr(real->size() + 1);
+  };
+  const auto from_here = below(".");
+  const auto from_home = below(std::getenv("HOME"));
+  if (from_home && (!from_here || from_home->size() < from_here->size())) return "~/" + *from_home;
+  // These folders' children are named after users.
+  const bool is_private = starts_with(full, "/home/") || starts_with(full, "/media/") ||
+                          starts_with(full, "/run/media/");
+  if (from_here && (from_home || !is_private)) return *from_here;
+  return file_name(full);
+}
+
+std::string locate_source(const std::string& path) {
+  const char* folder = std::getenv("JETSON_XFER_SOURCE");
+  if (folder == nullptr || *folder == '\0' || path_exists(path)) return path;
+  for (std::size_t at = 0; (at = path.find('/', at)) != std::string::npos; ++at) {
+    std::string moved = folder + path.substr(at);
+    if (is_regular_file(moved)) return moved;
+  }
+  return path;
+}
+
+std::string expand_home(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && starts_with(path, "~/") ? home + path.substr(1) : path;
+}
+
+}  // namespace jx

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/os/descriptor.hpp"
+
+namespace jx {
+
+/// A fork of this process that answers requests one at a time. CUDA does not survive a fork, so
+/// make it before the first CUDA call, and before any thread.
+class ForkedServer {
+ public:
+  explicit ForkedServer(const std::function<std::string(const std::string&)>& answer);
+  ForkedServer(const ForkedServer&) = delete;
+  ForkedServer& operator=(const ForkedServer&) = delete;
+  ~ForkedServer();
+
+  /// Blocks. Neither side's text holds a line break. Throws WorkerCrash if the process has died.
+  std::string ask(const std::string& request);
+
+ private:
+  Descriptor socket_;
+  pid_t child_ = 0;
+};
+
+/// Ordinary pageable memory that stays shared with later forks.
+std::shared_ptr<std::uint8_t> shared_memory(std::size_t bytes);
+
+}  // namespace jx

@@ -1,0 +1,123 @@
+#include "commands/bench/frames.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/checksum.hpp"
+#include "base/os/cache.hpp"
+
+namespace jx {
+namespace {
+
+/// Makes every time count from the start of the frame. Events are placed on the host's clock to
+/// within microseconds, so the first may seem to come just before it.
+void rebase(std::vector<StageTiming>& stages) {
+  const double origin_us = stages.front().host.start_us;
+  const auto shift = [&](Span& span) {
+    span = {std::max(0.0, span.start_us - origin_us), std::max(0.0, span.end_us - origin_us)};
+  };
+  for (StageTiming& stage : stages) {
+    shift(stage.host);
+    if (stage.gpu) shift(*stage.gpu);
+  }
+}
+
+}  // namespace
+
+FrameTimer::FrameTimer(std::unique_ptr<Lane> lane, Payload payload, const Verifier& verifier,
+                       const RunHooks& hooks, int first_slot, RouteSamples& samples)
+    : lane_(std::move(lane)),
+      payload_(payload),
+      maker_(payload, verifier.shape()),
+      verifier_(verifier),
+      hooks_(hooks),
+      samples_(samples),
+      slot_(first_slot) {}
+
+ShortFrame FrameTimer::short_frame() {
+  const double start_us = hooks_.now_us();
+  const void* payload = lane_->deliver(slot_);
+  const double delivered_us = hooks_.now_us();
+  const Consumed consumed = consume(payload);
+  const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us};
+  verify_and_flush(consumed);
+  return frame;
+}
+
+WholeFrame FrameTimer::whole_frame() {
+  const double cpu_start_us = hooks_.cpu_us();
+  const double start_us = hooks_.now_us();
+  const Consumed consumed = consume(lane_->run_frame(slot_));
+  send(consumed);
+  const double length_us = hooks_.now_us() - start_us;
+  const WholeFrame frame{length_us, hooks_.cpu_us() - cpu_start_us};
+  verify_and_flush(consumed);
+  return frame;
+}
+
+std::vector<StageTiming> FrameTimer::staged_frame(bool sync_before_transfer) {
+  const void* payload = lane_->run_stages(slot_, sync_before_transfer);
+  const double delivered_us = hooks_.now_us();
+  const Consumed consumed = consume(payload);
+  const double consumed_us = hooks_.now_us();
+  send(consumed);
+  const double sent_us = hooks_.now_us();
+
+  verify_and_flush(consumed);
+  std::vector<StageTiming> stages = lane_->stage_timings();
+  stages.push_back({Stage::Consume, {delivered_us, consumed_us}, std::nullopt});
+  if (hooks_.send) stages.push_back({Stage::Send, {consumed_us, sent_us}, std::nullopt});
+  rebase(stages);
+  return stages;
+}
+
+void FrameTimer::submit() {
+  submitted_us_ = hooks_.now_us();
+  lane_->submit(slot_);
+}
+
+Span FrameTimer::collect() {
+  const Consumed consumed = consume(lane_->collect());
+  send(consumed);
+  const Span frame{submitted_us_, hooks_.now_us()};
+  verify(consumed);  // with no time between frames, a flush would count against the throughput
+  return frame;
+}
+
+void FrameTimer::step_back() {
+  slot_ = (slot_ + verifier_.slots() - 2) % verifier_.slots();
+}
+
+double FrameTimer::take_time_between_frames_us() {
+  return std::exchange(between_frames_us_, 0);
+}
+
+FrameTimer::Consumed FrameTimer::consume(const void* payload) {
+  const std::uint8_t* mask = maker_.make(payload);
+  return {payload, mask, checksum(mask, verifier_.shape().frame.area())};
+}
+
+void FrameTimer::send(const Consumed& consumed) const {
+  if (hooks_.send) hooks_.send(payload_, consumed.payload, consumed.mask);
+}
+
+void FrameTimer::verify(const Consumed& consumed) {
+  const int slot = std::exchange(slot_, (slot_ + 1) % verifier_.slots());
+  verifier_.verify(slot, consumed.checksum, [&] { return maker_.make(lane_->settled()); });
+  ++samples_.masks_verified;
+  samples_.bytes = std::max<std::uint64_t>(samples_.bytes, maker_.bytes_of(consumed.payload));
+}
+
+void FrameTimer::verify_and_flush(const Consumed& consumed) {
+  const double start_us = hooks_.now_us();
+  verify(consumed);
+  // In a real program, a frame's worth of other work passes through the cache between two masks.
+  // Left there, the last mask can make the GPU's writes of the next one twice as slow.
+  evict_from_cpu_caches(consumed.payload, maker_.bytes_of(consumed.payload));
+  if (payload_ != Payload::Uint8) {
+    evict_from_cpu_caches(consumed.mask, verifier_.shape().frame.area());
+  }
+  between_frames_us_ += hooks_.now_us() - start_us;
+}
+
+}  // namespace jx

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands/bench/route.hpp"
+#include "core/model/stage.hpp"
+#include "core/workload/network.hpp"
+#include "core/workload/shape.hpp"
+
+namespace jx {
+
+// What the benchmark needs from a GPU, a frame at a time. src/gpu implements it.
+
+struct Workload {
+  Shape shape;
+  Image image;
+  std::optional<Logits> logits;  ///< The user's own. The network still runs, for its time.
+  bool skips_inference = false;
+};
+
+/// One route with its buffers allocated. A payload that it returns is valid until its next frame.
+class Lane {
+ public:
+  virtual ~Lane() = default;
+
+  /// A short frame: from the slot's ready logits to a payload that the CPU may read. Blocks.
+  virtual const void* deliver(int slot) = 0;
+
+  /// A whole frame, from upload to the same point. Blocks.
+  virtual const void* run_frame(int slot) = 0;
+
+  /// The same, with a timer and an event round each stage.
+  virtual const void* run_stages(int slot, bool sync_before_transfer) = 0;
+
+  /// The last such frame's stages, on now_us()'s clock. Blocks, so call it outside timed spans.
+  virtual std::vector<StageTiming> stage_timings() = 0;
+
+  /// Does now whatever the first frames to be submitted would otherwise have to.
+  virtual void prepare_to_submit() = 0;
+
+  /// Starts a whole frame, whose kernels follow those last submitted to any lane. Does not block.
+  virtual void submit(int slot) = 0;
+
+  /// That frame's payload. Blocks until the CPU may read it, and waits for no later frame.
+  virtual const void* collect() = 0;
+
+  /// The last payload once the whole GPU is idle, to tell an early read from a wrong result.
+  /// Blocks.
+  virtual const void* settled() = 0;
+};
+
+/// A slot's logits and the kernel's mask of them, fetched by plain blocking copies.
+struct SlotResult {
+  Logits logits;
+  Mask mask;
+};
+
+class Pipeline {
+ public:
+  virtual ~Pipeline() = default;
+
+  virtual void set_network(NetworkSize size) = 0;
+
+  /// The network's time by CUDA events, warm. Blocks.
+  virtual double time_inference_us() = 0;
+
+  /// Makes the slot's logits ready for short frames. Blocks.
+  virtual SlotResult prepare_slot(int slot) = 0;
+
+  /// Only one route is open at a time, with a lane at each `place` for a frame in flight. On a
+  /// Jetson, live managed memory adds cache upkeep to every launch and sync, which would be billed
+  /// to the other strategies.
+  virtual std::unique_ptr<Lane> open(const Route& route, int place) = 0;
+};
+
+}  // namespace jx

@@ -1,0 +1,126 @@
+#include "commands/bench/request.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/memory.hpp"
+#include "core/workload/image_file.hpp"
+#include "core/workload/mask_maker.hpp"
+#include "core/workload/npy.hpp"
+#include "core/workload/ring.hpp"
+#include "core/workload/scene.hpp"
+
+namespace jx {
+namespace {
+
+constexpr std::uint64_t kLargestInputBytes = 2 * kGiB;
+
+template <class Content>
+Loaded<Content> load(const char* flag, const std::string& path,
+                     const std::optional<InputFile>& expected,
+                     Content (*decode)(std::string_view)) {
+  return naming(strf("{} '{}'", flag, path), [&] {
+    if (path == "-" || (path_exists(path) && !is_regular_file(path))) {
+      throw InputError("it must be a regular file, because every run reads it again");
+    }
+    // Decoding float16 takes twice the file's size, beside the file itself.
+    const std::uint64_t room = available_host_bytes().value_or(3 * kLargestInputBytes) / 3;
+    const std::string bytes = read_input(path, std::min(kLargestInputBytes, room));
+    const InputFile file = describe_input(path, bytes);
+    if (expected && expected->checksum != file.checksum) {
+      throw InputError("its content is not what the benchmark was set up with");
+    }
+    return Loaded<Content>{decode(bytes), file};
+  });
+}
+
+/// Of one lane.
+MemoryNeed route_need(const Route& route, const Shape& shape) {
+  const std::uint64_t payload = payload_capacity(route.payload, shape);
+  const std::uint64_t pixels = shape.frame.area();
+  MemoryNeed need{payload + (route.payload == Payload::Uint8 ? 0 : pixels), payload};
+  if (route.payload == Payload::Rle) need.device_bytes += payload;
+  if (route.postprocess == Postprocess::Separate) {
+    need.device_bytes += payload_capacity(Payload::Upsampled, shape);
+  }
+  return need;
+}
+
+}  // namespace
+
+void map_json(Json& json, BenchRequest& request) {
+  json.field("config", request.config);
+  json.bytes_field("image_path", request.image_path);
+  json.bytes_field("logits_path", request.logits_path);
+  json.bytes_field("udp_destination", request.udp_destination);
+  json.bytes_field("mask_path", request.mask_path);
+  json.field("run_index", request.run_index);
+  json.field("left_out", request.left_out);
+}
+
+std::vector<Route> contenders(const BenchRequest& request) {
+  const std::vector<std::string>& out = request.left_out;
+  std::vector<Route> routes;
+  for (const Route& route : routes_of(request.config)) {
+    if (std::find(out.begin(), out.end(), route.id()) == out.end()) routes.push_back(route);
+  }
+  return routes;
+}
+
+Loaded<Image> load_image(const std::string& path, const std::optional<InputFile>& expected) {
+  return load("--image", path, expected, decode_image);
+}
+
+Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected) {
+  return load("--logits", path, expected, decode_npy);
+}
+
+Workload load_workload(const BenchRequest& request) {
+  const BenchConfig& config = request.config;
+  Workload workload{config.shape, {}, std::nullopt, config.inference_us == 0};
+  workload.image = config.image ? load_image(request.image_path, config.image).content
+                                : street_scene(config.shape.frame, config.shape.classes);
+  if (workload.image.size != config.shape.frame) {
+    workload.image = resized(workload.image, config.shape.frame);
+  }
+  if (config.logits) workload.logits = load_logits(request.logits_path, config.logits).content;
+  return workload;
+}
+
+MemoryNeed memory_need(const BenchConfig& config) {
+  const std::uint64_t pixels = config.shape.frame.area();
+  const std::uint64_t logits = config.shape.logit_count() * sizeof(float);
+  const std::uint64_t network = network_bytes(config.network ? config.network->size.channels
+                                              : config.inference_us > 0 ? kMaxChannels
+                                                                        : kChannelStep);
+  MemoryNeed need;
+  const auto lanes = static_cast<std::uint64_t>(config.in_flight);
+  for (const Route& route : routes_of(config)) {
+    const MemoryNeed lane = route_need(route, config.shape);
+    need = {std::max(need.host_bytes, lanes * lane.host_bytes),
+            std::max(need.device_bytes, lanes * lane.device_bytes)};
+  }
+  // The picture, a pinned picture and a mask for each slot, and a few masks and logits in passing.
+  need.host_bytes += pixels * (3 + 4 * kMaxRingSlots + 5) + 3 * logits + network;
+  // The picture as bytes and as floats, a mask, the detail branch, and each slot's logits.
+  need.device_bytes += pixels * (3 + 12 + 1) + config.shape.grid.area() * 12 +
+                       (kMaxRingSlots + 1) * logits + network;
+  return need;
+}
+
+void require_memory_for(const BenchConfig& config, std::uint64_t bytes,
+                        std::optional<std::uint64_t> available, const char* kind) {
+  std::string flags = strf("--size {} with --classes {} at --stride {}",
+                           format_size2d(config.shape.frame), config.shape.classes, config.stride);
+  for (const Payload payload : config.payloads) {
+    if (payload == Payload::Int64 || payload == Payload::Upsampled) {
+      flags += ", --payload " + name_of(payload);
+    }
+  }
+  if (config.postprocess.back() == Postprocess::Separate) flags += ", --postprocess separate";
+  if (config.in_flight > 1) flags += strf(", --in-flight {}", config.in_flight);
+  naming(flags, [&] { require_memory(bytes, available, kind); });
+}
+
+}  // namespace jx

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/model/recording.hpp"
+#include "output/report/check_report.hpp"
+
+namespace jx {
+
+/// One row for each pair of lines and kind of hazard, the certain ones first. The sites must have
+/// been resolved.
+std::vector<CheckRow> hazard_rows(const std::vector<ProcessRecording>& processes);
+
+}  // namespace jx

@@ -1,0 +1,88 @@
+#include "commands/check/suppressions.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "commands/trace/privacy.hpp"
+#include "core/model/hazard_kind.hpp"
+
+namespace jx {
+namespace {
+
+/// Takes the first word off, and returns it.
+std::string take_word(std::string& text) {
+  const std::size_t end = std::min(text.size(), text.find_first_of(" \t"));
+  std::string word = text.substr(0, end);
+  text = trim(text.substr(end));
+  return word;
+}
+
+/// A file's name has a dot or a slash, and a function's has no hyphen.
+bool is_meant_as_finding(const std::string& word) {
+  return word.find('-') != std::string::npos && word.find_first_of("./:") == std::string::npos;
+}
+
+Suppression read_suppression(std::string text) {
+  Suppression suppression{without_names(text), "", "", std::nullopt};
+  std::string rest = text;
+  std::string word = take_word(rest);
+  if (word == "possible") word = take_word(rest);
+  if (is_meant_as_finding(word) && !rest.empty()) {
+    suppression.finding = name_of(parse_enum<HazardKind>(word));
+    text = rest;
+  }
+  // A line that is pasted from a report goes on after its place.
+  text = trim(text.substr(0, text.find("   ")));
+  const std::size_t colon = text.rfind(':');
+  if (colon != std::string::npos && text.find("::") == std::string::npos) {
+    suppression.line = naming("the line number", [&] {
+      return static_cast<int>(parse_integer(text.substr(colon + 1), 1, INT32_MAX));
+    });
+    text.resize(colon);
+  }
+  while (starts_with(text, "./")) text.erase(0, 2);
+  const auto& findings = EnumNames<HazardKind>::names();
+  if (text.empty() || std::count(findings.begin(), findings.end(), lower(text)) != 0) {
+    throw InputError(
+        "it names no file; write it as camera.py:12 or host-read-in-flight camera.py:12");
+  }
+  suppression.place = text;
+  return suppression;
+}
+
+/// Either may be the shorter way to name the file.
+bool is_same_file(const std::string& a, const std::string& b) {
+  const auto tail_of = [](const std::string& path) {
+    return "/" + path.substr(std::min(path.size(),
+                                      starts_with(path, "~/") ? 2 : path.find_first_not_of('/')));
+  };
+  return ends_with(tail_of(a), tail_of(b)) || ends_with(tail_of(b), tail_of(a));
+}
+
+}  // namespace
+
+bool Suppression::matches(const CheckRow& row) const {
+  const auto is_at = [&](const Place& at) {
+    if (at.file && is_same_file(*at.file, place)) return !line || line == at.line;
+    return !line && (place == at.function || place == at.module || place == place_name(at));
+  };
+  return (finding.empty() || finding == row.finding) && (is_at(row.place) || is_at(row.other));
+}
+
+std::vector<Suppression> read_suppressions(std::string_view file) {
+  const std::string text = to_utf8(file);
+  if (text.find('\0') != std::string::npos) throw InputError("it is not a text file");
+  std::vector<Suppression> suppressions;
+  int number = 0;
+  for (std::string line : split(text, text.find('\n') == std::string::npos ? '\r' : '\n')) {
+    ++number;
+    line = trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+    if (line.empty() || line[0] == '#') continue;
+    suppressions.push_back(naming(strf("line {}", number), [&] { return read_suppression(line); }));
+  }
+  return suppressions;
+}
+
+}  // namespace jx

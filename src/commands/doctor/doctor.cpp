@@ -1,0 +1,91 @@
+#include "commands/doctor/doctor.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "commands/doctor/diagnosis.hpp"
+#include "commands/trace/privacy.hpp"
+#include "core/model/strategy_info.hpp"
+
+namespace jx {
+namespace {
+
+/// Our errors are a cause and then, in sentences of their own, a remedy.
+Finding refusal(const std::string& id, const std::string& subject, const Error& error) {
+  std::string text = without_names(trim(error.what()));
+  const std::string lead = "cannot run here: ";
+  if (starts_with(text, lead)) text.erase(0, lead.size());
+  if (!ends_with(text, ".")) text += ".";
+  const std::size_t end = std::min(text.find(". "), text.size() - 1);
+  return {id, Severity::Warning, Basis::Measured, strf("{}: {}", subject, text.substr(0, end + 1)),
+          trim(text.substr(end + 1))};
+}
+
+/// Bad input is the user's to mend, and an interrupt proves nothing either way.
+Ability attempt(const std::string& id, const std::string& subject, DoctorReport& report,
+                const std::function<std::string()>& action) {
+  try {
+    return {id, Works::Yes, action()};
+  } catch (const Error& error) {
+    if (error.exit() == Exit::BadInput) throw;
+    if (error.exit() == Exit::NoVerdict) {
+      report.complete = false;
+      return {id, Works::Unknown, "interrupted"};
+    }
+    const Finding finding = refusal("no-" + id, subject, error);
+    report.findings.push_back(finding);
+    const std::size_t start = subject.size() + 2;
+    return {id, Works::No, finding.message.substr(start, finding.message.size() - start - 1)};
+  }
+}
+
+void add_strategies(const Ability& without_gpu, DoctorReport& report) {
+  for (const StrategyInfo& strategy : all_strategies()) {
+    Ability row{kStrategyRow + strategy.name, Works::Unknown, without_gpu.reason};
+    if (const auto& device = report.machine.attributes) {
+      const auto why_not = why_unsupported(strategy.needs, *device, 1);
+      row = {row.id, why_not ? Works::No : Works::Yes, why_not.value_or("")};
+    }
+    report.results.push_back(row);
+  }
+}
+
+}  // namespace
+
+DoctorReport examine(const SystemFiles& files, const std::optional<GpuProbes>& probes) {
+  DoctorReport report;
+  report.complete = true;
+  const Board board = read_board(files);
+  report.machine = describe_machine(std::nullopt, board);
+  // Before our own programs raise the clocks and the load.
+  report.state = read_machine_state(files);
+  Ability gpu{"gpu", Works::Unknown, "a copy of the files cannot tell"};
+  if (probes) {
+    if (!board.is_jetson && !files.is_copy()) probes->add_state(report.state);
+    report.machine.cuda_runtime = probes->cuda_runtime;
+    gpu = attempt("gpu", "No GPU can be used", report, [&] {
+      report.machine = describe_machine(probes->describe(), board);
+      return "";
+    });
+  }
+  report.results.push_back(gpu);
+
+  Ability without_gpu = gpu;
+  if (gpu.status == Works::No) without_gpu.reason = "it needs a GPU";
+  for (const std::string command : {"trace", "check"}) {
+    report.results.push_back(gpu.status != Works::Yes
+                                 ? Ability{command, gpu.status, without_gpu.reason}
+                                 : attempt(command, command + " cannot run", report,
+                                           [&] { return probes->prove(command); }));
+  }
+  add_strategies(without_gpu, report);
+
+  const std::vector<Finding> found = diagnose(report.machine, report.state);
+  report.findings.insert(report.findings.end(), found.begin(), found.end());
+  std::stable_sort(report.findings.begin(), report.findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.severity > b.severity; });
+  return report;
+}
+
+}  // namespace jx

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "output/report/doctor_report.hpp"
+
+namespace jx {
+
+/// The ways to this machine's own GPU. Each throws an Error that says why it cannot be used.
+struct GpuProbes {
+  std::function<GpuDescription()> describe;
+  /// Runs a tiny program under "trace" or "check", and says what that proved.
+  std::function<std::string(const std::string& command)> prove;
+  /// Adds what the driver knows and the files do not.
+  std::function<void(MachineState&)> add_state;
+  std::optional<std::string> cuda_runtime;  ///< This build's, which is known without a GPU.
+};
+
+/// With no `probes`, the files alone are read, and all that concerns the GPU is unknown.
+DoctorReport examine(const SystemFiles& files, const std::optional<GpuProbes>& probes);
+
+}  // namespace jx

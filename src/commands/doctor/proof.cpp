@@ -1,0 +1,117 @@
+#include "commands/doctor/proof.hpp"
+
+#include "base/format.hpp"
+#include "base/os/clock.hpp"
+#include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
+#include "base/os/program.hpp"
+#include "base/os/temp_folder.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "commands/trace/preflight.hpp"
+#include "output/report/bench_config.hpp"
+
+namespace jx {
+namespace {
+
+/// A Nano takes some seconds to start CUDA twice from its memory card.
+constexpr double kProofLimitUs = 90e6;
+constexpr const char* kSpecimenJob = "specimen-";
+
+[[noreturn]] void not_proved(const std::string& cause) {
+  throw Error(Exit::CannotRun, cause);
+}
+
+/// Whether any of the report's `list` is so.
+template <class Holds>
+bool any_in(const Json& report, const char* list, Holds holds) {
+  const Json items = report.member(list);
+  for (std::size_t i = 0; i < items.list(); ++i) {
+    if (holds(items.element(i))) return true;
+  }
+  return false;
+}
+
+std::string text_in(const Json& object, const char* key) {
+  return object.has(key) ? object.member(key).as<std::string>() : "";
+}
+
+/// The first error that the report itself names, if it names one.
+std::string complaint_in(const Json& report) {
+  std::string complaint;
+  any_in(report, "findings", [&](const Json& finding) {
+    if (text_in(finding, "severity") != "error") return false;
+    complaint = strf(" {} {}", text_in(finding, "message"), text_in(finding, "advice"));
+    return true;
+  });
+  return complaint;
+}
+
+std::string judge(const std::string& command, const Json& report) {
+  if (command == "trace") {
+    const bool split = any_in(report, "results", [](const Json& row) {
+      return row.member("bytes").as<double>() > 0 && row.member("wait_us").as<double>() > 0;
+    });
+    if (split) return "it saw a tiny program's copy wait for its kernel";
+    not_proved("it did not see a tiny program's copy wait for its kernel." + complaint_in(report));
+  }
+  const bool caught = any_in(report, "results", [](const Json& row) {
+    return text_in(row, "finding") == "host-read-in-flight";
+  });
+  if (caught) return "it caught the race in a tiny program";
+  not_proved("it missed the race in a tiny program." + complaint_in(report));
+}
+
+std::string last_words(const std::string& output) {
+  const std::string lead = "jetson-xfer: ";
+  const std::size_t at = output.rfind(lead);
+  return trim(at == std::string::npos ? output.substr(output.rfind('\n', output.size() - 2) + 1)
+                                      : split(output.substr(at + lead.size()), '\n').front());
+}
+
+}  // namespace
+
+std::optional<int> specimen_device(const std::string& job) {
+  if (!starts_with(job, kSpecimenJob)) return std::nullopt;
+  return static_cast<int>(parse_integer(job.substr(job.find('-') + 1), 0, kMaxDevice));
+}
+
+std::string prove(const std::string& jetson_xfer, const std::string& command, int device) {
+  const TempFolder folder;
+  const std::string report_path = folder.path() + "/report.json";
+  ProgramRun run;
+  run.command = {jetson_xfer, command,     "--json",   report_path,
+                 "--",        jetson_xfer, "--worker", kSpecimenJob + std::to_string(device)};
+  run.output_path = folder.path() + "/output";
+  const double limit_us = now_us() + kProofLimitUs;
+  run.should_stop = [&] { return now_us() > limit_us; };
+  const ProgramEnd end = interrupted() ? ProgramEnd{} : run_users_program(run);
+  if (interrupted()) throw Error(Exit::NoVerdict, "interrupted");
+  if (end.stopped) not_proved("a tiny program hung under it for " + format_duration(kProofLimitUs));
+  const std::string said = last_words(read_system_file(run.output_path).value_or(""));
+  if (!path_exists(report_path)) {
+    not_proved(end.signal != 0 ? strf("it was ended by signal {}", end.signal)
+               : said.empty()  ? strf("it exited {} with no report", end.exit_status)
+                               : said);
+  }
+  if (end.exit_status == static_cast<int>(Exit::RunFailed)) {
+    not_proved("a tiny program failed under it. " + capitalised(said + " "));
+  }
+  try {
+    return judge(command, Json::parse(read_input(report_path, kMaxJsonBytes)));
+  } catch (const InputError& error) {
+    not_proved(strf("its report cannot be read: {}", error.what()));
+  }
+}
+
+void require_root_to_trace(const Board& board, bool is_root) {
+  try {
+    require_permission(board, is_root, {});
+  } catch (const Error&) {  // its own remedy has this program's path, and with it a user's name
+    not_proved(
+        "it needs root on a Jetson. Run it anyway, and it prints the sudo command that keeps your "
+        "Python. Under sudo, doctor proves that it works");
+  }
+}
+
+}  // namespace jx

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/platform/board.hpp"
+
+namespace jx {
+
+/// The tiny program is this one, as a worker. If `job` asks for it, the device to run it on.
+std::optional<int> specimen_device(const std::string& job);
+
+/// Runs `jetson_xfer` with `command`, "trace" or "check", on the tiny program, just as a user
+/// would. Says what that proved, or throws an Error that says why it did not. Blocks.
+std::string prove(const std::string& jetson_xfer, const std::string& command, int device);
+
+/// Throws the Error that says so if `trace` and `check` need a root that we are not.
+void require_root_to_trace(const Board& board, bool is_root);
+
+}  // namespace jx

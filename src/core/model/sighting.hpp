@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/model/hazard_kind.hpp"
+#include "core/model/record.hpp"
+
+namespace jx {
+
+// What `check` saw in a process, before any of it is worded. Sites and names are a recording's.
+// These records last only until the run is reported, so they are no saved format.
+
+/// Why a hazard is only possible.
+enum class Doubt : std::uint8_t {
+  None,
+  Unchanged,           ///< The kernel was not seen to change the touched bytes.
+  OthersWrite,         ///< The memory is shared, so a change need not be the kernel's.
+  BehindHostFunction,  ///< Which may be waiting for this very thread.
+  MayBeUnused,         ///< The pointer is one word of a larger parameter.
+  AfterFree,           ///< A free came between the two, and may have waited.
+  OrderedUnseen,       ///< The program orders work by means that we do not follow.
+  MayBeNeighbour,      ///< A string function may have loaded them on its way to other bytes.
+  DriverForgave,       ///< The call succeeded.
+};
+
+/// A launch, copy or attach that is the other side of a hazard.
+struct Party {
+  std::uint32_t site = 0;
+  std::uint32_t name = 0;  ///< The kernel's, or else the driver function's.
+  bool is_kernel = false;
+
+  template <class Self, class Visit>
+  static void fields(Self& r, Visit visit) {
+    visit(r.site, r.name, r.is_kernel);
+  }
+};
+
+/// One kind of hazard between one pair of sites. A later record with its number replaces it.
+struct HazardSighting {
+  HazardKind kind = HazardKind::HostReadInFlight;
+  Doubt doubt = Doubt::None;
+  std::uint32_t site = 0;
+  std::uint32_t name = 0;  ///< Of the kernel or function called there; 0 for a load or a store.
+  std::vector<Party> others = {};  ///< Latest first, and at most kMostParties.
+  std::uint64_t all_others = 0;
+  MemoryKind memory = MemoryKind::Device;
+  bool registered = false;
+  std::uint64_t buffer_bytes = 0;
+  std::uint32_t buffer_site = 0;
+  std::uint32_t result = 0;          ///< The call's CUresult.
+  std::uint32_t stream_context = 0;  ///< Contexts count from 1 as they appear; 0 is none.
+  std::uint32_t other_context = 0;
+  std::uint32_t number = 0;
+  std::uint64_t count = 0;
+
+  static constexpr std::size_t kMostParties = 4;
+
+  template <class Self, class Visit>
+  static void fields(Self& r, Visit visit) {
+    visit(r.kind, r.doubt, r.site, r.name, r.others, r.all_others, r.memory, r.registered,
+          r.buffer_bytes, r.buffer_site, r.result, r.stream_context, r.other_context, r.number,
+          r.count);
+  }
+};
+
+/// What was watched, and then what was not.
+enum class Counted : std::uint8_t {
+  Buffers,
+  Transfers,
+  Kernels,
+  SharedPages,       ///< Pages opened for a neighbour, a system call or the driver.
+  EdgePages,         ///< Of registered memory.
+  UnguardedBuffers,  ///< Their pages are not ours to protect.
+  DriversBuffers,    ///< The driver protects their pages itself.
+  Refusals,          ///< The system would not protect pages.
+  Uncompared,        ///< Kernel holds whose bytes were not all compared.
+  UnreadKernels,     ///< Launches whose parameters could not be read.
+  UnreadWork,        ///< Other work that we cannot see into.
+  Excused,           ///< Touches during a host function, and prefetches to the CPU.
+  UnseenOrdering,
+  NoShim,
+  Detached,  ///< CUPTI was taken away.
+};
+
+constexpr std::size_t kCountedKinds = static_cast<std::size_t>(Counted::Detached) + 1;
+
+/// A later record of the same kind replaces it.
+struct Count {
+  Counted kind = Counted::Buffers;
+  std::uint64_t value = 0;
+
+  template <class Self, class Visit>
+  static void fields(Self& r, Visit visit) {
+    visit(r.kind, r.value);
+  }
+};
+
+}  // namespace jx

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/workload/shape.hpp"
+
+namespace jx {
+
+/// A street with buildings, trees, poles, cars and people, painted in its classes' colours with
+/// some sensor noise. The same at every call.
+Image street_scene(Size2d size, int classes);
+
+}  // namespace jx

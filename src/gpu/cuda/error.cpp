@@ -1,0 +1,21 @@
+#include "gpu/cuda/error.hpp"
+
+#include "base/format.hpp"
+
+namespace jx {
+
+CudaError::CudaError(cudaError_t code, const std::string& call)
+    : Error(Exit::RunFailed, strf("{} returned {}", call, describe(code))), code_(code) {}
+
+std::string describe(cudaError_t code) {
+  return strf("{}: {}", cudaGetErrorName(code), cudaGetErrorString(code));
+}
+
+void check_cuda(cudaError_t code, const char* call) {
+  if (code == cudaSuccess) return;
+  cudaGetLastError();  // or a later, innocent check would find it again
+  const std::string text = call;
+  throw CudaError(code, text.substr(0, text.find('(')));
+}
+
+}  // namespace jx

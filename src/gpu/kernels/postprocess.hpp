@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "gpu/kernels/upsampling.hpp"
+
+namespace jx {
+
+// From logits to labels. `Label` is unsigned char or long long, and a mask must be aligned to 16
+// bytes. Every way gives the same labels, bit for bit. None of these blocks.
+
+/// Bilinear upsampling with aligned corners and argmax, in one kernel that never stores the
+/// upsampled logits, and skips the classes that cannot win.
+template <class Label>
+cudaError_t launch_upsample_argmax(const Upsampling& job, Label* mask, cudaStream_t stream);
+
+/// The same, weighing every class at every pixel.
+template <class Label>
+cudaError_t launch_plain_upsample_argmax(const Upsampling& job, Label* mask, cudaStream_t stream);
+
+/// To a plane of the frame's size for each class.
+cudaError_t launch_upsample(const Upsampling& job, float* planes, cudaStream_t stream);
+
+template <class Label>
+cudaError_t launch_argmax(const float* planes, int classes, Extent frame, Label* mask,
+                          cudaStream_t stream);
+
+}  // namespace jx

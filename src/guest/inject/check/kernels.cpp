@@ -1,0 +1,122 @@
+#include "guest/inject/check/kernels.hpp"
+
+#include <cstring>
+
+#include "guest/inject/check/checked_call.hpp"
+#include "guest/inject/recorder.hpp"
+#include "guest/watch/cubin.hpp"
+
+namespace jx::inject {
+namespace {
+
+struct Function {
+  std::string name;
+  std::uint32_t name_number = 0;
+  std::optional<ParameterSizes> sizes;
+};
+
+struct Functions {
+  std::mutex mutex;
+  CubinIndex cubins;
+  std::unordered_map<CUfunction, std::shared_ptr<const Function>> by_handle;
+};
+
+Functions& functions() {
+  static auto* const instance = new Functions;
+  return *instance;
+}
+
+/// A launch takes either a function or a library's kernel, and each has a query of its own.
+std::optional<ParameterSizes> sizes_from_driver(CUfunction handle) {
+  bool has_none = false;
+  for (const Driver::SizeQuery query : {driver().function_parameter, driver().kernel_parameter}) {
+    ParameterSizes sizes;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+    CUresult result = CUDA_SUCCESS;
+    while ((result = query(handle, sizes.size(), &offset, &size)) == CUDA_SUCCESS) {
+      sizes.push_back(static_cast<std::uint32_t>(size));
+    }
+    if (!sizes.empty()) return sizes;
+    has_none = has_none || result == CUDA_ERROR_INVALID_VALUE;
+  }
+  return has_none ? std::make_optional<ParameterSizes>() : std::nullopt;
+}
+
+const char* name_from_driver(CUfunction handle) {
+  const char* name = nullptr;
+  for (const Driver::NameQuery query : {driver().function_name, driver().kernel_name}) {
+    if (query != nullptr && query(&name, handle) == CUDA_SUCCESS) return name;
+  }
+  return "";
+}
+
+std::shared_ptr<const Function> function_of(CUfunction handle, const char* name) {
+  std::unique_lock<std::mutex> lock(functions().mutex);
+  std::shared_ptr<const Function> known = functions().by_handle[handle];
+  if (known && known->sizes && (name == nullptr || known->name == name)) return known;
+  lock.unlock();
+  Function function;
+  function.name = name != nullptr ? name : known ? known->name : name_from_driver(handle);
+  function.name_number = recorder().name_number(function.name.c_str());
+  if (!needs_modules() && handle != nullptr) function.sizes = sizes_from_driver(handle);
+  lock.lock();
+  if (const ParameterSizes* sizes = functions().cubins.sizes_of(function.name))
+    function.sizes = *sizes;
+  return functions().by_handle[handle] = std::make_shared<const Function>(std::move(function));
+}
+
+void add_words(const void* bytes, std::size_t size, bool is_parameter,
+               std::vector<ParameterWord>& words) {
+  constexpr Address kLowestAddress = 1U << 16U;
+  for (std::size_t at = 0; bytes != nullptr && at + sizeof(Address) <= size;
+       at += sizeof(Address)) {
+    Address word = 0;
+    std::memcpy(&word, static_cast<const char*>(bytes) + at, sizeof word);
+    if (word >= kLowestAddress) words.push_back({word, is_parameter && size == sizeof word});
+  }
+}
+
+/// The other way to pass parameters: keys and values that give one block and its size.
+void add_extra_words(void** extra, std::vector<ParameterWord>& words) {
+  constexpr Address kBlock = 1;  // CU_LAUNCH_PARAM_BUFFER_POINTER
+  constexpr Address kSize = 2;   // CU_LAUNCH_PARAM_BUFFER_SIZE
+  const void* block = nullptr;
+  const std::size_t* size = nullptr;
+  for (; *extra != nullptr; extra += 2) {
+    if (address_of(extra[0]) == kBlock) block = extra[1];
+    if (address_of(extra[0]) == kSize) size = static_cast<const std::size_t*>(extra[1]);
+  }
+  if (size != nullptr) add_words(block, *size, false, words);
+}
+
+}  // namespace
+
+bool needs_modules() {
+  return !check_options().asks_for_sizes || driver().function_parameter == nullptr ||
+         driver().kernel_parameter == nullptr;
+}
+
+void note_module(std::string_view cubin) {
+  const std::lock_guard<std::mutex> lock(functions().mutex);
+  functions().cubins.add(cubin);
+}
+
+void forget_functions() {
+  const std::lock_guard<std::mutex> lock(functions().mutex);
+  functions().by_handle.clear();
+}
+
+Operation kernel_operation(CUfunction function, const char* name, void** parameters, void** extra,
+                           bool& is_read) {
+  const std::shared_ptr<const Function> known = function_of(function, name);
+  Operation operation{Operation::Kind::Kernel, known->name_number};
+  is_read = parameters == nullptr || known->sizes;
+  if (parameters == nullptr && extra != nullptr) add_extra_words(extra, operation.words);
+  for (std::size_t i = 0; parameters != nullptr && is_read && i < known->sizes->size(); ++i) {
+    add_words(parameters[i], (*known->sizes)[i], true, operation.words);
+  }
+  return operation;
+}
+
+}  // namespace jx::inject

@@ -1,0 +1,71 @@
+#include "guest/inject/check/markers.hpp"
+
+#include "guest/inject/check/driver.hpp"
+
+namespace jx::inject {
+namespace {
+
+/// The kernel may itself be waiting for the CPU.
+constexpr std::chrono::milliseconds kLongestWait{250};
+
+struct Markers {
+  std::mutex mutex;
+  std::map<std::pair<Id, Id>, CUevent> events;  // by stream, then context
+};
+
+Markers& markers() {
+  static auto* const instance = new Markers;
+  return *instance;
+}
+
+}  // namespace
+
+void mark_stream(const CheckedCall& call, Id stream) {
+  std::unique_lock<std::mutex> lock(markers().mutex);
+  const std::pair<Id, Id> key{stream, call.context()};
+  CUevent event = markers().events[key];
+  if (event == nullptr) {
+    lock.unlock();
+    if (driver().create_event(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) return;
+    lock.lock();
+    markers().events[key] = event;
+  }
+  lock.unlock();
+  driver().record_event(event, call.stream());
+}
+
+void settle_suspicions(Session& session) {
+  std::vector<CUevent> events;
+  const std::vector<Id> streams = session.lock()->streams_in_question();
+  for (const Id stream : streams) {
+    const std::lock_guard<std::mutex> lock(markers().mutex);
+    const auto found = markers().events.lower_bound({stream, 0});
+    if (found != markers().events.end() && found->first.first == stream)
+      events.push_back(found->second);
+  }
+  if (events.empty()) return session.lock()->conclude();
+  // Otherwise a query would spoil another thread's capture.
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  driver().exchange_capture_mode(&mode);
+  const auto start = Budget::Clock::now();
+  for (CUevent event : events) {
+    while (driver().query_event(event) == CUDA_ERROR_NOT_READY &&
+           Budget::Clock::now() - start < kLongestWait) {
+      ::usleep(50);
+    }
+  }
+  driver().exchange_capture_mode(&mode);
+  const Session::Locked watcher = session.lock();
+  watcher->budget().charge_since(start);
+  watcher->conclude();
+}
+
+void forget_markers(Id context) {
+  const std::lock_guard<std::mutex> lock(markers().mutex);
+  auto& events = markers().events;
+  for (auto entry = events.begin(); entry != events.end();) {
+    entry = entry->first.second == context ? events.erase(entry) : std::next(entry);
+  }
+}
+
+}  // namespace jx::inject

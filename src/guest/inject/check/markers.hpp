@@ -1,0 +1,18 @@
+#pragma once
+
+#include "guest/inject/check/checked_call.hpp"
+
+namespace jx::inject {
+
+// Events of our own, by which we can wait for a kernel without that counting as the program's wait.
+
+/// Records one behind the work that the call has just enqueued.
+void mark_stream(const CheckedCall& call, Id stream);
+
+/// Where the CPU has touched bytes that a kernel may yet change, waits a short while for that
+/// kernel, and then ends the comparison.
+void settle_suspicions(Session& session);
+
+void forget_markers(Id context);
+
+}  // namespace jx::inject

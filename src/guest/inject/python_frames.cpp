@@ -1,0 +1,144 @@
+#include "guest/inject/python_frames.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/utf8.hpp"
+
+namespace jx::inject {
+namespace {
+
+constexpr int kOldestMinor = 6;
+constexpr int kNewestMinor = 13;
+constexpr int kDeepestStack = 1000;
+
+template <class T>
+T field_at(const char* object, std::size_t offset) {
+  T value;
+  std::memcpy(&value, object + offset, sizeof value);  // NOLINT(bugprone-sizeof-expression)
+  return value;
+}
+
+const char* pointer_at(const char* object, std::size_t offset) {
+  return object != nullptr ? field_at<const char*>(object, offset) : nullptr;
+}
+
+/// Offsets in a frame and in a code object, as each version's headers give them.
+struct Layout {
+  std::size_t previous;
+  std::size_t code;
+  std::size_t filename;  ///< The function's name follows it.
+};
+
+Layout layout_of(int minor) {
+  if (minor <= 7) return {24, 32, 96};
+  if (minor <= 10) return {24, 32, 104};
+  return minor == 11 ? Layout{48, 32, 112} : Layout{8, 0, 112};
+}
+
+/// From 3.12, a call from C leaves a frame with no code of the program's.
+bool is_entry_frame(const char* frame, int minor) {
+  constexpr char kOwnedByCStack = 3;
+  return minor >= 12 && field_at<char>(frame, 70) == kOwnedByCStack;
+}
+
+void append_code_point(std::string& out, std::uint32_t value) {
+  // Python keeps a file name's undecodable bytes as these surrogates.
+  if (value >= 0xdc80 && value <= 0xdcff) {
+    out += static_cast<char>(value);
+  } else {
+    append_utf8(out, value);
+  }
+}
+
+}  // namespace
+
+PythonFrames::PythonFrames(const char* version) {
+  const auto find = [](const char* name) { return ::dlsym(RTLD_DEFAULT, name); };
+  const auto get_version = reinterpret_cast<const char* (*)()>(find("Py_GetVersion"));
+  if (get_version == nullptr) return;
+  const std::string full = version != nullptr ? version : get_version();
+  const int minor = full.compare(0, 2, "3.") == 0 ? std::atoi(full.c_str() + 2) : 0;
+  is_initialised_ = reinterpret_cast<int (*)()>(find("Py_IsInitialized"));
+  thread_state_ = reinterpret_cast<const char* (*)()>(find("PyGILState_GetThisThreadState"));
+  line_function_ = find(minor >= 12   ? "PyUnstable_InterpreterFrame_GetLine"
+                        : minor == 11 ? "PyCode_Addr2Line"
+                                      : "PyFrame_GetLineNumber");
+  // Free-threaded and reference-tracing builds have larger object headers.
+  const bool usual_objects = full.find("free-threading") == std::string::npos &&
+                             find("_Py_ForgetReference") == nullptr && sizeof(void*) == 8;
+  if (minor >= kOldestMinor && minor <= kNewestMinor && usual_objects &&
+      is_initialised_ != nullptr && thread_state_ != nullptr && line_function_ != nullptr) {
+    minor_ = minor;
+  } else {
+    unknown_version_ = full.substr(0, full.find(' '));
+  }
+}
+
+std::optional<PythonLine> PythonFrames::users_line() const {
+  if (minor_ == 0 || is_initialised_ == nullptr || is_initialised_() == 0) return std::nullopt;
+  const Layout layout = layout_of(minor_);
+  const char* chosen = nullptr;
+  int depth = 0;
+  for (const char* frame = top_frame(); frame != nullptr && depth < kDeepestStack;
+       frame = pointer_at(frame, layout.previous), ++depth) {
+    if (is_entry_frame(frame, minor_)) continue;
+    const bool installed =
+        is_installed_python(text_at(pointer_at(frame, layout.code), layout.filename));
+    if (chosen == nullptr || !installed) chosen = frame;
+    if (!installed) break;
+  }
+  if (chosen == nullptr) return std::nullopt;
+  const char* code = pointer_at(chosen, layout.code);
+  return PythonLine{text_at(code, layout.filename), line_of(chosen, code),
+                    text_at(code, layout.filename + sizeof(void*))};
+}
+
+const char* PythonFrames::top_frame() const {
+  const char* thread = thread_state_();
+  if (minor_ <= 10) return pointer_at(thread, 24);
+  if (minor_ == 13) return pointer_at(thread, 72);
+  return pointer_at(pointer_at(thread, 56), minor_ == 11 ? 8 : 0);
+}
+
+std::string PythonFrames::text_at(const char* code, std::size_t offset) const {
+  const char* text = pointer_at(code, offset);
+  if (text == nullptr) return {};
+  const auto length = field_at<std::size_t>(text, 16);
+  const unsigned state = field_at<unsigned char>(text, 32);
+  const std::size_t width = state >> 2U & 7U;
+  const bool compact = (state & 0x20U) != 0;
+  const bool ascii = (state & 0x40U) != 0;
+  if (!compact || width > 4) return {};
+  if (ascii) return {text + (minor_ >= 12 ? 40 : 48), length};
+  const char* characters = text + (minor_ >= 12 ? 56 : 72);
+  std::string utf8;
+  for (std::size_t i = 0; i < length; ++i) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, characters + i * width, width);
+    append_code_point(utf8, value);
+  }
+  return utf8;
+}
+
+int PythonFrames::line_of(const char* frame, const char* code) const {
+  if (minor_ != 11) return reinterpret_cast<int (*)(const char*)>(line_function_)(frame);
+  constexpr std::size_t kInstructions = 184;
+  const auto offset = static_cast<int>(pointer_at(frame, 56) - (code + kInstructions));
+  return reinterpret_cast<int (*)(const char*, int)>(line_function_)(code, offset);
+}
+
+bool is_installed_python(const std::string& file) {
+  if (file == "__init__") return true;  // the frame that 3.13 puts under a specialised constructor
+  if (file.empty() || file[0] == '<') return file != "<string>" && file != "<stdin>";
+  const auto parts = {"/site-packages/", "/dist-packages/", "/lib/python3", "/lib64/python3",
+                      "/torchinductor_"};
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](const char* part) { return file.find(part) != std::string::npos; });
+}
+
+}  // namespace jx::inject

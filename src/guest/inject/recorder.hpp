@@ -1,0 +1,78 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "core/model/record_encoding.hpp"
+
+namespace jx::inject {
+
+/// Leaves a file with this name and text in the tracer's folder.
+void leave_word(const char* name, const std::string& text = "");
+
+/// This process's file of records. Any thread may use it, and none calls CUPTI while it does.
+class Recorder {
+ public:
+  /// Past this many names, or sites, new ones go unrecorded, so that memory stays flat.
+  static constexpr std::size_t kMostInterned = 50000;
+
+  Recorder();
+
+  template <class Fields>
+  void add(Tag tag, const Fields& record) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    append(tag, record);
+  }
+
+  std::uint32_t name_number(const char* name);
+
+  /// Encodes them all under one lock.
+  void add_calls(const ApiCall* calls, std::size_t count);
+
+  /// The number of the site with this key. `make` is called, with no lock held, if it is new.
+  template <class Make>
+  std::uint32_t site_number(const std::string& key, Make make) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    const auto found = sites_.find(key);
+    if (found != sites_.end()) return found->second;
+    if (sites_.size() >= kMostInterned) return 0;
+    lock.unlock();
+    const Site site = make();
+    lock.lock();
+    const auto added = sites_.emplace(key, sites_.size() + 1);
+    if (added.second) append(Tag::Site, site);
+    return added.first->second;
+  }
+
+  /// Hands what is buffered to the kernel, where it survives a crash.
+  void flush();
+
+ private:
+  template <class Fields>
+  void append(Tag tag, const Fields& record) {
+    constexpr std::size_t kMostBuffered = 1U << 18U;
+    append_record(buffer_, tag, record);
+    if (buffer_.size() > kMostBuffered) write_buffer();
+  }
+
+  std::uint32_t intern(const char* name);
+  void write_buffer();
+
+  struct Seen {
+    const std::string* text;
+    std::uint32_t number;
+  };
+
+  std::mutex mutex_;
+  std::string path_;
+  std::string buffer_;
+  std::unordered_map<std::string, std::uint32_t> names_;
+  std::unordered_map<const char*, Seen> names_by_address_;
+  std::unordered_map<std::string, std::uint32_t> sites_;
+};
+
+/// Never destroyed, since callbacks may come while the process exits.
+Recorder& recorder();
+
+}  // namespace jx::inject

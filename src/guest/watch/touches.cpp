@@ -1,0 +1,142 @@
+#include "guest/watch/touches.hpp"
+
+#include "guest/guard/string_functions.hpp"
+
+namespace jx {
+namespace {
+
+/// A fault gives an address and no size. We take it to cover a word if it is aligned as one.
+constexpr Address kWordBytes = 4;
+
+Protection needed_for(bool writes) {
+  return writes ? Protection::Open : Protection::ReadOnly;
+}
+
+/// The driver's own fault is about to end the program. It does not say whether it was a write.
+void explain_drivers_fault(Watcher& watcher, const Allocation& buffer, Address address, Id tag) {
+  const Touch touch{&buffer, {address, address + 1}, true, tag, false};
+  std::vector<Hold> kernels;
+  for (const Hazard& hazard : watcher.hazards_of(touch, watcher.serial())) {
+    if (hazard.kind == HazardKind::ManagedTouchedWhileBusy) kernels.push_back(hazard.earlier);
+  }
+  watcher.ledger().report(
+      watcher.judge().describe(HazardKind::ManagedTouchedWhileBusy, tag, buffer.id(), kernels),
+      watcher.serial());
+}
+
+/// A fault on each page of a large buffer is slow. Once there is no more to learn, or no time to,
+/// a thread that is sweeping through one gets the rest of its way opened.
+AddressRange way_ahead(const Touch& touch, const Hazard& hazard, Address last_page) {
+  const Access& held = hazard.earlier.access;
+  const AddressRange buffer = guarded_part(*touch.buffer);
+  const AddressRange hold =
+      held.buffer == 0 ? buffer
+                       : buffer.within(AddressRange::of(held.buffer + held.offset, held.bytes));
+  const Address page = page_start(touch.range.begin);
+  if (page == last_page + page_bytes()) return {page, hold.end};
+  return page + page_bytes() == last_page ? AddressRange{hold.begin, page} : AddressRange{};
+}
+
+void judge_fault(Watcher& watcher, const Touch& touch, Address last_page) {
+  Touch byte = touch;
+  byte.range.end = byte.range.begin + 1;
+  const std::vector<Hazard> hazards = watcher.hazards_of(byte, watcher.serial());
+  if (hazards.empty()) {
+    watcher.ledger().count(watcher.runs_host_function() ? Counted::Excused : Counted::SharedPages);
+    return;
+  }
+  const bool certain = watcher.judge().judge_touch(touch, hazards);
+  const AddressRange ahead = way_ahead(touch, hazards.front(), last_page);
+  const bool is_same_hold =
+      watcher.guard().status_of(last_page).protection <= needed_for(touch.writes);
+  if (ahead.empty() || !is_same_hold || !(certain || watcher.budget().is_spent())) return;
+  watcher.guard().relax(ahead, needed_for(touch.writes));
+  if (!certain) watcher.ledger().count(Counted::Uncompared);
+}
+
+template <class Visit>
+void for_each_touch(Watcher& watcher, const Lending& lending, std::size_t bytes, Visit visit) {
+  const AddressRange range = AddressRange::of(address_of(lending.data), bytes);
+  for (const Allocation* buffer : watcher.space().host_visible_in(range)) {
+    visit(Touch{buffer, range.within(buffer->range), lending.written});
+  }
+}
+
+}  // namespace
+
+// Whether it was a read or a write is found the same way on every processor: a closed page is first
+// opened for reading, and an instruction that faults on a page that stayed readable was writing.
+bool handle_fault(Watcher& watcher, Address address, std::optional<Culprit> culprit,
+                  FaultMemory& memory) {
+  const Allocation* buffer = watcher.space().containing(address);
+  const Id tag = tag_of(culprit ? culprit->site : 0, 0);
+  if (buffer != nullptr && buffer->pages == Allocation::Pages::Drivers) {
+    explain_drivers_fault(watcher, *buffer, address, tag);
+    return false;
+  }
+  PageGuard& guard = watcher.guard();
+  const PageGuard::Status page = guard.status_of(address);
+  if (page.since == 0) return false;
+  const bool is_repeat = memory.address == address && memory.page_changed_at == page.since;
+  memory.address = address;
+  memory.page_changed_at = page.since;
+  // Another thread may have opened the page since the fault.
+  if (page.protection != Protection::Closed && !is_repeat) return true;
+  if (page.protection == Protection::Open) return false;
+
+  const bool writes = page.protection == Protection::ReadOnly;
+  Address& last_page = memory.last_page.at(writes ? 1 : 0);
+  if (culprit && buffer != nullptr) {
+    const AddressRange word{address, address + (address % kWordBytes == 0 ? kWordBytes : 1)};
+    Touch touch{buffer, word.within(buffer->range), writes, tag};
+    if (culprit->is_string_function && !writes) touch.slack = StringFunctions::kMostEarlyBytes;
+    judge_fault(watcher, touch, last_page);
+  } else {
+    watcher.ledger().count(Counted::SharedPages);
+  }
+  last_page = page_start(address);
+  // The system has a limit on how many pieces a mapping may be in.
+  if (!guard.relax({address, address + 1}, needed_for(writes)) && buffer != nullptr) {
+    guard.relax(guarded_part(*buffer), Protection::Open);
+  }
+  memory.page_changed_at = guard.status_of(address).since;
+  return true;
+}
+
+std::unique_ptr<Loan> lend(Watcher& watcher, const Lending& lending) {
+  auto loan = std::make_unique<Loan>();
+  loan->lending = lending;
+  loan->serial = watcher.serial();
+  loan->first_change = ~Address{0};
+  for_each_touch(watcher, lending, lending.bytes, [&](const Touch& touch) {
+    loan->pages.push_back(touch.range.within(guarded_part(*touch.buffer)));
+    if (lending.place == Lending::kNotPayload || watcher.hazards_of(touch, loan->serial).empty()) {
+      return;
+    }
+    loan->is_hazard = true;
+    if (!lending.written) return;
+    const Address change = watcher.evidence().first_change(touch.buffer->id(), touch.range);
+    if (change < touch.range.end) loan->first_change = std::min(loan->first_change, change);
+  });
+  if (loan->pages.empty()) return nullptr;
+  for (const AddressRange pages : loan->pages)
+    watcher.guard().lend(pages, needed_for(lending.written));
+  return loan;
+}
+
+void judge_loan(Watcher& watcher, const Loan& loan, std::size_t bytes, Id tag) {
+  for_each_touch(watcher, loan.lending, bytes, [&](Touch touch) {
+    touch.tag = tag;
+    if (touch.writes) touch.changed = touch.range.contains(loan.first_change);
+    const std::vector<Hazard> hazards = watcher.hazards_of(touch, loan.serial);
+    if (!hazards.empty()) watcher.judge().judge_touch(touch, hazards);
+  });
+}
+
+void take_back(Watcher& watcher, const Loan& loan) {
+  for (const AddressRange pages : loan.pages) {
+    watcher.guard().take_back(pages, needed_for(loan.lending.written));
+  }
+}
+
+}  // namespace jx

@@ -1,0 +1,76 @@
+#include "output/comparison/trace_findings.hpp"
+
+#include <set>
+
+#include "base/format.hpp"
+#include "base/text.hpp"
+#include "output/comparison/differences.hpp"
+#include "output/report/program_failure.hpp"
+
+namespace jx {
+namespace {
+
+std::string place_in_source(const std::optional<std::string>& file,
+                            const std::optional<int>& line) {
+  return file ? strf(" at {}:{}", *file, line.value_or(0)) : "";
+}
+
+/// Those about the program. The rest are about the trace or the board, and are judged elsewhere.
+std::vector<const Finding*> about_the_program(const TraceReport& report) {
+  static const std::set<std::string> of_the_trace = {kProgramFailed, "nothing-recorded",
+                                                     "incomplete", "records-lost"};
+  std::vector<const Finding*> findings;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity != Severity::Info && of_the_trace.count(finding.id) == 0 &&
+        !is_about_conditions(finding)) {
+      findings.push_back(&finding);
+    }
+  }
+  return findings;
+}
+
+/// How many frames fit in a trace says nothing of a frame. A full GPU, or a longer wait for it, is
+/// also what removing the last bottleneck looks like.
+bool is_harmless(const Finding& finding, bool frame_grew) {
+  const bool is_gpu_bound = finding.id == "gpu-saturated" || finding.id == "spin-wait";
+  return finding.id == "warm-up" || (is_gpu_bound && !frame_grew);
+}
+
+}  // namespace
+
+void compare_findings(const TraceReport& base, const TraceReport& now,
+                      const std::vector<RowPair<LineTotals>>& lines, bool frame_grew,
+                      std::vector<CompareRow>& rows) {
+  std::map<std::string, std::string> moved_to;
+  for (const RowPair<LineTotals>& pair : lines) {
+    if (pair.base == nullptr) continue;
+    moved_to[place_in_source(pair.base->file, pair.base->line)] =
+        pair.now != nullptr ? place_in_source(pair.now->file, pair.now->line) : " removed";
+  }
+  const std::vector<const Finding*> of_base = about_the_program(base);
+  const std::set<const Finding*> in_base(of_base.begin(), of_base.end());
+  const auto same_line = [&](const Finding& finding) {
+    const std::string place = place_in_source(finding.file, finding.line);
+    const bool moved = in_base.count(&finding) != 0 && moved_to.count(place) != 0;
+    return finding.id + (moved ? moved_to.at(place) : place);
+  };
+  // A finding that left one line as it came to another is not new: the wait has moved.
+  const auto pairs = Pairing<Finding>(of_base, about_the_program(now))
+                         .by(same_line)
+                         .by([](const Finding& finding) { return finding.id; })
+                         .pairs();
+  std::map<std::string, int> uses;
+  for (const RowPair<Finding>& pair : pairs) {
+    if (pair.base != nullptr && pair.now != nullptr) continue;
+    const Finding& finding = pair.now != nullptr ? *pair.now : *pair.base;
+    CompareRow row{finding.id + place_in_source(finding.file, finding.line), Verdict::Fixed};
+    if (const int use = ++uses[row.id]; use > 1) row.id += strf(" ({})", use);
+    if (pair.now != nullptr) {
+      row.verdict = is_harmless(finding, frame_grew) ? Verdict::Added : Verdict::NewFinding;
+      row.note = trim(finding.message + " " + finding.advice);
+    }
+    rows.push_back(row);
+  }
+}
+
+}  // namespace jx

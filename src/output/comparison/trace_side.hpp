@@ -1,0 +1,48 @@
+#pragma once
+
+#include "output/comparison/metric.hpp"
+#include "output/comparison/rows.hpp"
+
+namespace jx {
+
+/// The lines that ran in the steady state, matched by what they say and do, not by their numbers.
+std::vector<RowPair<LineTotals>> pair_lines(const TraceReport& base, const TraceReport& now);
+
+/// A count for each frame, and what it may truly be, given the runs and a call cut off at an edge.
+struct Rate {
+  double mean = 0;
+  double least = 0;
+  double most = 0;
+};
+
+/// One trace's figures for each frame. Where it has no loop, a run counts as a frame.
+class TraceSide {
+ public:
+  /// `frames_scale` turns the report's frames into those of the other side.
+  explicit TraceSide(const TraceReport& report, double frames_scale = 1);
+
+  /// Of the runs that count: those with a loop, or all if none has one.
+  std::size_t runs() const { return runs_.size(); }
+  const FrameLoop* loop() const;
+
+  /// Of a null line, these are 0.
+  Rate calls(const LineTotals* line) const;
+  Rate bytes(const LineTotals* line) const;
+
+  // These have a value for each run.
+  std::vector<double> period_us(bool p99) const;
+  std::vector<double> gpu_busy_us() const;
+  /// Throws InputError if the report is too old to have the metric.
+  std::vector<double> line_us(const LineTotals& line, const Metric& metric) const;
+
+ private:
+  double frames(std::size_t run) const;
+  Rate rate(const LineTotals* line, std::uint64_t LineRun::*count) const;
+  double blocked_us(const LineRun& run, std::size_t index, const Metric& metric) const;
+
+  const TraceReport& report_;
+  double frames_scale_;
+  std::vector<std::size_t> runs_;
+};
+
+}  // namespace jx

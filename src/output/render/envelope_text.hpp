@@ -1,0 +1,14 @@
+#pragma once
+
+#include "output/render/page.hpp"
+#include "output/report/envelope.hpp"
+
+namespace jx {
+
+/// Which GPU and board, and for a discrete GPU that it is no Jetson.
+std::string machine_phrase(const Machine& machine);
+
+/// Each finding with its advice. One that was predicted, not measured, says so.
+void write_findings(Page& page, const std::vector<Finding>& findings);
+
+}  // namespace jx

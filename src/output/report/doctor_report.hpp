@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/platform/machine_state.hpp"
+#include "output/report/envelope.hpp"
+
+namespace jx {
+
+// docs/report.schema.json says what each key means.
+
+struct DoctorConfig {
+  static constexpr const char* kKind = "doctor";
+
+  std::optional<std::string> root;  ///< Without a user's name.
+  int device = 0;
+};
+
+enum class Works { Yes, No, Unknown };
+
+template <>
+struct EnumNames<Works> {
+  static constexpr const char* kWhat = "status";
+  static std::vector<std::string> names() { return {"yes", "no", "unknown"}; }
+};
+
+/// Whether one thing can be used here: "gpu", "trace", "check", or kStrategyRow and a name.
+struct Ability {
+  std::string id;
+  Works status = Works::Unknown;
+  std::string reason;
+};
+
+constexpr const char* kStrategyRow = "strategy/";
+
+struct DoctorReport : Report<DoctorConfig, Ability> {
+  MachineState state;
+};
+
+void map_json(Json& json, DoctorConfig& config);
+void map_json(Json& json, Ability& ability);
+void map_json(Json& json, DoctorReport& report);
+
+}  // namespace jx

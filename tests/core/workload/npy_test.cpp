@@ -1,0 +1,80 @@
+#include "core/workload/npy.hpp"
+
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/random.hpp"
+#include "support/expect.hpp"
+
+namespace jx {
+namespace {
+
+std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                bool fortran = false, char version = 1) {
+  const std::string header = strf("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}  \n", type,
+                                  fortran ? "True" : "False", shape);
+  std::string length(version == 1 ? 2 : 4, '\0');
+  length[0] = static_cast<char>(header.size());
+  return std::string("\x93NUMPY") + version + '\0' + length + header + data;
+}
+
+template <class T>
+std::string bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+TEST(Npy, EveryLayoutGivesTheSameLogits) {
+  const std::vector<float> c_order = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  const std::vector<float> fortran = {0, 6, 3, 9, 1, 7, 4, 10, 2, 8, 5, 11};
+  for (const std::string& file :
+       {npy("<f4", "(2, 2, 3)", bytes_of(c_order)), npy("<f4", "(1, 2, 2, 3)", bytes_of(c_order)),
+        npy("<f4", "(2L, 2L, 3L)", bytes_of(c_order), false, 2),
+        npy("<f8", "(2, 2, 3)", bytes_of(std::vector<double>(c_order.begin(), c_order.end()))),
+        npy("<f4", "(2, 2, 3)", bytes_of(fortran), true),
+        npy("<f4", "(1, 2, 2, 3)", bytes_of(fortran), true, 3)}) {
+    const Logits logits = decode_npy(file);
+    EXPECT_EQ(logits.values, c_order);
+    EXPECT_EQ(format_size2d(logits.grid), "3x2");
+  }
+}
+
+TEST(Npy, HalfFloatsInEitherByteOrder) {
+  const std::vector<std::uint16_t> bits = {0x3c00, 0xc100, 0x0001, 0x7bff, 0xfc00, 0x7e00};
+  std::vector<float> values = decode_npy(npy("<f2", "(6, 1, 1)", bytes_of(bits))).values;
+  EXPECT_TRUE(std::isnan(values.back()));
+  values.pop_back();
+  EXPECT_EQ(values, (std::vector<float>{1, -2.5, std::ldexp(1.0F, -24), 65504, -INFINITY}));
+  EXPECT_EQ(decode_npy(npy(">f2", "(2, 1, 1)", std::string("\x3c\0\xc1\0", 4))).values,
+            (std::vector<float>{1, -2.5}));
+}
+
+TEST(Npy, RefusalsNameTheCause) {
+  const std::string data(64, '\0');
+  EXPECT_REFUSED(decode_npy(npy("<i8", "(2, 1, 1)", data)), "it holds '<i8'");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(4, 4)", data)), "(4, 4): logits are");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(2, 2, 1, 1)", data)), "not a batch");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(1, 4, 4)", data)), "classes come first");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(2, 0, 4)", data)), "height and width");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(256, 16384, 16384)", data)), "header promises");
+  EXPECT_REFUSED(decode_npy("PK\3\4"), "archive");
+  EXPECT_REFUSED(decode_npy("hello, world"), "not a NumPy");
+}
+
+TEST(Npy, EveryTruncationIsRefusedAndNoDamageCrashes) {
+  const std::string file = npy("<f4", "(1, 2, 2, 2)", std::string(32, '\0'));
+  Random random(1);
+  for (std::size_t at = 1; at < file.size(); ++at) {
+    EXPECT_REFUSED(decode_npy(file.substr(0, at)), "truncated") << at;
+    for (int trial = 0; trial < 20; ++trial) {
+      std::string damaged = file;
+      damaged[at] = static_cast<char>(random.next());
+      try {
+        EXPECT_LE(decode_npy(damaged).values.size(), 8U);
+      } catch (const InputError&) {
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace jx
