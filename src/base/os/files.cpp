@@ -44,26 +44,6 @@ std::string resolved(const std::string& path) {
   return folder ? *folder + "/" + file_name(path) : path;
 }
 
-/// A new file beside `target`, removed again unless it is renamed first.
-class Sibling {
- public:
-  explicit Sibling(const std::string& target)
-      : path_(folder_part(target) + ".jetson-xfer-XXXXXX"),
-        file_(::mkostemp(path_.data(), O_CLOEXEC)) {}
-  Sibling(const Sibling&) = delete;
-  Sibling& operator=(const Sibling&) = delete;
-  ~Sibling() {
-    if (file_) ::unlink(path_.c_str());
-  }
-
-  const std::string& path() const { return path_; }
-  const Descriptor& file() const { return file_; }
-
- private:
-  std::string path_;
-  Descriptor file_;
-};
-
 mode_t mode_for(const std::string& target) {
   if (const auto status = status_of(target)) return status->st_mode & 0777U;
   const mode_t mask = ::umask(0);
@@ -166,31 +146,54 @@ void probe_output(const std::string& path) {
     refuse(last_error());
   }
   if (is_written_in_place(path)) return;
-  const Sibling trial(resolved(path));
-  if (!trial.file() || !write_all(trial.file().get(), "\n")) refuse(last_error());
+  try {
+    OutputFile(path).write("\n");
+  } catch (const Error& error) {
+    throw InputError(error.what());
+  }
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  if (path_ == "-") {
+    file_ = Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  } else if (is_written_in_place(path_)) {
+    file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  } else {
+    draft_ = folder_part(resolved(path_)) + ".jetson-xfer-XXXXXX";
+    file_ = Descriptor(::mkostemp(draft_.data(), O_CLOEXEC));
+  }
+  require(static_cast<bool>(file_));
+}
+
+OutputFile::~OutputFile() {
+  if (!draft_.empty()) ::unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) const {
+  require(write_all(file_.get(), bytes));
+}
+
+void OutputFile::commit() {
+  if (draft_.empty()) return;
+  const std::string target = resolved(path_);
+  require(::fsync(file_.get()) == 0);
+  ::fchmod(file_.get(), mode_for(target));  // A FAT memory card refuses this, and has no modes.
+  give_to_user(draft_, status_of(target));
+  require(::rename(draft_.c_str(), target.c_str()) == 0);
+  draft_.clear();
+}
+
+void OutputFile::require(bool done) const {
+  if (done) return;
+  throw Error(Exit::RunFailed,
+              strf("cannot write {}: {}", path_ == "-" ? "to standard output" : "'" + path_ + "'",
+                   last_error()));
 }
 
 void write_output(const std::string& path, std::string_view bytes) {
-  const auto require = [&](bool done) {
-    if (done) return;
-    throw Error(Exit::RunFailed,
-                strf("cannot write {}: {}", path == "-" ? "to standard output" : "'" + path + "'",
-                     last_error()));
-  };
-  if (path == "-") {
-    require(write_all(STDOUT_FILENO, bytes));
-  } else if (is_written_in_place(path)) {
-    const Descriptor file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-    require(file && write_all(file.get(), bytes));
-  } else {
-    const std::string target = resolved(path);
-    const Sibling draft(target);
-    const int fd = draft.file().get();
-    require(fd >= 0 && write_all(fd, bytes) && ::fsync(fd) == 0);
-    ::fchmod(fd, mode_for(target));  // a FAT memory card refuses this, and has no modes to keep
-    give_to_user(draft.path(), status_of(target));
-    require(::rename(draft.path().c_str(), target.c_str()) == 0);
-  }
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
 }
 
 std::string anonymous_path(const std::string& path) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/os/descriptor.hpp"
+
 namespace jx {
 
 /// The whole file, or standard input for "-". Throws InputError, without the path.
@@ -34,8 +36,27 @@ void make_folder(const std::string& path);
 /// Throws InputError unless write_output could write there. Changes nothing.
 void probe_output(const std::string& path);
 
-/// Writes a file whole or not at all. "-" is standard output; devices and pipes are written in
-/// place. Throws an Error that names the path.
+/// A file that is written in pieces, and appears whole at `commit` or not at all. "-" is standard
+/// output; devices and pipes are written in place. Each call throws an Error that names the path.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes) const;
+  void commit();
+
+ private:
+  void require(bool done) const;
+
+  std::string path_;
+  std::string draft_;  // It lies beside the target until it is renamed.
+  Descriptor file_;
+};
+
+/// Writes all of an OutputFile at once.
 void write_output(const std::string& path, std::string_view bytes);
 
 /// A spelling of `path` that gives away no user name, for a report that may be posted: relative
