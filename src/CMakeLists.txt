@@ -19,7 +19,7 @@ jx_layer(commands/compare comparison)
 jx_layer(commands/bench report)
 jx_layer(commands/sweep bench)
 jx_layer(commands/scenario report)
-jx_layer(commands/trace report)
+jx_layer(commands/trace report libdw zlib)
 jx_layer(commands/check trace)
 jx_layer(commands/doctor check)
 if(JX_HAS_CUDA)
@@ -58,6 +58,9 @@ target_include_directories(jx_trace PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_executable(jetson-xfer cli/main.cpp)
 target_link_libraries(jetson-xfer PRIVATE jx_cli)
 add_custom_target(program DEPENDS jetson-xfer) # all that a user needs
+
+add_custom_target(findings-page
+  COMMAND jetson-xfer --write-findings ${PROJECT_SOURCE_DIR}/docs/findings.md)
 
 add_subdirectory(guest/shim)
 add_subdirectory(guest/inject)

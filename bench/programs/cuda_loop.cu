@@ -44,7 +44,7 @@ int time_frames(unsigned count, Frame frame) {
 /// Nothing but launches, with no framework round them to hide their cost.
 int time_launches() {
   return time_frames(4000, [](unsigned /*number*/) {
-    for (int i = 0; i < 50; ++i) run_network(0, nullptr);
+    for (int i = 0; i < 50; ++i) network<<<1, kThreads>>>(0);
     return cudaStreamSynchronize(nullptr) == cudaSuccess;
   });
 }
@@ -52,8 +52,8 @@ int time_launches() {
 /// A kernel writes `output`, which is copied to `mask` unless it is that. The CPU reads it all.
 int time_masks(unsigned* output, unsigned* mask) {
   return time_frames(300, [=](unsigned number) {
-    run_network(kInferenceUs, nullptr);
-    jx::launch(fill_mask, dim3(kWords / jx::kBlockThreads), nullptr, output, number);
+    network<<<1, kThreads>>>(kInferenceUs);
+    fill_mask<<<kWords / kThreads, kThreads>>>(output, number);
     if (output != mask) cudaMemcpyAsync(mask, output, kMaskBytes, cudaMemcpyDeviceToHost, nullptr);
     return cudaStreamSynchronize(nullptr) == cudaSuccess &&
            std::accumulate(mask, mask + kWords, 0U) == number * kWords;

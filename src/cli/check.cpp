@@ -4,6 +4,7 @@
 #include "cli/injection.hpp"
 #include "cli/output.hpp"
 #include "commands/check/check_outcome.hpp"
+#include "commands/check/suppressions.hpp"
 #include "commands/trace/preflight.hpp"
 #include "core/model/injection.hpp"
 
@@ -21,33 +22,38 @@ std::string letters_for(const CheckReport& setup) {
 }
 
 Exit check(const Arguments& arguments) {
-  const auto json_path = output_path(arguments, "--json", {"--suppress"});
+  const auto json_path = output_path(arguments, "--json", {"--suppress", "--record"});
+  const auto record_path = recording_path(arguments, {"--suppress"});
   CheckReport setup;
   CheckConfig& config = setup.config;
   arguments.read("--for", config.target, parse_enum<Target>);
   config.serialize = arguments.has("--serialize");
   config.parameter_sizes = !arguments.has("--no-size-queries");
-  std::vector<Suppression> suppressions;
   if (const auto path = arguments.text("--suppress")) {
     if (*path == "-")
       throw InputError("--suppress: standard input is the program's, so name a file");
-    suppressions =
+    const std::vector<Suppression> rules =
         naming(*path, [&] { return read_suppressions(read_input(*path, kMaxSuppressionBytes)); });
+    for (const Suppression& rule : rules) setup.suppressed.push_back({rule.text, 0});
     config.suppress = anonymous_path(*path);
   }
   TraceRequest request = read_program_request(arguments, "check");
   config.command = request.config.command;
   config.record_us = request.config.record_us;
   config.injection = request.config.injection;
+  config.own_code = request.config.own_code;
   setup.machine = prepare_injection(request);
   request.check = {find_shim(), letters_for(setup)};
 
   catch_interrupts();
-  std::string why_empty;
-  const RunRecording run = trace_once(request, why_empty);
+  LiveRecording recording(record_path);
+  record_setup(to_json(setup), recording);
+  recording.add(Tag::RunEnd, trace_once(request, recording));
   forget_interrupt();
-  const CheckReport report = report_on_check(setup, run, why_empty, suppressions);
+  const std::optional<Error> unsaved = recording.finish();
+  const CheckReport report = report_on_check(recording.reader);
   publish(to_json(report), json_path);
+  if (unsaved) throw Error(worst(unsaved->exit(), exit_for(report)), unsaved->what());
   return exit_for(report);
 }
 
@@ -66,6 +72,8 @@ Command check_command() {
         "Silence and count the hazards at these lines, one FILE:LINE to a line"},
        {"--serialize", "", "Wait after each launch, to name the kernel that faults"},
        {"--no-size-queries", "", "Find kernels' parameters as we must before CUDA 12.4"},
+       record_option(),
+       own_code_option(),
        inject_option(),
        json_option()},
       check};

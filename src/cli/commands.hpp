@@ -17,6 +17,9 @@ Command doctor_command();
 /// Asks a worker, so that this process never touches CUDA. Throws where there is no GPU to use.
 GpuDescription describe_gpu_in_worker(int device);
 
+/// The same for `trace` and `check`, which need a driver and not our own kernels.
+GpuDescription describe_gpu_by_driver_in_worker(std::uint32_t device);
+
 /// What this program does when it is started as another one's worker.
 Exit run_as_worker(const std::string& job);
 

@@ -4,7 +4,9 @@
 
 #include "base/format.hpp"
 #include "base/os/program.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "commands/trace/preflight.hpp"
 #include "commands/trace/privacy.hpp"
 
@@ -14,11 +16,38 @@ Option inject_option() {
   return {"--inject", "WAY", "auto, driver (CUDA_INJECTION64_PATH) or preload (LD_PRELOAD)"};
 }
 
+Option own_code_option() {
+  return {"--own-code", "NAMES",
+          "Give lines inside these Python packages or libraries too, separated by commas"};
+}
+
+Option record_option() {
+  return {"--record", "FILE", "Save a recording, which 'report FILE' analyses again"};
+}
+
+std::optional<std::string> recording_path(const Arguments& arguments,
+                                          const std::vector<std::string>& others) {
+  auto path = output_path(arguments, "--record", others);
+  if (path == "-") throw InputError("--record: a recording is binary, so name a file");
+  return path;
+}
+
+void record_setup(const Json& setup, LiveRecording& recording) {
+  recording.add(Tag::Setup, Text{setup.dump_line()});
+}
+
 TraceRequest read_program_request(const Arguments& arguments, const std::string& command) {
   TraceRequest request;
   TraceConfig& config = request.config;
   arguments.read("--seconds", config.record_us, seconds_in(10e3, kLongestTraceUs));
   arguments.read("--inject", config.injection, parse_enum<Injection>);
+  for (const std::string& name : split(join(arguments.all("--own-code"), ","), ',')) {
+    if (name.find('/') != std::string::npos) {
+      throw InputError(
+          strf("--own-code: '{}' is a path; give a package's or a library's name", name));
+    }
+    if (!trim(name).empty()) config.own_code.push_back(split(trim(name), '.').front());
+  }
   request.command = arguments.program;
   if (request.command.empty()) {
     throw InputError(
@@ -36,8 +65,13 @@ Machine prepare_injection(TraceRequest& request) {
   refuse_other_profiler();
   const Board board = read_this_board();
   require_permission(board, ::geteuid() == 0, request.own_words);
-  Machine machine = describe_machine(describe_gpu_in_worker(0), board);
+  Machine machine = describe_machine(describe_gpu_by_driver_in_worker(0), board);
   request.library = find_injected_library();
+  // libdw would ask those servers about each of the program's libraries.
+  if (const char* servers = std::getenv("DEBUGINFOD_URLS")) {
+    request.environment["DEBUGINFOD_URLS"] = servers;
+    ::unsetenv("DEBUGINFOD_URLS");
+  }
   return machine;
 }
 

@@ -10,8 +10,17 @@ namespace jx {
 constexpr double kLongestTraceUs = 24 * 3600e6;
 
 Option inject_option();
+Option own_code_option();
+Option record_option();
 
-/// Reads the program, --seconds and --inject.
+/// The file that --record names, if any. `others` are as for output_path.
+std::optional<std::string> recording_path(const Arguments& arguments,
+                                          const std::vector<std::string>& others = {});
+
+/// `setup` is the report so far, which has no results.
+void record_setup(const Json& setup, LiveRecording& recording);
+
+/// Reads the program, --seconds, --own-code and --inject.
 TraceRequest read_program_request(const Arguments& arguments, const std::string& command);
 
 /// Refuses what could not be followed, finds the library, and describes the first device.

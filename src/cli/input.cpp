@@ -9,25 +9,16 @@
 #include "base/os/descriptor.hpp"
 #include "base/os/files.hpp"
 #include "base/text.hpp"
+#include "commands/check/check_outcome.hpp"
+#include "commands/trace/recording_file.hpp"
 #include "commands/trace/trace_outcome.hpp"
-#include "core/analysis/trace_lanes.hpp"
 
 namespace jx {
 namespace {
 
-/// Its first bytes say which limit holds, so that a huge file is refused before it is read.
-std::string read_saved(const std::string& path) {
-  const Descriptor file(path == "-" ? ::dup(STDIN_FILENO)
-                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw InputError("cannot open it: " + last_error());
-  constexpr std::size_t kHeadBytes = 64;
-  std::string head;
-  for (char byte = 0; head.size() < kHeadBytes && ::read(file.get(), &byte, 1) == 1;) head += byte;
-  if (!is_recording(head) && head.size() == kHeadBytes && is_recording(to_utf8(head))) {
-    throw InputError(
-        "this recording was saved as text, which damages it; copy it as a binary file");
-  }
-  return read_all(file.get(), is_recording(head) ? kMaxRecordingBytes : kMaxJsonBytes, head);
+/// Reads on until `head` is this long, or the file ends.
+void read_head(const Descriptor& file, std::size_t bytes, std::string& head) {
+  for (char byte = 0; head.size() < bytes && ::read(file.get(), &byte, 1) == 1;) head += byte;
 }
 
 /// The last `parts` of the path. With one, the file's name without its ending.
@@ -53,14 +44,26 @@ void require_one_standard_input(const std::vector<std::string>& paths) {
   }
 }
 
-Json read_report(const std::string& path, std::vector<Lanes>* runs) {
-  const std::string file = read_saved(path);
-  if (!is_recording(file)) return Json::parse(file);
-  const Recording recording = decode_recording(file);
-  if (runs != nullptr) {
-    for (const RunRecording& run : recording.runs) runs->push_back(lanes_of_run(run));
+Json read_report(const std::string& path, const AnalysisOptions& options) {
+  const Descriptor file(path == "-" ? ::dup(STDIN_FILENO)
+                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) throw InputError("cannot open it: " + last_error());
+  std::string head;
+  read_head(file, kRecordingMagic.size() + 1, head);
+  if (is_recording(head)) {
+    RecordingReader recording(options);
+    read_recording(head, file.get(), recording);
+    const Json report = recording.check_setup ? to_json(report_on_check(recording))
+                                              : to_json(report_on_trace(recording));
+    return Json::parse(report.dump_line());
   }
-  return Json::parse(to_json(report_on(recording)).dump_line());
+  constexpr std::size_t kMagicAsTextBytes = 46;  // In UTF-16, with its mark.
+  read_head(file, kMagicAsTextBytes, head);
+  if (head.size() == kMagicAsTextBytes && is_recording(to_utf8(head))) {
+    throw InputError(
+        "this recording was saved as text, which damages it; copy it as a binary file");
+  }
+  return Json::parse(read_all(file.get(), kMaxJsonBytes, head));
 }
 
 std::vector<std::string> labels_of(const std::vector<std::string>& paths) {

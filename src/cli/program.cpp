@@ -7,6 +7,7 @@
 #include "cli/machine_option.hpp"
 #include "cli/manual.hpp"
 #include "cli/parser.hpp"
+#include "core/model/catalogue.hpp"
 #include "output/report/envelope.hpp"
 
 namespace jx {
@@ -40,6 +41,10 @@ Exit run_program(const std::vector<std::string>& words) {
     if (words.size() == 3 && words[0] == "--write-manual") {
       write_output(words[1], man_page(program(), this_tool().version));
       write_output(words[2], bash_completion(program()));
+      return Exit::Ok;
+    }
+    if (words.size() == 2 && words[0] == "--write-findings") {
+      write_output(words[1], findings_page());
       return Exit::Ok;
     }
     return parse_and_run(program(), version(), words);

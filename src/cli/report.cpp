@@ -1,6 +1,9 @@
+#include "base/format.hpp"
+#include "base/os/files.hpp"
 #include "cli/commands.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
+#include "output/render/perfetto.hpp"
 
 namespace jx {
 namespace {
@@ -13,18 +16,36 @@ Exit report(const Arguments& arguments) {
     throw InputError("--json saves one report, so name one file; --format csv joins several");
   }
   const std::vector<std::string> labels = labels_of(paths);
+  // A recording's whole timeline may not fit in memory, so Perfetto's file is written as it goes.
+  std::optional<OutputFile> timeline;
+  if (destination.format == Format::Perfetto) timeline.emplace(destination.path);
+  PerfettoWriter perfetto([&](std::string_view piece) { timeline->write(piece); });
   std::vector<Shown> reports;
   std::string saved;
   for (const std::string& path : paths) {
+    const std::string& label = labels[reports.size()];
+    bool has_timeline = false;
+    AnalysisOptions options;
+    if (timeline) {
+      options.on_timeline = [&](std::size_t run, const Lanes& lanes) {
+        perfetto.add_timeline(strf("{}, run {}", label, run + 1), lanes);
+        has_timeline = true;
+      };
+    }
     naming(input_name(path), [&] {
-      std::vector<Lanes> runs;
-      const Json document =
-          read_report(path, destination.format == Format::Perfetto ? &runs : nullptr);
-      reports.push_back({labels[reports.size()], read_any_report(document), std::move(runs)});
+      const Json document = read_report(path, options);
+      reports.push_back({label, read_any_report(document)});
       if (destination.json_path) saved = document.dump();
     });
+    if (timeline && !has_timeline) perfetto.add_report(reports.back());
   }
-  deliver(reports, saved, destination);
+  if (!timeline) {
+    deliver(reports, saved, destination);
+    return Exit::Ok;
+  }
+  if (destination.json_path) write_output(*destination.json_path, saved);
+  perfetto.finish();
+  timeline->commit();
   return Exit::Ok;
 }
 

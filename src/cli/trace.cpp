@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "base/os/files.hpp"
 #include "base/os/interrupt.hpp"
 #include "cli/commands.hpp"
 #include "cli/injection.hpp"
@@ -11,75 +8,47 @@
 namespace jx {
 namespace {
 
-/// The program may have used another device than the first.
-int busiest_device(const std::vector<RunRecording>& runs) {
-  std::map<std::uint32_t, std::uint64_t> busy_ns = {{0, 0}};
-  for (const RunRecording& run : runs) {
-    for (const ProcessRecording& process : run.processes) {
-      for (const Work& work : process.work) busy_ns[work.device] += work.length_ns;
-    }
-  }
-  const auto less_busy = [](const auto& a, const auto& b) { return a.second < b.second; };
-  return static_cast<int>(std::max_element(busy_ns.begin(), busy_ns.end(), less_busy)->first);
-}
-
-/// From each run's first GPU work after --skip to its last.
-std::vector<TimedStretch> gpu_stretches(const Recording& recording) {
-  const auto skip_ns = static_cast<std::uint64_t>(recording.setup.config.skip_us * 1e3);
-  std::vector<TimedStretch> stretches;
-  for (const RunRecording& run : recording.runs) {
-    TimedStretch stretch{UINT64_MAX, 0};
-    for (const ProcessRecording& process : run.processes) {
-      for (const Work& work : process.work) {
-        if (process.epoch_ns + work.start_ns < run.start_ns + skip_ns) continue;
-        stretch.from_ns = std::min(stretch.from_ns, process.epoch_ns + work.start_ns);
-        stretch.to_ns = std::max(stretch.to_ns, process.epoch_ns + work.end_ns());
-      }
-    }
-    stretches.push_back(stretch);
-  }
-  return stretches;
-}
-
 Exit trace(const Arguments& arguments) {
   const auto json_path = output_path(arguments, "--json", {"--record"});
-  const auto record_path = output_path(arguments, "--record");
-  if (record_path == "-") throw InputError("--record: a recording is binary, so name a file");
+  const auto record_path = recording_path(arguments);
   TraceRequest request = read_program_request(arguments, "trace");
   arguments.read("--skip", request.config.skip_us, seconds_in(0, kLongestTraceUs));
   arguments.read("--runs", request.config.runs, integer_in(1, kMaxRuns));
-  Recording recording;
-  recording.setup.machine = prepare_injection(request);
-  recording.setup.config = request.config;
+  TraceReport setup;
+  setup.machine = prepare_injection(request);
+  setup.config = request.config;
 
   catch_interrupts();
   const Sampler sampler;
-  std::string why_empty;
-  while (static_cast<int>(recording.runs.size()) < request.config.runs && !interrupted() &&
-         why_empty.empty()) {
-    recording.runs.push_back(trace_once(request, why_empty));
-    const RunRecording& run = recording.runs.back();
-    if (!run.stopped && (run.signal != 0 || run.exit_status != 0)) break;
-  }
-  if (!why_empty.empty()) {
-    recording.setup.findings.push_back(
-        {"nothing-recorded", Severity::Error, Basis::Measured, "Nothing was recorded.", why_empty});
+  LiveRecording recording(record_path);
+  const TraceAnalyser& analyser = recording.reader.analyser;
+  record_setup(to_json(setup), recording);
+  std::uint32_t described_device = 0;
+  std::vector<TimedStretch> stretches;
+  for (int runs_left = request.config.runs; runs_left > 0 && !interrupted(); --runs_left) {
+    const RecordedRun run = trace_once(request, recording);
+    const auto real_time = [&](double us) {
+      return run.start_ns + static_cast<std::uint64_t>(us * 1e3);
+    };
+    stretches.push_back(
+        {real_time(analyser.working().start_us), real_time(analyser.working().end_us)});
+    if (run.failed() || !run.why_empty.empty() || interrupted()) runs_left = 0;
+    forget_interrupt();
+    // The program may have used another device than the first.
+    if (const auto device = analyser.busiest_device(); device != described_device) {
+      setup.machine =
+          describe_machine(describe_gpu_by_driver_in_worker(device), setup.machine.board);
+      record_setup(to_json(setup), recording);
+      described_device = device;
+    }
+    recording.add(Tag::RunEnd, run);
   }
   forget_interrupt();
-  if (const int device = busiest_device(recording.runs); device != 0) {
-    recording.setup.machine =
-        describe_machine(describe_gpu_in_worker(device), recording.setup.machine.board);
-  }
-  recording.setup.machine.conditions = sampler.conditions(gpu_stretches(recording));
+  setup.machine.conditions = sampler.conditions(stretches);
+  record_setup(to_json(setup), recording);
 
-  // A recording that cannot be saved must not cost the report too.
-  std::optional<Error> unsaved;
-  try {
-    if (record_path) write_output(*record_path, encode_recording(recording));
-  } catch (const Error& error) {
-    unsaved = error;
-  }
-  const TraceReport report = report_on(recording);
+  const std::optional<Error> unsaved = recording.finish();
+  const TraceReport report = report_on_trace(recording.reader);
   publish(to_json(report), json_path);
   if (unsaved) throw Error(*unsaved);
   return exit_for(report);
@@ -96,7 +65,8 @@ Command trace_command() {
       {{"--seconds", "N", "Stop the program after this long, counted from the end of --skip"},
        {"--skip", "N", "Count the program's first N seconds as start-up"},
        {"--runs", "N", "Start it afresh N times (default 1)"},
-       {"--record", "FILE", "Save a recording, which 'report FILE' analyses again"},
+       record_option(),
+       own_code_option(),
        inject_option(),
        json_option()},
       trace};

@@ -11,6 +11,7 @@ namespace jx {
 namespace {
 
 constexpr const char* kDescribeJob = "describe-gpu";
+constexpr const char* kAskDriverJob = "ask-driver";
 
 GpuDescription describe_gpu(const int& device, const OpenGpu& open, const ActivityListener& tell) {
   tell("opening the GPU");
@@ -24,12 +25,20 @@ Exit serve(Result (*job)(const Request&, const Open&, const ActivityListener&), 
   });
 }
 
+GpuDescription ask_of_gpu(const char* job, int device) {
+  constexpr double kLongestAnswerUs = 60e6;
+  return ask_worker(job, to_json(device), kLongestAnswerUs, [](const std::string&) {})
+      .as<GpuDescription>();
+}
+
 }  // namespace
 
 GpuDescription describe_gpu_in_worker(int device) {
-  constexpr double kPatienceUs = 60e6;
-  return ask_worker(kDescribeJob, to_json(device), kPatienceUs, [](const std::string&) {})
-      .as<GpuDescription>();
+  return ask_of_gpu(kDescribeJob, device);
+}
+
+GpuDescription describe_gpu_by_driver_in_worker(std::uint32_t device) {
+  return ask_of_gpu(kAskDriverJob, static_cast<int>(device));
 }
 
 Exit run_as_worker(const std::string& job) {
@@ -38,6 +47,11 @@ Exit run_as_worker(const std::string& job) {
   if (job == kSweepPrepareJob) return serve(prepare_sweep, open_gpu);
   if (job == kSweepRunJob) return serve(run_sweep_once, open_gpu);
   if (job == kDescribeJob) return serve(describe_gpu, open_gpu);
+  if (job == kAskDriverJob) {
+    return serve_parent([](const std::string& device, const ActivityListener& /*tell*/) {
+      return to_json(describe_gpu_by_driver(Json::parse(device).as<int>())).dump_line();
+    });
+  }
   if (job == kPerformJob) return serve(perform_variant, open_script_device);
   if (const auto device = specimen_device(job)) {
     run_specimen(*device);

@@ -24,6 +24,10 @@ class CudaGpu : public Gpu {
 
 }  // namespace
 
+GpuDescription describe_gpu_by_driver(int device) {
+  return describe_device(device);
+}
+
 std::unique_ptr<Gpu> open_gpu(int device, WaitPolicy wait) {
   select_device(device, wait);
   return std::make_unique<CudaGpu>();

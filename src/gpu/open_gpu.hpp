@@ -10,6 +10,9 @@ namespace jx {
 
 std::unique_ptr<Gpu> open_gpu(int device, WaitPolicy wait);
 
+/// Asks the driver alone, so the answer does not prove that our own kernels would run.
+GpuDescription describe_gpu_by_driver(int device);
+
 /// `setup` must outlive the device.
 std::unique_ptr<ScriptDevice> open_script_device(const ProcessSetup& setup);
 

@@ -1,19 +1,26 @@
 #include "fuzz/readers.hpp"
 
+#include <fcntl.h>
+#include <zlib.h>
+
 #include <stdexcept>
 
+#include "base/format.hpp"
 #include "base/os/files.hpp"
 #include "base/text.hpp"
+#include "commands/check/check_outcome.hpp"
 #include "commands/check/suppressions.hpp"
 #include "commands/compare/compare.hpp"
 #include "commands/scenario/reading.hpp"
 #include "commands/scenario/scenarios.hpp"
+#include "commands/trace/recording_file.hpp"
 #include "commands/trace/trace_outcome.hpp"
-#include "core/analysis/trace_lanes.hpp"
+#include "commands/trace/version_1.hpp"
 #include "core/workload/jpeg_outline.hpp"
 #include "core/workload/npy.hpp"
 #include "core/workload/pnm.hpp"
 #include "output/render/formats.hpp"
+#include "output/render/perfetto.hpp"
 
 namespace jx {
 namespace {
@@ -137,11 +144,38 @@ void read_report_file(std::string_view file) {
   }
 }
 
+/// Records that are not compressed, as in version 1, so that a mutation reaches the reader.
 void read_recording_file(std::string_view file) {
-  const Recording recording = decode_recording(file);
-  Shown shown{"a", saved_and_opened(report_on(recording))};
-  for (const RunRecording& run : recording.runs) shown.runs.push_back(lanes_of_run(run));
-  render_every_way(shown, false);
+  std::string timeline;
+  PerfettoWriter perfetto([&](std::string_view piece) { timeline += piece; });
+  const auto draw = [&](std::size_t /*run*/, const Lanes& lanes) {
+    perfetto.add_timeline("a", lanes);
+  };
+  RecordingReader recording({file.size() % 2 == 0 ? 65536U : 8U, draw});
+  read_version_1(file, recording);
+  if (!recording.trace_setup && !recording.check_setup) return;
+  recording.end_run();
+  if (recording.check_setup)
+    return render_every_way({"a", saved_and_opened(report_on_check(recording))}, false);
+  render_every_way({"a", saved_and_opened(report_on_trace(recording))}, false);
+}
+
+Files recording_seeds() {
+  Files seeds;
+  for (const char* folder : {"tests/commands/trace/v1", "tests/commands/trace/v2"}) {
+    for (const std::string& name : list_directory(JX_SOURCE_FOLDER "/" + std::string(folder))) {
+      if (!ends_with(name, ".jxr")) continue;
+      const Descriptor file(
+          ::open(strf("{}/{}/{}", JX_SOURCE_FOLDER, folder, name).c_str(), O_RDONLY));
+      ::lseek(file.get(), static_cast<off_t>(kRecordingMagic.size() + 1), SEEK_SET);
+      gzFile records = ::gzdopen(::dup(file.get()), "rb");
+      std::string seed(8000, '\0');
+      seed.resize(static_cast<std::size_t>(::gzread(records, seed.data(), 8000)));
+      if (::gzeof(records) != 0) seeds.push_back(seed);
+      ::gzclose(records);
+    }
+  }
+  return seeds;
 }
 
 Files script_seeds() {
@@ -213,7 +247,7 @@ void read_suppression_file(std::string_view file) {
 const std::vector<FuzzedReader>& fuzzed_readers() {
   static const std::vector<FuzzedReader> readers = {
       {"report", read_report_file, report_seeds},
-      {"recording", read_recording_file, [] { return files_in("tests/commands/trace/v1", 8000); }},
+      {"recording", read_recording_file, recording_seeds},
       {"script", read_script_file, script_seeds},
       {"suppress", read_suppression_file, suppression_seeds},
       {"npy", read_npy_file, npy_seeds},

@@ -1,4 +1,4 @@
-"""`check` on a real GPU. With JX_KEEP naming a folder, the reports are left there."""
+"""`check` on a real GPU. With JX_KEEP naming a folder, the reports and recordings are left there."""
 
 import importlib.util
 import json
@@ -8,10 +8,8 @@ import tempfile
 from pathlib import Path
 
 from support import corpus
-from support.harness import PROGRAM, ProgramTest, execute, require_gpu, validate
+from support.harness import PROGRAM, ProgramTest, execute, require_gpu, users_program, validate
 
-BUILD = Path(PROGRAM).parent
-RACY = BUILD / "racy"
 DEVICE = {}
 
 SCENARIOS = [
@@ -28,6 +26,10 @@ SCENARIOS = [
 
 def setUpModule():
     require_gpu()
+    describe_device()
+
+
+def describe_device():
     DEVICE.update(
         json.loads(execute([PROGRAM, "check", "--json=-", "--", "true"]).stdout)["machine"][
             "attributes"
@@ -45,13 +47,17 @@ def certain_in(report):
 
 class Checked(ProgramTest):
     def check(self, name, *words, **options):
-        """The report, with the exit code and all that was printed."""
+        """The report, which its recording gives too, with the exit code and all that was printed."""
         folder = os.environ.get("JX_KEEP") or tempfile.mkdtemp(dir=str(self.folder))
         saved = Path(folder) / "check-{}.json".format(name.replace(" ", "-"))
-        done = execute((PROGRAM, "check", "--json", saved) + words, cwd=str(self.folder), **options)
+        recording = saved.with_suffix(".jxr")
+        command = (PROGRAM, "check", "--json", saved, "--record", recording) + words
+        done = execute(command, cwd=str(self.folder), **options)
         self.assertTrue(saved.exists(), done.stdout + done.stderr)
         report = json.loads(saved.read_text())
         validate(report)
+        again = self.run_program("report", recording, "--json=-").stdout
+        self.assertEqual(json.loads(again), report)
         return dict(report, code=done.returncode, text=done.stdout + done.stderr)
 
 
@@ -65,7 +71,7 @@ class Corpus(Checked):
 
         def run(batch):
             name = "-".join((language, batch.kind, batch.names[0]) + options)
-            return self.check(name, *options, *batch.options, "--", *batch.command(BUILD))
+            return self.check(name, *options, *batch.options, "--", *batch.command(users_program("")))
 
         for batch, report in zip(batches, corpus.side_by_side(run, batches)):
             with self.subTest(batch):
@@ -136,37 +142,37 @@ class Scenarios(Checked):
 
 class Options(Checked):
     def test_a_line_is_reported_once_with_its_count_and_can_be_suppressed(self):
-        report = self.check("download", "--", RACY, "download")
+        report = self.check("download", "--", users_program("racy"), "download")
         self.assertEqual([row["count"] for row in report["results"]], [6])
         self.assert_fits_a_screen(report["text"], 20)
         (line,) = re.findall("^host-read-in-flight .*", report["text"], re.M)
         self.write("known.txt", "other.py:1\n" + line)
-        report = self.check("suppressed", "--suppress", "known.txt", "--", RACY, "download")
+        report = self.check("suppressed", "--suppress", "known.txt", "--", users_program("racy"), "download")
         self.assertEqual((report["code"], report["results"]), (0, []))
         self.assertEqual([rule["rows"] for rule in report["suppressed"]], [0, 1])
 
     def test_serialize_names_the_kernel_that_faults(self):
-        report = self.check("serialize", "--serialize", "--", BUILD / "planted", "late-error")
+        report = self.check("serialize", "--serialize", "--", users_program("planted"), "late-error")
         self.assertEqual((report["code"], certain_in(report)), (1, ["late-error"]))
         self.assertIn("launches scribbler", report["results"][0]["message"])
 
     def test_a_boards_rules_apply_only_when_asked_for(self):
         if not DEVICE["concurrent_managed_access"]:
             self.skipTest("they are this device's own")
-        self.assertEqual(self.check("desktop", "--", RACY, "attached", "busy")["code"], 0)
+        self.assertEqual(self.check("desktop", "--", users_program("racy"), "attached", "busy")["code"], 0)
         codes = {"nano": 1, "tx2": 1, "xavier": 1, "thor": 0, "discrete": 0}
         for board, code in codes.items():
-            report = self.check(board, "--for", board, "--", RACY, "busy")
+            report = self.check(board, "--for", board, "--", users_program("racy"), "busy")
             self.assertEqual(report["code"], code, report["text"])
 
     def test_the_later_slices_of_a_copy_with_gaps_are_listed_as_not_checked(self):
-        report = self.check("gaps", "--", BUILD / "correct", "volume-gaps")
+        report = self.check("gaps", "--", users_program("correct"), "volume-gaps")
         self.assertIn(("unread-work", 1), [(g["id"], g["count"]) for g in report["not_checked"]])
 
     def test_each_way_in_keeps_the_users_preload(self):
         script = 'echo "[$LD_PRELOAD]"; exec "$0" udp'
         for way in ("driver", "preload"):
-            words = ["--inject", way, "--", "sh", "-c", script, RACY]
+            words = ["--inject", way, "--", "sh", "-c", script, users_program("racy")]
             report = self.check(way, *words, env={"LD_PRELOAD": "libm.so.6"})
             self.assertIn("[libm.so.6:", report["text"])
             self.assertEqual(certain_in(report), ["host-read-in-flight"], report["text"])
@@ -174,10 +180,10 @@ class Options(Checked):
     def test_nothing_checked_is_never_clean(self):
         self.assertEqual(self.check("true", "--", "true")["code"], 4)
         self.assertEqual(self.check("false", "--", "false")["code"], 5)
-        report = self.check("no-shim", "--", "env", "LD_PRELOAD=", RACY, "udp")
+        report = self.check("no-shim", "--", "env", "LD_PRELOAD=", users_program("racy"), "udp")
         self.assertEqual((report["code"], report["complete"]), (4, False))
         self.assertIn("ran to its end", report["text"])
 
     def test_seconds_ends_a_complete_run(self):
-        report = self.check("seconds", "--seconds", "4", "--", BUILD / "planted", "endless")
+        report = self.check("seconds", "--seconds", "4", "--", users_program("planted"), "endless")
         self.assertEqual((report["code"], report["complete"]), (0, True), report["text"])

@@ -9,9 +9,7 @@ import sys
 from pathlib import Path
 
 from support import planted
-from support.harness import PROGRAM, ROOT, ProgramTest, require_gpu, validate
-
-PLANTED = Path(PROGRAM).with_name("planted")
+from support.harness import PROGRAM, ROOT, ProgramTest, require_gpu, users_program, validate
 
 DRIVER_API = """import ctypes as c, itertools, time
 cuda, context, memory = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_uint64()
@@ -27,6 +25,10 @@ for frame in itertools.count():
     if frame == 300:
         print("running", host.raw[0], flush=True)
 """
+
+
+def planted_program():
+    return users_program("planted")
 
 
 def setUpModule():
@@ -68,7 +70,7 @@ class Traced(ProgramTest):
 
 class Findings(Traced):
     def test_cuda_cpp(self):
-        self.check_language("cpp", PLANTED)
+        self.check_language("cpp", planted_program())
 
     def test_pytorch(self):
         self.check_package("torch")
@@ -81,7 +83,7 @@ class Recording(Traced):
     def test_a_healthy_program_by_each_way_in(self):
         for way in ["driver", "preload"]:
             report = self.trace(
-                "healthy-" + way, "--inject", way, "--runs=2", "--", PLANTED, "healthy"
+                "healthy-" + way, "--inject", way, "--runs=2", "--", planted_program(), "healthy"
             )
             self.assertEqual(planted.ids(report), [])
             self.assertEqual(len(planted.line_named(report, "healthy")["runs"]), 2)
@@ -89,12 +91,12 @@ class Recording(Traced):
     def test_every_kind_of_call_with_each_runtime(self):
         for program in ["planted", "planted-shared"]:
             report = self.trace(
-                "every-kind-" + program, "--", PLANTED.with_name(program), "every-kind"
+                "every-kind-" + program, "--", users_program(program), "every-kind"
             )
             planted.check_every_kind(self, report)
 
     def test_a_launch_behind_a_full_queue_waits(self):
-        report = self.trace("full-queue", "--", PLANTED, "full-queue")
+        report = self.trace("full-queue", "--", planted_program(), "full-queue")
         (row,) = [
             row
             for row in report["results"]
@@ -105,14 +107,14 @@ class Recording(Traced):
     def test_child_processes_and_the_programs_own_output_and_status(self):
         script = 'read line; echo "$line $1"; "$0" healthy & "$0" healthy; wait; exit 7'
         done = self.run_program(
-            "trace", "--json=-", "--", "sh", "-c", script, PLANTED, "--json", stdin=b"in\n", code=5
+            "trace", "--json=-", "--", "sh", "-c", script, planted_program(), "--json", stdin=b"in\n", code=5
         )
         self.assertEqual(done.stderr, "in --json\n")
         (run,) = json.loads(done.stdout)["runs"]
         self.assertEqual((run["exit_status"], run["processes"]), (7, 2))
 
     def test_an_endless_loop_is_stopped_and_bench_can_imitate_it(self):
-        report = self.trace("stopped", "--skip=0.5", "--seconds=2", "--", PLANTED, "endless")
+        report = self.trace("stopped", "--skip=0.5", "--seconds=2", "--", planted_program(), "endless")
         self.assertTrue(report["complete"] and report["runs"][0]["stopped"])
         self.assertGreater(report["runs"][0]["loop"]["startup_us"], 500000)
         like = ("bench", "--like=live.json", "--runs=1", "--seconds=0.1", "--strategy=pinned")
@@ -121,7 +123,7 @@ class Recording(Traced):
         self.assertAlmostEqual(config["inference_us"], 3000, delta=300)
 
     def test_a_loop_that_is_never_idle_and_exits_from_its_handler(self):
-        report = self.trace("pipelined", "--seconds=3", "--", PLANTED, "pipelined")
+        report = self.trace("pipelined", "--seconds=3", "--", planted_program(), "pipelined")
         self.assertEqual((report["complete"], report["runs"][0]["signal"]), (True, None))
 
     def test_the_driver_api_alone_and_ctrl_c_at_a_terminal(self):
@@ -146,7 +148,7 @@ class Recording(Traced):
         self.assertEqual((row["api"], row["bytes"]), (["cuMemcpyDtoH"], 4096 * row["calls"]))
 
     def test_after_exit_without_clean_up_most_of_it_is_there(self):
-        report = self.trace("cut-short", "--", PLANTED, "endless", "control", code=4)
+        report = self.trace("cut-short", "--", planted_program(), "endless", "control", code=4)
         self.assertEqual((report["complete"], planted.ids(report)[0]), (False, "incomplete"))
         self.assertGreater(planted.line_named(report, "endless")["calls"], 500 - 333)
 
@@ -156,12 +158,12 @@ class Recording(Traced):
 
         self.assertIn("saw no CUDA call", advice("--", "true"))
         self.assertIn("never loaded", advice("--inject=driver", "--", "true"))
-        hidden = ("--", "env", "-u", "CUDA_INJECTION64_PATH", PLANTED, "warm-up")
+        hidden = ("--", "env", "-u", "CUDA_INJECTION64_PATH", planted_program(), "warm-up")
         self.assertIn("the driver never called", advice(*hidden))
 
     def test_missing_cupti_stops_the_program(self):
         env = {"JETSON_XFER_CUPTI": "/no/libcupti.so"}
-        done = self.run_program("trace", "--", PLANTED, "endless", env=env, code=3)
+        done = self.run_program("trace", "--", planted_program(), "endless", env=env, code=3)
         self.assertIn("cuda-cupti", done.stderr)
 
     def test_a_profiler_that_holds_cupti(self):

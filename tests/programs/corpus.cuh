@@ -15,29 +15,16 @@
 constexpr int kInts = 1 << 18;
 constexpr std::size_t kBytes = kInts * sizeof(int);
 constexpr int kFrames = 6;
+constexpr unsigned kThreads = 256;
 
 /// After two milliseconds, writes `value` plus the input, if there is one.
-__global__ void convert(int* output, const int* input, int count, int value) {
+template <class Value>
+__global__ void convert(Value* output, const Value* input, int count, Value value) {
   jx::spin_until(jx::gpu_time_ns() + 2000000);
   for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x)) {
     output[i] = value + (input != nullptr ? input[i] : 0);
   }
 }
-
-struct Conversion {
-  int* output;
-  const int* input;
-  int count;
-  int value;
-  void* addresses[4] = {&output, &input, &count, &value};
-
-  void** list() { return addresses; }
-};
-
-/// A macro, so that the launch is on the line that uses it.
-#define CONVERT(stream, ...)                                                   \
-  cudaLaunchKernel(reinterpret_cast<const void*>(convert), dim3(1), dim3(256), \
-                   Conversion{__VA_ARGS__}.list(), 0, stream)
 
 inline void require_memory(cudaError_t code) {
   if (code != cudaSuccess) std::exit(3);

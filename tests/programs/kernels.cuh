@@ -1,44 +1,36 @@
 #pragma once
 
-#include "gpu/kernels/launch.cuh"
+#include <cuda_runtime.h>
+
 #include "gpu/kernels/spin.cuh"
 
 // Kernels that take a set time, under names that a report can tell apart.
 
-__global__ void network(long long ns) {
-  jx::spin_until(jx::gpu_time_ns() + ns);
+constexpr unsigned kThreads = 256;
+
+template <int Layer = 0>
+__global__ void network(int us) {
+  jx::spin_until(jx::gpu_time_ns() + 1000LL * us);
 }
 
-__global__ void bystander(long long ns) {
-  jx::spin_until(jx::gpu_time_ns() + ns);
+__global__ void bystander(int us) {
+  jx::spin_until(jx::gpu_time_ns() + 1000LL * us);
 }
 
-__global__ void scribbler(char* target) {
+static __global__ void scribbler(char* target) {
   if (threadIdx.x == 0) target[64] = 1;
-}
-
-inline void run_network(long long us, cudaStream_t stream, unsigned blocks = 1) {
-  jx::launch(network, dim3(blocks), stream, 1000 * us);
-}
-
-inline void run_bystander(long long us, cudaStream_t stream) {
-  jx::launch(bystander, dim3(1), stream, 1000 * us);
-}
-
-inline void run_scribbler(char* target, cudaStream_t stream) {
-  jx::launch(scribbler, dim3(1), stream, target);
 }
 
 inline unsigned blocks_to_fill_gpu(unsigned times_over) {
   int processors = 0;
   cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
-  return times_over * static_cast<unsigned>(processors) * 2048 / jx::kBlockThreads;
+  return times_over * static_cast<unsigned>(processors) * 2048 / kThreads;
 }
 
 /// Loading a kernel can wait for the whole device.
 inline void load_kernels(char* on_gpu) {
-  run_network(0, nullptr);
-  run_bystander(0, nullptr);
-  run_scribbler(on_gpu, nullptr);
+  network<<<1, kThreads>>>(0);
+  bystander<<<1, kThreads>>>(0);
+  scribbler<<<1, kThreads>>>(on_gpu);
   cudaDeviceSynchronize();
 }

@@ -45,7 +45,7 @@ void on_two_threads(const std::function<void()>& first, const std::function<void
 void healthy() {
   cudaStream_t stream = new_stream();
   repeat(kFrames, [&] {
-    run_network(3000, stream);
+    network<<<1, kThreads, 0, stream>>>(3000);
     cudaMemcpyAsync(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost, stream);
     cudaStreamSynchronize(stream);  // healthy
   });
@@ -54,9 +54,9 @@ void healthy() {
 /// A long kernel on another stream runs beside the copy, and is not what it waits for.
 void wait_billed() {
   cudaStream_t unrelated = new_stream();
-  run_bystander(400000, unrelated);
+  bystander<<<1, kThreads, 0, unrelated>>>(400000);
   repeat(kFrames, [&] {
-    run_network(5000, nullptr);
+    network<<<1, kThreads>>>(5000);
     if (!planted) cudaStreamSynchronize(nullptr);
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // wait-billed-to-copy
   });
@@ -68,7 +68,7 @@ void pageable_copy() {
   std::vector<char> pageable(kBytes);
   char* target = planted ? pageable.data() : pinned;
   repeat(kFrames, [&] {
-    run_network(100, nullptr);
+    network<<<1, kThreads>>>(100);
     cudaMemcpyAsync(target, on_gpu, kBytes, cudaMemcpyDeviceToHost, nullptr);  // pageable-copy
     cudaStreamSynchronize(nullptr);
   });
@@ -76,7 +76,7 @@ void pageable_copy() {
 
 void small_copies() {
   repeat(15, [&] {
-    run_network(100, nullptr);
+    network<<<1, kThreads>>>(100);
     for (int i = 0; i < (planted ? 100 : 1); ++i) {
       cudaMemcpy(pinned, on_gpu, planted ? 4 : 400, cudaMemcpyDeviceToHost);  // many-small-copies
     }
@@ -88,7 +88,7 @@ void allocation() {
   void* scratch = nullptr;
   if (!planted) cudaMalloc(&scratch, kMask);
   repeat(kFrames, [&] {
-    run_bystander(4000, other);
+    bystander<<<1, kThreads, 0, other>>>(4000);
     if (planted) cudaMalloc(&scratch, kMask);
     if (planted) cudaFree(scratch);  // allocation-in-loop
     cudaStreamSynchronize(other);
@@ -100,7 +100,7 @@ void device_sync() {
       [] {
         cudaStream_t stream = new_stream();
         repeat(kFrames, [&] {
-          run_network(200, stream);
+          network<<<1, kThreads, 0, stream>>>(200);
           if (planted) cudaDeviceSynchronize();  // device-wide-sync
           cudaStreamSynchronize(stream);
           ::usleep(planted ? 1000 : 5000);
@@ -109,7 +109,7 @@ void device_sync() {
       [] {
         cudaStream_t stream = new_stream();
         repeat(kFrames, [&] {
-          run_bystander(6000, stream);
+          bystander<<<1, kThreads, 0, stream>>>(6000);
           cudaStreamSynchronize(stream);
         });
       });
@@ -119,7 +119,7 @@ void spin_wait() {
   cudaEvent_t done = nullptr;
   cudaEventCreateWithFlags(&done, planted ? cudaEventDefault : cudaEventBlockingSync);
   repeat(kFrames, [&] {
-    run_network(10000, nullptr);
+    network<<<1, kThreads>>>(10000);
     cudaEventRecord(done, nullptr);
     cudaEventSynchronize(done);  // spin-wait
   });
@@ -127,7 +127,7 @@ void spin_wait() {
 
 void warm_up() {
   repeat(planted ? 4 : kFrames, [] {
-    run_network(1000, nullptr);
+    network<<<1, kThreads>>>(1000);
     cudaDeviceSynchronize();
   });
 }
@@ -135,7 +135,7 @@ void warm_up() {
 /// The control waits as long for a camera.
 void cpu_bound() {
   repeat(kFrames, [] {
-    run_network(300, nullptr);
+    network<<<1, kThreads>>>(300);
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // cpu-bound
     const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(8);
     if (!planted) std::this_thread::sleep_until(until);
@@ -146,7 +146,7 @@ void cpu_bound() {
 
 void launch_bound() {
   cudaStream_t stream = new_stream();
-  const auto enqueue = [&] { repeat(100, [&] { run_network(0, stream); }); };
+  const auto enqueue = [&] { repeat(100, [&] { network<<<1, kThreads, 0, stream>>>(0); }); };
   cudaGraph_t graph = nullptr;
   cudaGraphExec_t replay = nullptr;
   if (!planted) {
@@ -167,7 +167,7 @@ void saturated() {
   const auto loop = [] {
     cudaStream_t stream = new_stream();
     repeat(kFrames, [&] {
-      run_network(planted ? 500 : 2000, stream, planted ? blocks_to_fill_gpu(4) : 1);
+      network<<<planted ? blocks_to_fill_gpu(4) : 1, kThreads, 0, stream>>>(planted ? 500 : 2000);
       cudaStreamSynchronize(stream);
     });
   };
@@ -179,7 +179,7 @@ void after_idle() {
   for (const bool pauses : {false, true}) {
     repeat(pauses ? kFrames : 150, [&] {
       if (pauses) ::usleep(15000);
-      run_network(planted && pauses ? 2500 : 1000, nullptr);
+      network<<<1, kThreads>>>(planted && pauses ? 2500 : 1000);
       cudaDeviceSynchronize();
     });
   }
@@ -188,9 +188,11 @@ void after_idle() {
 void late_error() {
   warm_up();
   cudaStream_t stream = new_stream();
-  std::thread([] { run_scribbler(planted ? nullptr : on_gpu, new_stream()); }).join();
+  std::thread([] {
+    scribbler<<<1, kThreads, 0, new_stream()>>>(planted ? nullptr : on_gpu);
+  }).join();
   ::usleep(50000);
-  run_network(10, stream);
+  network<<<1, kThreads, 0, stream>>>(10);
   cudaStreamSynchronize(stream);  // late-error
   cudaDeviceSynchronize();
 }
@@ -206,23 +208,23 @@ void every_kind() {
   cudaMallocArray(&array, &format, 512, 512);
   std::vector<char> pageable(kMask);
   repeat(15, [&] {
-    run_network(2000, producer);
+    network<<<1, kThreads, 0, producer>>>(2000);
     cudaEventRecord(ready, producer);
     cudaStreamWaitEvent(consumer, ready, 0);
     cudaStreamSynchronize(consumer);  // through-event
-    run_network(2000, producer);
+    network<<<1, kThreads, 0, producer>>>(2000);
     while (cudaStreamQuery(producer) == cudaErrorNotReady) {  // polled
     }
-    run_network(2000, producer);
+    network<<<1, kThreads, 0, producer>>>(2000);
     while (cudaStreamQuery(consumer) + cudaStreamQuery(producer) != 0) {  // polled-both
     }
-    run_network(2000, cudaStreamPerThread);
+    network<<<1, kThreads, 0, cudaStreamPerThread>>>(2000);
     cudaStreamSynchronize(cudaStreamPerThread);  // per-thread
-    run_network(2000, nullptr);
+    network<<<1, kThreads>>>(2000);
     cudaMemcpy(on_gpu, pageable.data(), kMask, cudaMemcpyHostToDevice);  // upload
-    run_network(2000, nullptr);
+    network<<<1, kThreads>>>(2000);
     cudaMemcpy2D(pinned, 416, on_gpu, 512, 416, 100, cudaMemcpyDeviceToHost);  // two-d
-    run_network(2000, nullptr);
+    network<<<1, kThreads>>>(2000);
     cudaMemcpy2DFromArray(pinned, 512, array, 0, 0, 512, 512, cudaMemcpyDeviceToHost);  // array
     cudaLaunchHostFunc(
         producer, [](void* /*data*/) { ::usleep(2000); }, nullptr);
@@ -231,14 +233,14 @@ void every_kind() {
 }
 
 void full_queue() {
-  repeat(1600, [] { run_network(100, nullptr); });
+  repeat(1600, [] { network<<<1, kThreads>>>(100); });
   cudaDeviceSynchronize();
 }
 
 /// Until it is stopped, or for the control until it has done a second's work and kills itself.
 void endless() {
   for (int frame = 0; planted || frame < 500; ++frame) {
-    run_network(3000, nullptr);
+    network<<<1, kThreads>>>(3000);
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // endless
   }
   ::_exit(0);
@@ -248,9 +250,9 @@ void endless() {
 void pipelined() {
   std::signal(SIGINT, [](int /*signal*/) { std::exit(0); });  // NOLINT(bugprone-signal-handler)
   const std::vector<cudaStream_t> streams = {new_stream(), new_stream()};
-  run_network(3000, streams[0]);
+  network<<<1, kThreads, 0, streams[0]>>>(3000);
   for (std::size_t frame = 0;; ++frame) {
-    run_network(6000, streams[(frame + 1) % 2]);
+    network<<<1, kThreads, 0, streams[(frame + 1) % 2]>>>(6000);
     cudaStreamSynchronize(streams[frame % 2]);  // pipelined
   }
 }
@@ -259,7 +261,7 @@ void pipelined() {
 void memory() {
   for (const int frames : {2000, 18000}) {
     repeat(frames, [] {
-      repeat(50, [] { run_network(0, nullptr); });
+      repeat(50, [] { network<<<1, kThreads>>>(0); });
       cudaMemcpy(pinned, on_gpu, 4, cudaMemcpyDeviceToHost);
     });
     long pages = 0;

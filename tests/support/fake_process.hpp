@@ -6,82 +6,138 @@
 
 namespace jx {
 
-/// Writes the recording of a program with one GPU that runs each stream's work back to back. Times
-/// are in microseconds, and a line of the program is given by its number.
+/// Gives a reader all the whole records in `bytes`.
+inline void feed(std::string_view bytes, RecordingReader& reader) {
+  while (const auto record = RawRecord::take(bytes)) reader.take(*record);
+}
+
+/// Makes the records of a program with one GPU that runs each stream's work back to back. Times are
+/// in microseconds, and a line of the program is given by its number.
 class FakeProcess {
  public:
   FakeProcess() {
-    process.ended = true;
-    for (std::uint32_t line = 1; line < 10; ++line) {
-      process.sites.push_back({true, "app.py", line, "main", "", "torch", "", {}});
-    }
+    for (std::uint32_t line = 1; line < 10; ++line)
+      sites.push_back({true, "app.py", line, "main", "", "torch"});
   }
 
-  void launch(const std::string& kernel, std::uint64_t us, std::uint64_t stream = kLegacyStream) {
-    enqueue(add_call(ApiKind::Launch, kernel, 0, stream), us);
+  void launch(const std::string& kernel, std::uint64_t us, Id stream = kLegacyStream) {
+    enqueue(add_call(CallKind::Launch, kernel, 0, stream), us);
   }
 
   /// A blocking download on the legacy stream, which ends 10 us after its transfer.
   void download(std::uint32_t line, std::uint64_t bytes, std::uint64_t us,
                 MemoryKind to = MemoryKind::Pageable) {
-    ApiCall& call = add_call(ApiKind::Copy, "cuMemcpyDtoH", line, kLegacyStream);
-    call.flags = api_flag::kSynchronous;
-    Work& work = enqueue(call, us);
-    work.kind = WorkKind::Copy;
-    work.size = bytes;
-    work.to = to;
-    end(call, work.end_ns() + 10000);
+    Call& call = add_call(CallKind::Copy, "cuMemcpyDtoH", line, kLegacyStream);
+    call.flags = call_flag::kSynchronous;
+    Work& copy = enqueue(call, us);
+    copy.kind = WorkKind::Copy;
+    copy.size = bytes;
+    copy.to = to;
+    end(call, copy.end_ns() + 10000);
   }
 
-  void sync(std::uint32_t line, std::uint64_t stream = kLegacyStream) {
-    ApiCall& call = add_call(ApiKind::SyncStream, "cuStreamSynchronize", line, stream);
+  void upload(std::uint32_t line, std::uint64_t bytes, std::uint64_t us) {
+    download(line, bytes, us, MemoryKind::Device);
+    work.back().from = MemoryKind::Pinned;
+  }
+
+  void sync(std::uint32_t line, Id stream = kLegacyStream) {
+    Call& call = add_call(CallKind::SyncStream, "cuStreamSynchronize", line, stream);
     end(call, std::max(call.end_ns(), busy_until_ns_[stream] + 10000));
+  }
+
+  /// Any other call, which takes this long. With `waits`, that is after the legacy stream's work.
+  Call& call(CallKind kind, const std::string& name, std::uint32_t line, std::uint64_t us,
+             bool waits = false) {
+    Call& made = add_call(kind, name, line, kLegacyStream);
+    end(made, std::max(made.start_ns, waits ? busy_until_ns_[kLegacyStream] : 0) + 1000 * us);
+    return made;
+  }
+
+  /// Keeps the legacy stream busy with something that is not timed.
+  void occupy(std::uint64_t us) {
+    std::uint64_t& free_ns = busy_until_ns_[kLegacyStream];
+    free_ns = std::max(free_ns, now_ns_) + 1000 * us;
   }
 
   void pause(std::uint64_t us) { now_ns_ += 1000 * us; }
 
-  Recording recording(const std::optional<DeviceTraits>& device = std::nullopt) const {
-    Recording made{{}, {RunRecording{}}, true};
-    made.setup.machine.attributes = device;
-    made.runs[0].processes = {process};
-    return made;
+  /// The process's own records. Each call is written as it returns, and work `delay_us` after it
+  /// has ended.
+  std::string records(std::uint64_t delay_us = 0) const {
+    std::string bytes = encode_record(Tag::Note, Note{NoteKind::Started});
+    for (std::size_t i = 1; i < names_.size(); ++i)
+      bytes += encode_record(Tag::Name, Text{names_[i]});
+    for (const Site& site : sites) bytes += encode_record(Tag::Site, site);
+    std::multimap<std::uint64_t, std::string> by_time;
+    for (const Work& done : work)
+      by_time.emplace(done.end_ns() + 1000 * delay_us, encode_record(Tag::Work, done));
+    for (const Call& made : calls) by_time.emplace(made.end_ns(), encode_record(Tag::Call, made));
+    for (const auto& record : by_time) bytes += record.second;
+    return ended ? bytes + encode_record(Tag::Note, Note{NoteKind::Ended}) : bytes;
+  }
+
+  /// A whole recording's records, with `processes` as those of its one run.
+  std::string recording_of(const std::string& processes) const {
+    return encode_record(Tag::Setup, Text{to_json(setup).dump_line()}) +
+           encode_record(Tag::Run, run) + processes + encode_record(Tag::Finish, Text{});
+  }
+
+  static TraceReport report_on(std::string_view recording, const AnalysisOptions& options = {}) {
+    RecordingReader reader(options);
+    feed(recording, reader);
+    reader.end_run();
+    return report_on_trace(reader);
   }
 
   TraceReport report(const std::optional<DeviceTraits>& device = std::nullopt) const {
-    return report_on(recording(device));
+    FakeProcess on_device = *this;
+    on_device.setup.machine.attributes = device;
+    return report_on(on_device.recording_of(records()));
   }
 
-  ProcessRecording process;
+  TraceReport setup;
+  RecordedRun run;
+  bool ended = true;
+  std::uint32_t thread = 1;  ///< The thread that makes the calls from here on.
+  std::vector<Site> sites;
+  std::vector<Call> calls;
+  std::vector<Work> work;
 
  private:
-  ApiCall& add_call(ApiKind kind, const std::string& name, std::uint32_t line,
-                    std::uint64_t stream) {
-    if (names_.count(name) == 0) {
-      names_[name] = static_cast<std::uint32_t>(process.names.size());
-      process.names.push_back(name);
-    }
-    const auto id = static_cast<std::uint32_t>(process.calls.size() + 1);
-    process.calls.push_back({kind, 0, 1, id, 1, names_[name], now_ns_, 5000, stream, 0, line});
+  Call& add_call(CallKind kind, const std::string& name, std::uint32_t line, Id stream) {
+    const auto number =
+        static_cast<std::uint32_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
+    if (number == names_.size()) names_.push_back(name);
+    const auto id = static_cast<std::uint32_t>(calls.size() + 1);
+    calls.push_back({kind, line, 1, stream, 0, 0, thread, number, id, 0, now_ns_, 5000});
     now_ns_ += 5000;
-    return process.calls.back();
+    return calls.back();
   }
 
-  Work& enqueue(const ApiCall& call, std::uint64_t us) {
+  Work& enqueue(const Call& call, std::uint64_t us) {
     std::uint64_t& free_ns = busy_until_ns_[call.stream];
-    process.work.push_back(
+    work.push_back(
         {WorkKind::Kernel, call.correlation, 0, call.name, std::max(free_ns, now_ns_), 1000 * us});
-    free_ns = process.work.back().end_ns();
-    return process.work.back();
+    free_ns = work.back().end_ns();
+    return work.back();
   }
 
-  void end(ApiCall& call, std::uint64_t ns) {
+  void end(Call& call, std::uint64_t ns) {
     call.length_ns = ns - call.start_ns;
     now_ns_ = ns;
   }
 
   std::uint64_t now_ns_ = 1000;
-  std::map<std::string, std::uint32_t> names_;
-  std::map<std::uint64_t, std::uint64_t> busy_until_ns_;
+  std::vector<std::string> names_ = {""};
+  std::map<Id, std::uint64_t> busy_until_ns_;
 };
+
+/// The ids of the report's findings, separated by spaces.
+inline std::string finding_ids_of(const TraceReport& report) {
+  std::string ids;
+  for (const Finding& finding : report.findings) ids += (ids.empty() ? "" : " ") + finding.id;
+  return ids;
+}
 
 }  // namespace jx

@@ -66,6 +66,24 @@ def require_gpu():
     raise unittest.SkipTest(done.stderr)
 
 
+def users_program(name):
+    """One of tests/programs, as it was linked for the driver in use."""
+    return Path(os.environ.get("JX_FAKE", Path(PROGRAM).parent), name)
+
+
+def use_fake_driver():
+    """For setUpModule."""
+    folder = Path(PROGRAM).with_name("fake-cuda")
+    if not folder.exists():
+        raise unittest.SkipTest("the fake driver needs CUDA 12.4's headers, with CUPTI's")
+    os.environ.update(
+        JX_FAKE=str(folder),
+        LD_LIBRARY_PATH=str(folder),
+        JETSON_XFER_CUPTI=str(folder / "libcupti.so.1"),
+    )
+    os.environ.pop("JX_KEEP", None)
+
+
 class ProgramTest(unittest.TestCase):
     """Each test runs in a folder of its own."""
 

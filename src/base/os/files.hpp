@@ -48,9 +48,11 @@ class OutputFile {
   void write(std::string_view bytes) const;
   void commit();
 
- private:
+  // These two are for a library that writes the file itself.
+  int descriptor() const { return file_.get(); }
   void require(bool done) const;
 
+ private:
   std::string path_;
   std::string draft_;  // It lies beside the target until it is renamed.
   Descriptor file_;

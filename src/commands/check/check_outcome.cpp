@@ -5,20 +5,21 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "commands/check/hazard_rows.hpp"
+#include "commands/check/suppressions.hpp"
 #include "commands/trace/trace_outcome.hpp"
-#include "output/report/program_failure.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 namespace {
 
-std::uint64_t total_of(const RunRecording& run, Counted kind) {
+std::uint64_t total_of(const RecordedRun& run, Counted kind) {
   std::uint64_t total = 0;
-  for (const ProcessRecording& process : run.processes)
+  for (const RecordedProcess& process : run.processes)
     total += process.counts.at(static_cast<std::size_t>(kind));
   return total;
 }
 
-std::vector<Gap> gaps_in(const RunRecording& run, const CheckReport& report) {
+std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
   struct Wording {
     Counted kind;
     const char* id;
@@ -68,40 +69,33 @@ std::vector<Gap> gaps_in(const RunRecording& run, const CheckReport& report) {
 }
 
 /// What keeps the report from being a verdict.
-std::vector<Finding> shortfalls(const RunRecording& run, const Watched& watched,
-                                const std::string& why_empty) {
+std::vector<Finding> shortfalls(const RecordingReader& recording, const RecordedRun& run,
+                                const Watched& watched) {
   std::vector<Finding> findings;
-  const auto add = [&](const char* id, const std::string& message, const std::string& advice) {
-    findings.push_back({id, Severity::Error, Basis::Measured, message, advice});
+  const auto add_if = [&](bool holds, const Phrase& phrase, const auto&... facts) {
+    if (holds) findings.push_back(word_finding(phrase, facts...));
   };
-  if (watched.transfers == 0 && watched.kernels == 0) {
-    add("nothing-recorded", "Nothing was checked.",
-        run.processes.empty() ? why_empty
-        : total_of(run, Counted::UnreadWork) > 0
-            ? "We cannot see into any of the program's work."
-            : "The program made no transfer and ran no kernel.");
-  } else if (watched.buffers > 0 && watched.kernels > 0 &&
-             total_of(run, Counted::UnreadKernels) >= watched.kernels) {
-    add("incomplete", "No kernel's parameters could be found, so only copies were checked.", "");
-  }
-  if (watched.buffers > 0 && total_of(run, Counted::UnguardedBuffers) >= watched.buffers) {
-    add("incomplete", "None of the buffers could be guarded, so no load or store was checked.", "");
-  } else if (total_of(run, Counted::Refusals) > 0) {
-    add("incomplete", "The system would not protect some held pages.", "");
-  }
-  if (total_of(run, Counted::NoShim) > 0) {
-    add("incomplete", "A process lacked our preloaded shim, so none of its pages was guarded.",
-        "Something reset LD_PRELOAD on the way to it. Check that process directly.");
-  }
-  if (total_of(run, Counted::Detached) > 0) {
-    add("records-lost", "The program shut CUPTI down, and nothing after that was checked.",
-        "Turn off torch.profiler and the like.");
-  }
-  if (std::any_of(run.processes.begin(), run.processes.end(),
-                  [](const ProcessRecording& process) { return process.lost > 0; })) {
-    add("records-lost", "The records could not all be written.",
-        "TMPDIR names the place for them.");
-  }
+  const std::string why = watched.processes == 0 ? run.why_empty
+                          : total_of(run, Counted::UnreadWork) > 0
+                              ? "We cannot see into any of the program's work."
+                              : "The program made no transfer and ran no kernel.";
+  add_if(watched.transfers == 0 && watched.kernels == 0, {FindingId::NothingRecorded, "check"},
+         fact("why", why));
+  add_if(watched.buffers > 0 && watched.kernels > 0 &&
+             total_of(run, Counted::UnreadKernels) >= watched.kernels,
+         {FindingId::Incomplete, "no parameters"});
+  const bool none_guarded =
+      watched.buffers > 0 && total_of(run, Counted::UnguardedBuffers) >= watched.buffers;
+  add_if(none_guarded || total_of(run, Counted::Refusals) > 0,
+         {FindingId::Incomplete, none_guarded ? "no guard" : "refused"});
+  add_if(total_of(run, Counted::NoShim) > 0, {FindingId::Incomplete, "no shim"});
+  add_if(!recording.is_whole, {FindingId::Incomplete, "truncated"});
+  add_if(recording.skipped > 0, {FindingId::Incomplete, "newer"},
+         fact("records", count_of(recording.skipped, "record")));
+  add_if(total_of(run, Counted::Detached) > 0, {FindingId::RecordsLost, "detached"});
+  add_if(std::any_of(run.processes.begin(), run.processes.end(),
+                     [](const RecordedProcess& process) { return process.lost > 0; }),
+         {FindingId::RecordsLost, "unwritten"});
   return findings;
 }
 
@@ -110,10 +104,11 @@ bool is_boards_rule(HazardKind kind) {
          kind == HazardKind::AttachedToAnotherStream;
 }
 
-void add_rows(const RunRecording& run, const std::vector<Suppression>& suppressions,
-              CheckReport& report) {
-  for (const Suppression& suppression : suppressions)
-    report.suppressed.push_back({suppression.text, 0});
+/// The report comes with the text of each suppression, and no count yet.
+void add_rows(const RecordedRun& run, CheckReport& report) {
+  std::vector<Suppression> suppressions;
+  for (const Suppressed& known : report.suppressed)
+    suppressions.push_back(read_suppression(known.rule));
   for (const CheckRow& row : hazard_rows(run.processes)) {
     const auto rule = std::find_if(suppressions.begin(), suppressions.end(),
                                    [&](const Suppression& known) { return known.matches(row); });
@@ -133,27 +128,21 @@ void add_rows(const RunRecording& run, const std::vector<Suppression>& suppressi
 
 }  // namespace
 
-CheckReport report_on_check(const CheckReport& setup, const RunRecording& run,
-                            const std::string& why_empty,
-                            const std::vector<Suppression>& suppressions) {
-  CheckReport report = setup;
-  report.watched = {run.processes.size(), total_of(run, Counted::Buffers),
-                    total_of(run, Counted::Transfers), total_of(run, Counted::Kernels)};
-  add_rows(run, suppressions, report);
-  if (!run.stopped && (run.exit_status != 0 || run.signal != 0)) {
-    const std::optional<int> signal =
-        run.signal != 0 ? std::make_optional<int>(run.signal) : std::nullopt;
-    report.findings.push_back(program_failed(static_cast<int>(run.exit_status), signal));
-  }
-  const std::vector<Finding> missing = shortfalls(run, report.watched, why_empty);
+CheckReport report_on_check(const RecordingReader& recording) {
+  static const RecordedRun no_run;
+  const RecordedRun& run = recording.runs.empty() ? no_run : recording.runs.back();
+  CheckReport report = recording.check_setup.value();
+  report.watched = {0, total_of(run, Counted::Buffers), total_of(run, Counted::Transfers),
+                    total_of(run, Counted::Kernels)};
+  for (const RecordedProcess& process : run.processes)
+    report.watched.processes += process.was_checked() ? 1 : 0;
+  add_rows(run, report);
+  add_program_failure(recording, report.findings);
+  const std::vector<Finding> missing = shortfalls(recording, run, report.watched);
   report.findings.insert(report.findings.end(), missing.begin(), missing.end());
   report.complete = missing.empty();
-  for (const ProcessRecording& process : run.processes) {
-    if (process.unknown_python.empty()) continue;
-    report.findings.push_back(unknown_python(process.unknown_python));
-    break;
-  }
-  if (!run.processes.empty()) report.not_checked = gaps_in(run, report);
+  add_unknown_python(recording, report.findings);
+  if (report.watched.processes > 0) report.not_checked = gaps_in(run, report);
   return report;
 }
 

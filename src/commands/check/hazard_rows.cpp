@@ -68,7 +68,7 @@ void fold_helper_threads(std::map<PairKey, Pair>& pairs) {
 
 }  // namespace
 
-std::vector<CheckRow> hazard_rows(const std::vector<ProcessRecording>& processes) {
+std::vector<CheckRow> hazard_rows(const std::deque<RecordedProcess>& processes) {
   std::map<PairKey, Pair> pairs;
   for (std::size_t index = 0; index < processes.size(); ++index) {
     for (const auto& numbered : processes[index].sightings) {

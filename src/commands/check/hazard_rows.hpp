@@ -5,8 +5,7 @@
 
 namespace jx {
 
-/// One row for each pair of lines and kind of hazard, the certain ones first. The sites must have
-/// been resolved.
-std::vector<CheckRow> hazard_rows(const std::vector<ProcessRecording>& processes);
+/// One row for each pair of lines and kind of hazard, the certain ones first.
+std::vector<CheckRow> hazard_rows(const std::deque<RecordedProcess>& processes);
 
 }  // namespace jx

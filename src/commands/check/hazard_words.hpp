@@ -6,6 +6,6 @@
 namespace jx {
 
 /// The sighting as a row, with its message and its advice in the program's own terms, and no id.
-CheckRow word_sighting(const HazardSighting& sighting, const ProcessRecording& process);
+CheckRow word_sighting(const HazardSighting& sighting, const RecordedProcess& process);
 
 }  // namespace jx

@@ -24,8 +24,25 @@ bool is_meant_as_finding(const std::string& word) {
   return word.find('-') != std::string::npos && word.find_first_of("./:") == std::string::npos;
 }
 
+/// Either may be the shorter way to name the file.
+bool is_same_file(const std::string& a, const std::string& b) {
+  const auto tail_of = [](const std::string& path) {
+    return "/" + path.substr(std::min(path.size(),
+                                      starts_with(path, "~/") ? 2 : path.find_first_not_of('/')));
+  };
+  return ends_with(tail_of(a), tail_of(b)) || ends_with(tail_of(b), tail_of(a));
+}
+
+}  // namespace
+
 Suppression read_suppression(std::string text) {
-  Suppression suppression{without_names(text), "", "", std::nullopt};
+  // A recording's rules are read again from this text, so the place in it must still match. A line
+  // that is pasted from a report goes on after its place.
+  constexpr std::size_t kLongestRule = 1000;
+  text = text.substr(0, kLongestRule);
+  const std::size_t source = std::min(text.size(), text.find("   ", text.find_first_of(".:")));
+  Suppression suppression{without_home(text.substr(0, source)) + without_names(text.substr(source)),
+                          "", "", std::nullopt};
   std::string rest = text;
   std::string word = take_word(rest);
   if (word == "possible") word = take_word(rest);
@@ -33,7 +50,6 @@ Suppression read_suppression(std::string text) {
     suppression.finding = name_of(parse_enum<HazardKind>(word));
     text = rest;
   }
-  // A line that is pasted from a report goes on after its place.
   text = trim(text.substr(0, text.find("   ")));
   const std::size_t colon = text.rfind(':');
   if (colon != std::string::npos && text.find("::") == std::string::npos) {
@@ -51,17 +67,6 @@ Suppression read_suppression(std::string text) {
   suppression.place = text;
   return suppression;
 }
-
-/// Either may be the shorter way to name the file.
-bool is_same_file(const std::string& a, const std::string& b) {
-  const auto tail_of = [](const std::string& path) {
-    return "/" + path.substr(std::min(path.size(),
-                                      starts_with(path, "~/") ? 2 : path.find_first_not_of('/')));
-  };
-  return ends_with(tail_of(a), tail_of(b)) || ends_with(tail_of(b), tail_of(a));
-}
-
-}  // namespace
 
 bool Suppression::matches(const CheckRow& row) const {
   const auto is_at = [&](const Place& at) {

@@ -15,9 +15,12 @@ struct Suppression {
   std::string place;    ///< A file, or for code with no lines its function or its module.
   std::optional<int> line;
 
-  /// By either of the row's two lines.
+  /// A suppression matches by either of the row's two lines.
   bool matches(const CheckRow& row) const;
 };
+
+/// Throws InputError.
+Suppression read_suppression(std::string text);
 
 /// Throws an InputError that names the line.
 std::vector<Suppression> read_suppressions(std::string_view file);

@@ -1,9 +1,9 @@
 #include "commands/scenario/hazard_wording.hpp"
 
-#include "base/format.hpp"
 #include "base/text.hpp"
 #include "commands/scenario/listing.hpp"
 #include "commands/scenario/records.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 namespace {
@@ -21,52 +21,28 @@ class HazardWords {
         there_(other != nullptr ? step_phrase(*other, variant_) : "its allocation"),
         buffer_(hazard.buffer != 0 ? plan.planes[hazard.buffer - 1].buffer->name : "") {}
 
-  /// The message, then the fix.
-  std::pair<std::string, std::string> words() const {
-    switch (hazard_.kind) {
-      case HazardKind::HostReadInFlight:
-        return {strf("{} reads {} while {} may still write it.", here_, buffer_, there_),
-                host_wait()};
-      case HazardKind::HostWriteInFlight:
-        return {strf("{} overwrites {} while {} may still use it.", here_, buffer_, there_),
-                host_wait()};
-      case HazardKind::UnorderedStreams:
-        return {strf("{} and {} both use {}, one of them writes it, and nothing orders their "
-                     "streams.",
-                     there_, here_, buffer_),
-                stream_wait()};
-      case HazardKind::UseAfterRelease:
-        return after_release();
-      case HazardKind::ManagedTouchedWhileBusy:
-        return {strf("{} touches managed memory while {} may be running. That is a segmentation "
-                     "fault, whether or not the kernel uses {}.",
-                     here_, there_, buffer_),
-                strf("{} If the kernel does not use {}, attach it to the host or to another "
-                     "stream beforehand, and nothing need wait.",
-                     host_wait(), buffer_)};
-      case HazardKind::HostAttachedUsedByGpu:
-        return attachment("the host");
-      case HazardKind::AttachedToAnotherStream:
-        return attachment("another stream");
-      case HazardKind::WrongContext:
-        return {strf("{} mixes contexts: {}.", here_, contexts()),
-                "Use one context, and make it current on every thread with cuCtxSetCurrent before "
-                "that thread's first CUDA call."};
-      case HazardKind::ArrayHandleAsPointer:
-        return {
-            strf("{} uses {} as a pointer, but it is an array's handle.", here_, buffer_),
-            "Make a surface object over each plane, or copy it out with cudaMemcpy2DFromArray."};
-      case HazardKind::LateError:  // word_fault's
-      case HazardKind::PitchIgnored:
-        break;
+  Finding words() const {
+    HazardFacts facts{here_, buffer_, there_};
+    if (hazard_.kind == HazardKind::WrongContext) facts.detail = contexts();
+    if (hazard_.kind == HazardKind::PitchIgnored)
+      facts.detail = std::to_string(plan_.planes[hazard_.buffer - 1].size.width);
+    if (hazard_.cure.stream != 0) {
+      facts.host_wait = host_wait();
+      facts.stream_wait = stream_wait();
+      facts.other_stream = can_name_earlier_stream() ? earlier_stream() : "that work's stream";
     }
-    return {strf("{} takes the rows of {} to be {} bytes apart, but they may be padded.", here_,
-                 buffer_, plan_.planes[hazard_.buffer - 1].size.width),
-            step_.verb == Verb::Copy ? "Copy with cudaMemcpy2D, and give it the pitch."
-                                     : "Pass the pitch, and start row y at y * pitch."};
+    facts.attach =
+        strf("Call cudaStreamAttachMemAsync({}, {}, 0, cudaMemAttachGlobal) before step {}.",
+             own_stream(), buffer_, step_.number);
+    const bool is_second = step_.verb == Verb::Attach || step_.verb == Verb::Release;
+    return word_hazard(hazard_.kind, is_second ? "second" : "", Framework::Script, facts);
   }
 
  private:
+  std::string own_stream() const {
+    return stream_argument(step_.stream.value_or(kDefaultStream), variant_);
+  }
+
   std::string earlier_stream() const {
     return stream_argument(declared_stream(hazard_.cure.stream), variant_);
   }
@@ -105,7 +81,7 @@ class HazardWords {
   }
 
   std::string stream_wait() const {
-    const std::string stream = stream_argument(step_.stream.value_or(kDefaultStream), variant_);
+    const std::string stream = own_stream();
     if (const auto event = earlier_event()) {
       return strf("Call cudaStreamWaitEvent({}, {}, 0) before step {}.", stream, *event,
                   step_.number);
@@ -114,32 +90,6 @@ class HazardWords {
         "Call cudaEventRecord(event, {}) after step {}, and cudaStreamWaitEvent({}, event, "
         "0) before step {}. The CPU does not wait.",
         earlier_stream(), other_number_, stream, step_.number);
-  }
-
-  std::pair<std::string, std::string> after_release() const {
-    if (step_.verb != Verb::Release) {
-      return {strf("{} uses {} after {} gave it back to its producer.", here_, buffer_, there_),
-              strf("Release it only after step {} has ended.", step_.number)};
-    }
-    return {
-        strf("{} gives {} back to its producer while {} may still use it.", here_, buffer_, there_),
-        host_wait() +
-            (can_name_earlier_stream()
-                 ? strf(" Where the release takes a stream, pass {} instead.", earlier_stream())
-                 : "")};
-  }
-
-  std::pair<std::string, std::string> attachment(const char* owner) const {
-    if (step_.verb == Verb::Attach) {
-      return {
-          strf("{} attaches {} to {} while {} may still use it.", here_, buffer_, owner, there_),
-          strf("Attach it in the kernel's own stream, {}.", earlier_stream())};
-    }
-    return {strf("{} uses {} while {} leaves it attached to {}. The result is undefined, and no "
-                 "error is given.",
-                 here_, buffer_, there_, owner),
-            strf("Call cudaStreamAttachMemAsync({}, {}, 0, cudaMemAttachGlobal) before step {}.",
-                 stream_argument(*step_.stream, variant_), buffer_, step_.number)};
   }
 
   std::string contexts() const {
@@ -167,9 +117,9 @@ class HazardWords {
   std::string buffer_;
 };
 
-Prediction prediction(const std::string& id, const Step& step, const Step* other,
-                      const std::string& message, const std::string& fix) {
-  Prediction made{id, step.number, std::nullopt, capitalised(message), fix};
+Prediction prediction(const Finding& finding, const Step& step, const Step* other) {
+  Prediction made{finding.id, step.number, std::nullopt, capitalised(finding.message),
+                  finding.advice};
   if (other != nullptr) made.other_step = other->number;
   return made;
 }
@@ -178,43 +128,23 @@ Prediction prediction(const std::string& id, const Step& step, const Step* other
 
 Prediction word_hazard(const Hazard& hazard, const Plan& plan, const Step& step,
                        const Step* other) {
-  const auto words = HazardWords(hazard, plan, step, other).words();
-  return prediction(name_of(hazard.kind), step, other, words.first, words.second);
+  return prediction(HazardWords(hazard, plan, step, other).words(), step, other);
 }
 
 Prediction word_wait(const std::string& id, const Plan& plan, const Step& step,
                      const Step& launch) {
-  const std::string here = step_phrase(step, *plan.variant);
-  const std::string there = step_phrase(launch, *plan.variant);
-  if (id == "allocation-in-loop") {
-    return prediction(id, step, &launch,
-                      strf("{} is in a loop, and cudaFree may wait for all the device's work, such "
-                           "as {}.",
-                           here, there),
-                      "Allocate once, before the loop.");
-  }
-  if (id == "device-wide-sync") {
-    return prediction(id, step, &launch,
-                      strf("{} also waits for another thread's work: {}.", here, there),
-                      "Synchronise only the streams whose results this thread needs.");
-  }
-  return prediction(id, step, &launch,
-                    strf("{} is inside a CPU timer, and waits for {}, which was launched before "
-                         "the timer started.",
-                         here, there),
-                    "Time GPU work with CUDA events. A sync before the timer moves the wait, and "
-                    "saves nothing.");
+  const auto finding = static_cast<FindingId>(catalogue_entry(id) - catalogue().data());
+  return prediction(word_finding({finding, "script", Framework::Script},
+                                 fact("who", step_phrase(step, *plan.variant)),
+                                 fact("other", step_phrase(launch, *plan.variant))),
+                    step, &launch);
 }
 
 Prediction word_fault(const Plan& plan, const Step& launch, const Step* echo) {
-  const std::string later = echo != nullptr ? ", such as " + step_phrase(*echo, *plan.variant) : "";
-  return prediction("late-error", echo != nullptr ? *echo : launch,
-                    echo != nullptr ? &launch : nullptr,
-                    strf("{} faults after its launch has returned success. Any later call in its "
-                         "context may return the error{}.",
-                         step_phrase(launch, *plan.variant), later),
-                    "Mend the kernel. To find it, run with CUDA_LAUNCH_BLOCKING=1 or under "
-                    "compute-sanitizer; only the first error counts.");
+  const HazardFacts facts{step_phrase(launch, *plan.variant), "", "",
+                          echo != nullptr ? ", such as " + step_phrase(*echo, *plan.variant) : ""};
+  return prediction(word_hazard(HazardKind::LateError, "script", Framework::Script, facts),
+                    echo != nullptr ? *echo : launch, echo != nullptr ? &launch : nullptr);
 }
 
 }  // namespace jx

@@ -8,7 +8,7 @@ namespace jx {
 /// The hazard and its cheapest fix, in the script's own names. `other` is its earlier step, if any.
 Prediction word_hazard(const Hazard& hazard, const Plan& plan, const Step& step, const Step* other);
 
-/// Likewise for a finding of finding_for_wait.
+/// `id` is one that finding_for_wait gave.
 Prediction word_wait(const std::string& id, const Plan& plan, const Step& step, const Step& launch);
 
 /// `echo` is the step that is likely to return the error, if any follows.

@@ -6,7 +6,7 @@
 #include "commands/scenario/hazard_wording.hpp"
 #include "commands/scenario/records.hpp"
 #include "commands/scenario/symptoms.hpp"
-#include "core/graph/rules.hpp"
+#include "core/graph/run_graph.hpp"
 
 namespace jx {
 namespace {
@@ -16,8 +16,8 @@ constexpr std::size_t kMostPairs = 1000;
 
 class Predictor {
  public:
-  Predictor(const Plan& plan, const DeviceTraits& device) : plan_(plan), rules_(device) {
-    for (const Record& record : setup_records(plan)) rules_.apply(record);
+  Predictor(const Plan& plan, const DeviceTraits& device) : plan_(plan), graph_(device) {
+    for (const Call& call : setup_calls(plan)) graph_.add(call);
   }
 
   std::vector<Prediction> run() {
@@ -27,13 +27,13 @@ class Predictor {
       if (step.verb == Verb::Launch)
         unawaited_us_[static_cast<Id>(step.number)] += step.duration_us;
       if (step.faults) predictions_.push_back(word_fault(plan_, step, echo_of(index)));
-      if (step.verb == Verb::Free) add_waits(index, rules_.holds().running_kernels());
-      for (const Record& record : records_of(plan_, plan_.ops[index])) {
-        const Effects effects = rules_.apply(record);
+      if (step.verb == Verb::Free) add_waits(index, graph_.rules().holds().running_kernels());
+      for (const Call& call : calls_of(plan_, plan_.ops[index])) {
+        const Effects effects = graph_.add(call);
         for (const Hazard& hazard : effects.hazards) add_hazard(step, hazard);
         add_waits(index, effects.released);
         for (const Hold& hold : effects.released) {
-          if (hold.access.buffer == 0) unawaited_us_.erase(hold.site);
+          if (hold.access.buffer == 0) unawaited_us_.erase(hold.by.site);
         }
       }
     }
@@ -47,10 +47,10 @@ class Predictor {
   }
 
   void add_hazard(const Step& step, const Hazard& hazard) {
-    if (!is_new(ids_[static_cast<std::size_t>(hazard.kind)], hazard.site, hazard.other_site))
-      return;
-    const Step* other =
-        hazard.other_site != 0 ? plan_.ops[latest_op_.at(hazard.other_site)].step : nullptr;
+    const Id other_site = hazard.earlier.by.site;
+    const std::string& id = ids_[static_cast<std::size_t>(hazard.kind)];
+    if (!is_new(id, static_cast<Id>(step.number), other_site)) return;
+    const Step* other = other_site != 0 ? plan_.ops[latest_op_.at(other_site)].step : nullptr;
     predictions_.push_back(word_hazard(hazard, plan_, step, other));
   }
 
@@ -60,7 +60,7 @@ class Predictor {
     double total_us = 0;
     for (const Hold& hold : waited_for) {
       if (hold.access.buffer != 0) continue;
-      const std::size_t kernel = latest_op_.at(hold.site);
+      const std::size_t kernel = latest_op_.at(hold.by.site);
       const Step& launch = *plan_.ops[kernel].step;
       if (step.verb == Verb::Free &&
           plan_.stream_context(launch) != plan_.thread_of(step).context) {
@@ -69,7 +69,7 @@ class Predictor {
       const auto id = finding_for_wait(plan_, index, kernel);
       if (!id) continue;
       waits.emplace_back(*id, &launch);
-      total_us += unawaited_us_[hold.site];
+      total_us += unawaited_us_[hold.by.site];
     }
     if (total_us < kNoticeableWaitUs) return;
     for (const auto& wait : waits) {
@@ -92,7 +92,7 @@ class Predictor {
   }
 
   const Plan& plan_;
-  Rules rules_;
+  RunGraph graph_;
   const std::vector<std::string> ids_ = EnumNames<HazardKind>::names();
   std::map<Id, std::size_t> latest_op_;
   std::map<Id, double> unawaited_us_;  ///< By launch, over all its passes.

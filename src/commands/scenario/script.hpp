@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/units.hpp"
-#include "core/model/record.hpp"
+#include "core/model/call.hpp"
 #include "output/report/scenario_report.hpp"
 
 namespace jx {

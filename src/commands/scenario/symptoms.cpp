@@ -2,43 +2,24 @@
 
 #include <algorithm>
 
+#include "core/model/catalogue.hpp"
+
 namespace jx {
-namespace {
-
-const std::map<std::string, std::vector<Symptom>>& symptoms_by_finding() {
-  const std::vector<Symptom> undefined = {Symptom::WrongData, Symptom::CudaError, Symptom::Crash};
-  static const std::map<std::string, std::vector<Symptom>> table = {
-      {"host-read-in-flight", {Symptom::WrongData}},
-      {"host-write-in-flight", {Symptom::WrongData}},
-      {"unordered-streams", {Symptom::WrongData}},
-      {"use-after-release", {Symptom::WrongData}},
-      {"pitch-ignored", {Symptom::WrongData}},
-      {"managed-touched-while-busy", {Symptom::Crash}},
-      {"host-attached-used-by-gpu", undefined},
-      {"attached-to-another-stream", undefined},
-      {"wrong-context", undefined},
-      {"array-handle-as-pointer", {Symptom::WrongData, Symptom::CudaError}},
-      {"late-error", {Symptom::WrongData, Symptom::CudaError}},
-      {"wait-billed-to-copy", {Symptom::Wait}},
-      {"device-wide-sync", {Symptom::Wait}},
-      {"allocation-in-loop", {Symptom::Wait}}};
-  return table;
-}
-
-}  // namespace
 
 const std::vector<std::string>& finding_ids() {
   static const std::vector<std::string> ids = [] {
-    std::vector<std::string> keys;
-    for (const auto& entry : symptoms_by_finding()) keys.push_back(entry.first);
-    return keys;
+    std::vector<std::string> all;
+    for (const CatalogueEntry& entry : catalogue()) {
+      if (entry.symptoms != 0) all.emplace_back(entry.id);
+    }
+    std::sort(all.begin(), all.end());
+    return all;
   }();
   return ids;
 }
 
 bool can_cause(const std::string& finding, Symptom symptom) {
-  const std::vector<Symptom>& symptoms = symptoms_by_finding().at(finding);
-  return std::find(symptoms.begin(), symptoms.end(), symptom) != symptoms.end();
+  return (catalogue_entry(finding)->symptoms >> static_cast<unsigned>(symptom) & 1U) != 0;
 }
 
 std::optional<std::string> finding_for_wait(const Plan& plan, std::size_t call,

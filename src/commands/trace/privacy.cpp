@@ -20,20 +20,24 @@ void replace_all(std::string& text, const std::string& part, const std::string& 
 
 }  // namespace
 
+std::string without_home(std::string text) {
+  static const std::regex home(R"((/run)?/(home|media)/[^/\s"',)]+)");
+  const char* own_home = std::getenv("HOME");
+  if (own_home != nullptr && std::string(own_home).size() > 1)
+    replace_all(text, own_home + std::string("/"), "~/");
+  return std::regex_replace(text, home, "~");
+}
+
 std::string without_names(const std::string& text) {
   static const std::regex address(
       R"([A-Za-z][\w+.-]*://[^\s"',)]*|\b\d{1,3}(\.\d{1,3}){3}\b(:\d+)?|[\w.-]+@[\w-]+\.[\w.-]+:\S*|)"
       R"([\w.-]+\.(local|lan)\b(?![(.\w])(:\d+)?)");
-  static const std::regex home(R"((/run)?/(home|media)/[^/\s"',)]+)");
   std::string safe = std::regex_replace(text.substr(0, 1000), address, "ADDRESS");
-  const char* own_home = std::getenv("HOME");
-  if (own_home != nullptr && std::string(own_home).size() > 1)
-    replace_all(safe, own_home + std::string("/"), "~/");
   std::array<char, 256> host{};
   // Only where it is used as one: a board is often called "nano" or "jetson".
   if (::gethostname(host.data(), host.size() - 1) == 0)
     replace_all(safe, host.data() + std::string(":"), "ADDRESS:");
-  return std::regex_replace(safe, home, "~");
+  return without_home(safe);
 }
 
 std::vector<std::string> anonymous_command(const std::vector<std::string>& command) {

@@ -5,6 +5,9 @@
 
 namespace jx {
 
+/// Home folders become "~".
+std::string without_home(std::string text);
+
 /// Text for a report that may be posted: home folders become "~", and URLs, logins, IPv4 addresses
 /// and local host names become "ADDRESS". It is cut to 1,000 bytes.
 std::string without_names(const std::string& text);

@@ -1,101 +1,122 @@
 #include "commands/trace/source_lookup.hpp"
 
-#include <cxxabi.h>
-#include <elf.h>
-#include <fcntl.h>
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
 
-#include <algorithm>
-#include <cstdlib>
-
-#include "base/format.hpp"
-#include "base/os/descriptor.hpp"
-#include "base/os/program.hpp"
 #include "base/text.hpp"
 
 namespace jx {
 namespace {
 
-/// In a stripped file addr2line names the nearest exported function, which is mostly another one.
-bool has_symbol_table(const std::string& module) {
-  const Descriptor file(::open(module.c_str(), O_RDONLY | O_CLOEXEC));
-  Elf64_Ehdr header{};
-  if (::pread(file.get(), &header, sizeof header, 0) != sizeof header) return false;
-  for (std::size_t i = 0; i < header.e_shnum; ++i) {
-    Elf64_Shdr section{};
-    const auto offset = static_cast<off_t>(header.e_shoff + i * sizeof section);
-    if (::pread(file.get(), &section, sizeof section, offset) != sizeof section) return false;
-    if (section.sh_type == SHT_SYMTAB) return true;
-  }
-  return false;
+std::string text_of(Dwarf_Die& die, unsigned attribute) {
+  Dwarf_Attribute value;
+  const char* text = ::dwarf_formstring(::dwarf_attr_integrate(&die, attribute, &value));
+  return text != nullptr ? text : "";
 }
 
-/// `location` is "FILE:LINE", perhaps with a remark after it, and with '?' for what is unknown.
-SourcePlace place_from(const std::string& function, const std::string& location, bool trust_name) {
-  SourcePlace place;
-  const std::size_t colon = location.rfind(':');
-  if (colon != std::string::npos) {
-    place.line =
-        static_cast<std::uint32_t>(std::strtoul(location.c_str() + colon + 1, nullptr, 10));
-  }
-  if (place.line != 0) place.file = location.substr(0, colon);
-  if (function != "??" && (trust_name || place.line != 0)) place.function = function;
-  return place;
+Dwarf_Word number_of(Dwarf_Die& die, unsigned attribute) {
+  Dwarf_Attribute value;
+  Dwarf_Word number = 0;
+  ::dwarf_formudata(::dwarf_attr(&die, attribute, &value), &number);
+  return number;
 }
 
-std::string demangled(const std::string& symbol) {
-  char* plain = starts_with(symbol, "_Z")
-                    ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
-                    : nullptr;
-  std::string name = plain != nullptr ? plain : symbol;
-  std::free(plain);
-  return name;
+SourcePlace place_in(Dwarf_Die& unit, const char* file, Dwarf_Word line) {
+  if (file == nullptr || line == 0) return {};
+  return {"", file[0] == '/' ? file : text_of(unit, DW_AT_comp_dir) + "/" + file,
+          static_cast<std::uint32_t>(line)};
+}
+
+/// Adds the calls that are inlined into `scope` at the address, outermost first.
+void add_inlined_calls(Dwarf_Die scope, Dwarf_Addr address, std::vector<Dwarf_Die>& calls) {
+  Dwarf_Die child;
+  for (int end = ::dwarf_child(&scope, &child); end == 0; end = ::dwarf_siblingof(&child, &child)) {
+    if (::dwarf_haspc(&child, address) != 1) continue;
+    if (::dwarf_tag(&child) == DW_TAG_inlined_subroutine) calls.push_back(child);
+    return add_inlined_calls(child, address, calls);
+  }
 }
 
 }  // namespace
 
-std::map<std::uint64_t, std::vector<SourcePlace>> look_up_addresses(
-    const std::string& module, const std::vector<std::uint64_t>& addresses) {
-  constexpr std::size_t kAddressesAtOnce = 4000;
-  const bool has_symbols = has_symbol_table(module);
-  std::map<std::uint64_t, std::vector<SourcePlace>> places;
-  for (std::size_t first = 0; first < addresses.size(); first += kAddressesAtOnce) {
-    std::vector<std::string> command = {"addr2line", "--addresses", "--functions", "--inlines",
-                                        "--exe=" + module};
-    for (std::size_t i = first; i < std::min(first + kAddressesAtOnce, addresses.size()); ++i) {
-      command.push_back(strf("{:#x}", addresses[i]));
-    }
-    const std::vector<std::string> lines = split(output_of(command).value_or(""), '\n');
-    std::uint64_t address = 0;
-    for (std::size_t i = 0; i + 1 < lines.size(); ++i) {
-      if (starts_with(lines[i], "0x")) {
-        address = std::strtoull(lines[i].c_str(), nullptr, 16);
-      } else {
-        places[address].push_back(place_from(lines[i], lines[i + 1], has_symbols));
-        ++i;
-      }
-    }
+class SourceLookup::Module {
+ public:
+  explicit Module(const std::string& path) {
+    module_ = ::dwfl_report_elf(session_.get(), "", path.c_str(), -1, 0, true);
+    ::dwfl_report_end(session_.get(), nullptr, nullptr);
   }
-  return places;
-}
 
-std::string short_name(const std::string& symbol) {
-  constexpr std::size_t kLongest = 60;
-  std::string full = demangled(symbol);
-  for (const std::string_view noise : {"(anonymous namespace)::", "at::native::"}) {
-    for (std::size_t at = 0; (at = full.find(noise)) != std::string::npos;)
-      full.erase(at, noise.size());
+  std::vector<SourcePlace> places_at(Dwarf_Addr address) {
+    // clang leaves out the table of addresses that libdw's own search for a unit needs.
+    Dwarf_Addr bias = 0;
+    Dwarf_Die* unit = nullptr;
+    while ((unit = ::dwfl_module_nextcu(module_, unit, &bias)) != nullptr) {
+      if (::dwarf_haspc(unit, address - bias) == 1) break;
+    }
+    std::vector<SourcePlace> places(1);
+    if (unit != nullptr) places = places_in(*unit, address - bias);
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char* name =
+        ::dwfl_module_addrinfo(module_, address, &offset, &symbol, nullptr, nullptr, nullptr);
+    // What follows a dot names a part or a copy of the function that the optimiser made.
+    if (name != nullptr && offset < symbol.st_size) places.back().function = split(name, '.')[0];
+    return places;
   }
-  std::string name;
-  int depth = 0;
-  for (const char c : full) {
-    if (c == '<' || c == '(' || c == '{') ++depth;
-    if (depth == 0) name += c;
-    if ((c == '>' || c == ')' || c == '}') && depth > 0) --depth;
+
+ private:
+  std::vector<SourcePlace> places_in(Dwarf_Die& unit, Dwarf_Addr address) {
+    Dwarf_Line* row = ::dwarf_getsrc_die(&unit, address);
+    int line = 0;
+    ::dwarf_lineno(row, &line);
+    std::vector<SourcePlace> places = {
+        place_in(unit, ::dwarf_linesrc(row, nullptr, nullptr), static_cast<Dwarf_Word>(line))};
+    std::vector<Dwarf_Die> calls;
+    for (Dwarf_Die& function : functions_of(unit)) {
+      if (calls.empty() && ::dwarf_haspc(&function, address) == 1)
+        add_inlined_calls(function, address, calls);
+    }
+    Dwarf_Files* files = nullptr;
+    ::dwarf_getsrcfiles(&unit, &files, nullptr);
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+      const std::string mangled = text_of(*call, DW_AT_linkage_name);
+      places.back().function = mangled.empty() ? text_of(*call, DW_AT_name) : mangled;
+      const char* file =
+          ::dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
+      places.push_back(place_in(unit, file, number_of(*call, DW_AT_call_line)));
+    }
+    return places;
   }
-  if (ends_with(name, " const")) name.resize(name.size() - 6);
-  name = split(trim(name), ' ').back();
-  if (name.empty()) name = full;
-  return name.size() > kLongest ? name.substr(0, kLongest - 3) + "..." : name;
+
+  /// A lambda's code lies outside the function that it is declared in, where libdw's own search for
+  /// scopes does not look.
+  std::vector<Dwarf_Die>& functions_of(Dwarf_Die& unit) {
+    const auto found = functions_.try_emplace(::dwarf_dieoffset(&unit));
+    const auto keep = [](Dwarf_Die* function, void* list) -> int {
+      static_cast<std::vector<Dwarf_Die>*>(list)->push_back(*function);
+      return DWARF_CB_OK;
+    };
+    if (found.second) ::dwarf_getfuncs(&unit, keep, &found.first->second, 0);
+    return found.first->second;
+  }
+
+  static constexpr Dwfl_Callbacks kCallbacks = {nullptr, ::dwfl_standard_find_debuginfo,
+                                                ::dwfl_offline_section_address, nullptr};
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{::dwfl_begin(&kCallbacks), ::dwfl_end};
+  Dwfl_Module* module_ = nullptr;  // Each of libdw's functions finds nothing in a null one.
+  std::map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;  // by unit
+};
+
+SourceLookup::SourceLookup() = default;
+SourceLookup::~SourceLookup() = default;
+
+const std::vector<SourcePlace>& SourceLookup::places_of(const NativeFrame& frame) {
+  std::unique_ptr<Module>& module = modules_[frame.module];
+  if (!module) module = std::make_unique<Module>(frame.module);
+  std::vector<SourcePlace>& places = places_[{module.get(), frame.address}];
+  if (places.empty()) places = module->places_at(frame.address);
+  if (places.back().function.empty()) places.back().function = frame.symbol;
+  return places;
 }
 
 }  // namespace jx

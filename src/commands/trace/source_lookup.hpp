@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "core/model/recording.hpp"
@@ -9,17 +10,25 @@ namespace jx {
 
 /// Without debug information, the file is empty. Without symbols, so is the function.
 struct SourcePlace {
-  std::string function;
-  std::string file;
+  std::string function;  ///< Mangled, where the compiler kept that name.
+  std::string file = {};
   std::uint32_t line = 0;
 };
 
-/// For each address in the module's file, the functions inlined there, innermost first. It asks
-/// binutils' addr2line, which comes with every compiler; without that it finds nothing.
-std::map<std::uint64_t, std::vector<SourcePlace>> look_up_addresses(
-    const std::string& module, const std::vector<std::uint64_t>& addresses);
+/// Looks return addresses up in their modules' files, with libdw.
+class SourceLookup {
+ public:
+  SourceLookup();
+  ~SourceLookup();
 
-/// A C++ name without its return type, template arguments and parameters.
-std::string short_name(const std::string& symbol);
+  /// The functions that are inlined at the frame's address, innermost first. There is always one.
+  const std::vector<SourcePlace>& places_of(const NativeFrame& frame);
+
+ private:
+  class Module;
+
+  std::map<std::string, std::unique_ptr<Module>> modules_;
+  std::map<std::pair<const Module*, std::uint64_t>, std::vector<SourcePlace>> places_;
+};
 
 }  // namespace jx

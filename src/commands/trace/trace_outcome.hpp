@@ -1,16 +1,16 @@
 #pragma once
 
-#include "commands/trace/recording_file.hpp"
+#include "commands/trace/recording_reader.hpp"
 
 namespace jx {
 
-/// Analyses the recording, and says what is wrong with it ahead of what it shows.
-TraceReport report_on(const Recording& recording);
+/// Ends the analysis of a trace, and says what is wrong with the recording ahead of what it shows.
+TraceReport report_on_trace(RecordingReader& recording);
 
 Exit exit_for(const TraceReport& report);
 
-// Findings about the run itself, which `check` gives too.
-Finding program_failed(int exit_status, std::optional<int> signal);
-Finding unknown_python(const std::string& version);
+// `check` gives these two findings too.
+void add_program_failure(const RecordingReader& recording, std::vector<Finding>& findings);
+void add_unknown_python(const RecordingReader& recording, std::vector<Finding>& findings);
 
 }  // namespace jx

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/model/recording.hpp"
-#include "output/report/trace_report.hpp"
+#include "commands/trace/recording_file.hpp"
 
 namespace jx {
 
 struct TraceRequest {
   TraceConfig config;
-  std::vector<std::string> command;    ///< The real one.
-  std::vector<std::string> own_words;  ///< This program's arguments.
+  std::vector<std::string> command;                ///< As it was typed, unlike the configuration's.
+  std::vector<std::string> own_words;              ///< This program's arguments.
+  std::map<std::string, std::string> environment;  ///< What the program gets on top of ours.
   std::string library;
   bool stdout_to_stderr = false;
 
@@ -19,8 +19,9 @@ struct TraceRequest {
   std::optional<Check> check;  ///< If set, the library checks and does not trace.
 };
 
-/// Runs the program once with the library in it, and gathers what each of its processes wrote. If
-/// there is nothing, `why_empty` says why. Throws an Error with the remedy if CUPTI cannot be had.
-RunRecording trace_once(const TraceRequest& request, std::string& why_empty);
+/// Runs the program once with the library in it, and adds what its processes write to the recording
+/// as it comes. Returns the run's end, which is the caller's to add. Throws an Error with the
+/// remedy if CUPTI cannot be had.
+RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording);
 
 }  // namespace jx

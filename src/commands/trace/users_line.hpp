@@ -1,11 +1,29 @@
 #pragma once
 
-#include "core/model/recording.hpp"
+#include "commands/trace/python_line.hpp"
+#include "commands/trace/source_lookup.hpp"
 
 namespace jx {
 
-/// Turns each site's frames into the user's line and the library that made the call, reads the
-/// line's text, and shortens kernel names. Nothing that is left names a user.
-void resolve_sites(std::vector<ProcessRecording>& processes);
+/// Turns the stacks that the guest recorded into the user's line and the library that made the
+/// call. Nothing that is left names a user.
+class SiteResolver {
+ public:
+  /// `own_code` names the packages and libraries that count as the user's.
+  explicit SiteResolver(std::vector<std::string> own_code = {});
+  SiteResolver(const SiteResolver&) = delete;
+  SiteResolver& operator=(const SiteResolver&) = delete;
+
+  Site resolve(Site site);
+
+ private:
+  std::string library_name(const std::string& module);
+  std::string text_of(const std::string& file, std::uint32_t line);
+
+  std::vector<std::string> own_code_;
+  SourceLookup lookup_;
+  PythonLines python_;
+  std::map<std::string, std::vector<std::string>> sources_;
+};
 
 }  // namespace jx

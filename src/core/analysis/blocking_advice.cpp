@@ -28,23 +28,16 @@ bool is_mostly_wait(const BlockingCall& call) {
          call.split.wait_us > call.split.ceiling_us();
 }
 
-Finding explain_blocking_call(const BlockingCall& call) {
-  const std::string billed =
-      strf("A CPU timer bills {} to {}", format_duration(call.call_us), call.description);
-  const std::string waiting =
-      strf("{} of that is waiting for earlier GPU work{}", format_duration(call.split.wait_us),
-           call.split.wait_us > 0 ? shares_of_wait(call.split) : "");
+Finding explain_blocking_call(const BlockingCall& call, Framework framework) {
   const std::string ceiling =
       call.copies ? strf("A faster copy can take at most {} off that call.",
                          format_duration(call.split.ceiling_us()))
                   : "This memory's cost is in the kernel and the CPU's read, and not in a copy.";
-  if (is_mostly_wait(call)) {
-    return {"wait-billed-to-copy", Severity::Warning, Basis::Measured,
-            strf("{}, but {}. {}", billed, waiting, ceiling),
-            "Time GPU work with CUDA events; a sync before the call only moves the wait."};
-  }
-  return {"call-split", Severity::Info, Basis::Measured,
-          strf("{}, and {}. {}", billed, waiting, ceiling), ""};
+  return word_finding(
+      {is_mostly_wait(call) ? FindingId::WaitBilledToCopy : FindingId::CallSplit, "", framework},
+      fact("billed", format_duration(call.call_us)), fact("call", call.description),
+      fact("wait", format_duration(call.split.wait_us)), fact("ceiling", ceiling),
+      fact("shares", call.split.wait_us > 0 ? shares_of_wait(call.split) : ""));
 }
 
 }  // namespace jx

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "core/analysis/split.hpp"
-#include "core/model/finding.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 
@@ -23,6 +23,6 @@ bool is_mostly_wait(const BlockingCall& call);
 
 /// Says where the call's time belongs: `wait-billed-to-copy` if it is mostly wait, and otherwise
 /// `call-split`.
-Finding explain_blocking_call(const BlockingCall& call);
+Finding explain_blocking_call(const BlockingCall& call, Framework framework = Framework::Script);
 
 }  // namespace jx

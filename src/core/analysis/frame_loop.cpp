@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -15,21 +14,19 @@ namespace {
 constexpr std::size_t kFewestPasses = 3;
 constexpr double kSlowFrame = 1.5;
 
-/// One kind of call that a thread comes back to at one line. A line such as `model(frame)` can make
-/// several kinds. Visits with nothing between them are one pass, as when results are read one by
-/// one.
+/// A marker, and its passes. Visits with nothing between them are one pass, as when results are
+/// read one by one.
 struct Candidate {
-  std::size_t line = 0;
-  bool is_small_copy = false;
+  Marker marker;
   std::vector<double> pass_ends_us;
   std::vector<double> blocked_us;
-
-  // Typical, not total: one slow pass must not make a line important.
-  double weight_us = 0;
-  double span_us = 0;
-  bool runs_kernels = false;
+  std::uint64_t earlier_passes = 0;  ///< Those that have left the timeline.
+  bool goes_on = false;              ///< It is the marker of the loop so far.
 
   std::size_t passes() const { return pass_ends_us.size(); }
+  double all_passes() const { return static_cast<double>(passes() + earlier_passes); }
+  double weight_us() const { return marker.blocked_us * all_passes(); }
+  double span_us() const { return marker.period_us * all_passes(); }
 };
 
 std::vector<double> gaps_between(const std::vector<double>& ends_us) {
@@ -64,19 +61,20 @@ void merge_bursts(Candidate& candidate) {
   candidate.blocked_us = std::move(blocked_us);
 }
 
-std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_us) {
+std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_us,
+                                         const std::optional<LoopSoFar>& so_far) {
   // A pause like this separates frames even where nothing is launched, as in a loop of copies.
   constexpr double kPauseUs = 1000;
   constexpr std::uint64_t kSmallBytes = 4096;
-  std::map<std::tuple<std::size_t, std::uint64_t, unsigned, Direction, bool>, Candidate> by_kind;
-  std::unordered_map<std::uint64_t, const Candidate*> previous;
+  std::map<decltype(Marker().key()), Candidate> by_kind;
+  if (so_far) by_kind[so_far->marker.key()] = {so_far->marker, {}, {}, so_far->frames, true};
+  std::unordered_map<std::uint32_t, const Candidate*> previous;
   for (const Visit& visit : timeline.visits) {
-    if (visit.span.start_us < skip_us) continue;
-    const bool small = visit.bytes > 0 && visit.bytes <= kSmallBytes;
-    Candidate& candidate =
-        by_kind[std::make_tuple(visit.line, visit.thread, visit.kinds, visit.direction, small)];
-    candidate.line = visit.line;
-    candidate.is_small_copy = small;
+    if (visit.span.start_us < skip_us || visit.kinds == visit_kind::kLoad) continue;
+    const Marker marker{visit.line, visit.thread, visit.kinds, visit.direction,
+                        visit.bytes > 0 && visit.bytes <= kSmallBytes};
+    Candidate& candidate = by_kind[marker.key()];
+    if (!candidate.goes_on) candidate.marker = marker;
     if (std::exchange(previous[visit.thread], &candidate) != &candidate || visit.follows_launch ||
         visit.span.start_us - candidate.pass_ends_us.back() > kPauseUs) {
       candidate.pass_ends_us.push_back(candidate.passes() > 0 ? candidate.pass_ends_us.back() : 0);
@@ -88,32 +86,33 @@ std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_u
   }
   std::vector<Candidate> candidates;
   for (auto& entry : by_kind) {
-    if (entry.second.passes() >= kFewestPasses) candidates.push_back(std::move(entry.second));
+    if (entry.second.passes() >= kFewestPasses || entry.second.goes_on)
+      candidates.push_back(std::move(entry.second));
   }
   return candidates;
 }
 
 void weigh(std::vector<Candidate>& candidates, const Timeline& timeline) {
   std::vector<double> kernels_us;
-  for (const TimedWork& work : timeline.work) {
-    if (work.kind == WorkKind::Kernel) kernels_us.push_back(work.span.start_us);
+  for (const Work& work : timeline.work) {
+    if (work.kind == WorkKind::Kernel) kernels_us.push_back(work.span().start_us);
   }
   const auto kernels_before = [&](double us) {
     return static_cast<std::size_t>(std::lower_bound(kernels_us.begin(), kernels_us.end(), us) -
                                     kernels_us.begin());
   };
   for (Candidate& candidate : candidates) {
+    if (candidate.passes() < kFewestPasses) continue;
     merge_bursts(candidate);
     const std::vector<double>& ends_us = candidate.pass_ends_us;
-    const auto passes = static_cast<double>(candidate.passes());
-    candidate.weight_us = median(candidate.blocked_us) * passes;
-    candidate.span_us = median(gaps_between(ends_us)) * passes;
-    candidate.runs_kernels =
+    candidate.marker.blocked_us = median(candidate.blocked_us);
+    candidate.marker.period_us = median(gaps_between(ends_us));
+    candidate.marker.runs_kernels |=
         kernels_before(ends_us.back()) >= kernels_before(ends_us.front()) + candidate.passes() / 2;
   }
 }
 
-/// Unless that would leave none.
+/// Keeps the candidates for which `holds` is true, unless that would leave none.
 template <class Holds>
 void keep_those(std::vector<Candidate>& candidates, Holds holds) {
   const auto others = std::stable_partition(candidates.begin(), candidates.end(), holds);
@@ -132,64 +131,75 @@ const Candidate& greatest(const std::vector<Candidate>& candidates, Figure figur
 const Candidate& choose_marker(std::vector<Candidate>& candidates) {
   constexpr double kLastsUs = 200e3;
   constexpr double kQuickCallUs = 200;
-  keep_those(candidates, [](const Candidate& c) { return c.runs_kernels; });
+  keep_those(candidates, [](const Candidate& c) { return c.marker.runs_kernels; });
   const double longest_us =
-      greatest(candidates, [](const Candidate& c) { return c.span_us; }).span_us;
-  keep_those(candidates,
-             [&](const Candidate& c) { return c.span_us >= std::min(kLastsUs, longest_us / 10); });
+      greatest(candidates, [](const Candidate& c) { return c.span_us(); }).span_us();
+  keep_those(candidates, [&](const Candidate& c) {
+    return c.span_us() >= std::min(kLastsUs, longest_us / 10);
+  });
   const Candidate& last =
       greatest(candidates, [](const Candidate& c) { return c.pass_ends_us.back(); });
   const double middle_us = last.pass_ends_us[last.passes() / 2];
   keep_those(candidates, [&](const Candidate& c) { return c.pass_ends_us.back() >= middle_us; });
-  keep_those(candidates, [](const Candidate& c) { return c.passes() > kEnoughFrames; });
+  keep_those(candidates, [](const Candidate& c) { return c.all_passes() > kEnoughFrames; });
   // Quick reads of a few bytes are mostly an inner loop, over a frame's results.
   keep_those(candidates, [](const Candidate& c) {
-    return !c.is_small_copy || c.weight_us > kQuickCallUs * static_cast<double>(c.passes());
+    return !c.marker.is_small_copy || c.marker.blocked_us > kQuickCallUs;
   });
-  return greatest(candidates, [](const Candidate& c) { return c.weight_us; });
+  return greatest(candidates, [](const Candidate& c) { return c.weight_us(); });
 }
 
 /// The first frame began with the first visit or kernel of those that the steady state has too.
 double loop_start_us(const Timeline& timeline, const Span& steady, double skip_us) {
-  const auto earliest = [&](const auto& items, auto key_of) {
-    std::set<std::size_t> recurring;
+  using Keyed = std::vector<std::pair<std::uint32_t, Span>>;
+  const auto earliest = [&](const Keyed& items) {
+    std::set<std::uint32_t> recurring;
     for (const auto& item : items) {
-      if (item.span.within(steady).length_us() > 0) recurring.insert(key_of(item));
+      if (item.second.within(steady).length_us() > 0) recurring.insert(item.first);
     }
     for (const auto& item : items) {
-      if (item.span.start_us >= skip_us && recurring.count(key_of(item)) != 0)
-        return item.span.start_us;
+      if (item.second.start_us >= skip_us && recurring.count(item.first) != 0)
+        return item.second.start_us;
     }
     return steady.start_us;
   };
-  std::vector<TimedWork> kernels;
-  std::copy_if(timeline.work.begin(), timeline.work.end(), std::back_inserter(kernels),
-               [&](const TimedWork& work) {
-                 return work.kind == WorkKind::Kernel && work.span.start_us < steady.end_us;
-               });
-  return std::min(earliest(timeline.visits, [](const Visit& visit) { return visit.line; }),
-                  earliest(kernels, [](const TimedWork& work) { return work.name; }));
+  Keyed lines;
+  Keyed kernels;
+  for (const Visit& visit : timeline.visits) lines.emplace_back(visit.line, visit.span);
+  for (const Work& work : timeline.work) {
+    if (work.kind == WorkKind::Kernel && work.span().start_us < steady.end_us)
+      kernels.emplace_back(work.name, work.span());
+  }
+  return std::min(earliest(lines), earliest(kernels));
 }
 
 }  // namespace
 
-std::optional<FoundLoop> find_frame_loop(const Timeline& timeline, double skip_us) {
-  std::vector<Candidate> candidates = gather_candidates(timeline, skip_us);
+std::optional<FoundLoop> find_frame_loop(const Timeline& timeline, double skip_us,
+                                         const std::optional<LoopSoFar>& so_far) {
+  std::vector<Candidate> candidates = gather_candidates(timeline, skip_us, so_far);
   if (candidates.empty()) return std::nullopt;
   weigh(candidates, timeline);
-  const Candidate& marker = choose_marker(candidates);
-  const std::vector<double>& ends_us = marker.pass_ends_us;
-  std::vector<double> periods_us = gaps_between(ends_us);
+  for (Candidate& candidate : candidates) {
+    if (!candidate.goes_on) continue;
+    std::vector<double>& ends_us = candidate.pass_ends_us;
+    ends_us.erase(ends_us.begin(),
+                  std::upper_bound(ends_us.begin(), ends_us.end(), so_far->steady.end_us));
+    ends_us.insert(ends_us.begin(), so_far->steady.end_us);
+  }
+  const Candidate& chosen = choose_marker(candidates);
+  const std::vector<double>& ends_us = chosen.pass_ends_us;
+  if (chosen.goes_on) return FoundLoop{chosen.marker, false, ends_us};
+
+  const std::vector<double> periods_us = gaps_between(ends_us);
   const double slow_us = kSlowFrame * median(periods_us);
   std::size_t warming = 0;
   while (warming < periods_us.size() / 3 && periods_us[warming] > slow_us) ++warming;
-  periods_us.erase(periods_us.begin(), periods_us.begin() + static_cast<std::ptrdiff_t>(warming));
-
-  FoundLoop loop{marker.line, {ends_us[warming], ends_us.back()}, std::move(periods_us), 0};
   const Span one_frame{ends_us[warming], ends_us[warming + 1]};
-  loop.first_frame_us =
-      Span{loop_start_us(timeline, one_frame, skip_us), ends_us.front()}.length_us();
-  return loop;
+  return FoundLoop{chosen.marker,
+                   true,
+                   {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
+                   Span{loop_start_us(timeline, one_frame, skip_us), ends_us.front()}.length_us()};
 }
 
 }  // namespace jx

@@ -13,7 +13,7 @@ void map_json(Json& json, LaneCall& call) {
   json.field("waited_for", call.waited_for);
 }
 
-void map_json(Json& json, LaneWork& work) {
+void map_json(Json& json, GpuWork& work) {
   json.field("name", work.name);
   json.field("stream", work.stream);
   map_json(json, work.span);

@@ -1,20 +1,18 @@
-#include "base/format.hpp"
 #include "base/units.hpp"
 #include "core/analysis/blocking_advice.hpp"
 #include "core/analysis/frame_loop.hpp"
-#include "core/analysis/remedies.hpp"
 #include "core/analysis/trace_findings.hpp"
 
 namespace jx {
 namespace {
 
-// docs/trace.md states each threshold. They are meant to leave a healthy program alone.
+// finding_table.inc states each threshold. They are meant to leave a healthy program alone.
 class LineRules {
  public:
-  LineRules(const TraceEvidence& all, std::size_t index, std::vector<Finding>& findings)
+  LineRules(const TraceEvidence& all, std::size_t row, std::vector<Finding>& findings)
       : all_(all),
-        line_(all.lines[index]),
-        evidence_(all.of_line[index]),
+        line_(all.rows[row]),
+        tally_(all.tallies[row]),
         findings_(findings),
         calls_(static_cast<double>(line_.calls)),
         bytes_each_(line_.bytes / line_.calls) {}
@@ -22,7 +20,7 @@ class LineRules {
   void apply() {
     billed_wait();
     uncached_read();
-    // With no steady state, these would be told of start-up.
+    // With no steady state, the rest would be told of start-up.
     if (all_.frames < kEnoughFrames) return;
     pageable_copy();
     small_copies();
@@ -33,7 +31,7 @@ class LineRules {
   }
 
  private:
-  bool is(unsigned kind) const { return (evidence_.kinds & kind) != 0; }
+  bool is(unsigned kind) const { return (tally_.kinds & kind) != 0; }
   bool matters(double us, double share) const { return us >= share * all_.steady_us; }
   std::string each(double us) const { return format_duration(us / calls_); }
   std::string per_frame(double us) const { return format_duration(us / all_.frames); }
@@ -41,9 +39,11 @@ class LineRules {
     return all_.device && all_.device->pinned_is_cpu_uncached();
   }
 
-  void add(const char* id, double at_stake_us, const std::string& message,
-           const std::string& advice) {
-    findings_.push_back(warning(id, &line_, at_stake_us, message, advice));
+  template <class... Facts>
+  void add(Phrase phrase, double at_stake_us, const Facts&... facts) {
+    phrase.framework = framework_of(line_.python, line_.library);
+    findings_.push_back(
+        placed(word_finding(phrase, fact("line", line_.id), facts...), &line_, at_stake_us));
   }
 
   void billed_wait() {
@@ -53,10 +53,9 @@ class LineRules {
     const BlockingCall call{line_.id + (several ? " in each frame" : ""), line_.blocked_us / passes,
                             per_call(line_.split, passes), line_.ceiling_us.has_value()};
     if (line_.bytes == 0 || !is_mostly_wait(call) || !matters(line_.split.wait_us, 0.05)) return;
-    const Finding finding = explain_blocking_call(call);
-    add(finding.id.c_str(), line_.split.wait_us, finding.message,
-        remedy_for(Remedy::TimeWithEvents, line_) +
-            " A sync before this line only moves the wait.");
+    findings_.push_back(
+        placed(explain_blocking_call(call, framework_of(line_.python, line_.library)), &line_,
+               line_.split.wait_us));
   }
 
   void pageable_copy() {
@@ -66,17 +65,12 @@ class LineRules {
       return;
     }
     const bool downloads = line_.direction == Direction::ToHost;
-    const bool uncached = downloads && reads_pinned_uncached();
-    add("pageable-copy", copying_us,
-        strf(
-            "Here the copy is real: {} {} {} pageable memory for {} a call, which is the most that "
-            "other memory can save. 'jetson-xfer bench --like' on this report measures how much.",
-            line_.id, downloads ? "downloads" : "uploads",
-            format_bytes(bytes_each_) + (downloads ? " to" : " from"), each(copying_us)),
-        uncached ? "This board's CPU reads page-locked memory uncached, which would cost more than "
-                   "it saves. " +
-                       remedy_for(Remedy::ReadManaged, line_)
-                 : remedy_for(downloads ? Remedy::PinDownload : Remedy::PinUpload, line_));
+    add({FindingId::PageableCopy, !downloads                ? "upload"
+                                  : reads_pinned_uncached() ? "uncached"
+                                                            : ""},
+        copying_us, fact("each", each(copying_us)),
+        fact("moves",
+             strf(downloads ? "downloads {} to" : "uploads {} from", format_bytes(bytes_each_))));
   }
 
   void uncached_read() {
@@ -86,13 +80,10 @@ class LineRules {
     const bool may_be_mapped = all_.has_pinned_memory && !line_.ceiling_us &&
                                is(visit_kind::kSync) && all_.loop && all_.loop->marker == line_.id;
     if (!downloads && !may_be_mapped) return;
-    add("slow-host-read", 0,
-        strf("This board's CPU reads pinned and mapped memory uncached, which can be 7 to 12 times "
-             "slower. {} The read itself was not timed.",
-             downloads ? line_.id + " downloads into such memory."
-                       : "The program has such memory, and may read it after " + line_.id + "."),
-        "If the CPU reads all of it, download to ordinary memory. Or: " +
-            remedy_for(Remedy::ReadManaged, line_));
+    add({FindingId::SlowHostRead}, 0,
+        fact("detail", strf(downloads ? "{} downloads into such memory."
+                                      : "The program has such memory, and may read it after {}.",
+                            line_.id)));
     findings_.back().basis = Basis::Rule;
   }
 
@@ -102,37 +93,29 @@ class LineRules {
         !matters(copying_us, 0.05)) {
       return;
     }
-    add("many-small-copies", copying_us,
-        strf("{} makes {:.0f} copies of {} a frame. Each takes only {}, and together they take {}.",
-             line_.id, calls_ / all_.frames, format_bytes(bytes_each_), each(copying_us),
-             per_frame(copying_us)),
-        remedy_for(Remedy::BatchCopies, line_));
+    add({FindingId::ManySmallCopies}, copying_us, fact("copies", calls_ / all_.frames),
+        fact("size", format_bytes(bytes_each_)), fact("each", each(copying_us)),
+        fact("all", per_frame(copying_us)));
   }
 
   void allocation() {
-    if (evidence_.allocations < 0.5 * all_.frames || evidence_.allocating_us / all_.frames < 50 ||
-        !matters(evidence_.allocating_us, 0.02)) {
+    if (tally_.allocations < 0.5 * all_.frames || tally_.allocating_us / all_.frames < 50 ||
+        !matters(tally_.allocating_us, 0.02)) {
       return;
     }
-    add("allocation-in-loop", evidence_.allocating_us,
-        strf("{} allocates or frees in the loop, for {} a frame, of which {} is waiting for the "
-             "device's other work.",
-             line_.id, per_frame(evidence_.allocating_us), per_frame(evidence_.allocating_wait_us)),
-        remedy_for(Remedy::AllocateOnce, line_));
+    add({FindingId::AllocationInLoop}, tally_.allocating_us,
+        fact("all", per_frame(tally_.allocating_us)),
+        fact("wait", per_frame(tally_.allocating_wait_us)));
   }
 
   void device_sync() {
-    if (!is(visit_kind::kDeviceSync) || evidence_.foreign_wait_us / calls_ < 1000 ||
-        !matters(evidence_.foreign_wait_us, 0.05)) {
+    if (!is(visit_kind::kDeviceSync) || tally_.foreign_wait_us / calls_ < 1000 ||
+        !matters(tally_.foreign_wait_us, 0.05)) {
       return;
     }
-    add("device-wide-sync", evidence_.foreign_wait_us,
-        strf(
-            "{} synchronises the whole device, from {}. Once its own work is done it waits {} more "
-            "a call, for thread {}'s{}.",
-            line_.id, line_.library, each(evidence_.foreign_wait_us), evidence_.foreign_thread,
-            shares_of_wait(line_.split)),
-        remedy_for(Remedy::SyncOwnStream, line_));
+    add({FindingId::DeviceWideSync}, tally_.foreign_wait_us, fact("library", line_.library),
+        fact("wait", each(tally_.foreign_wait_us)), fact("thread", tally_.foreign_thread),
+        fact("shares", shares_of_wait(line_.split)));
   }
 
   void spinning() {
@@ -141,32 +124,21 @@ class LineRules {
         line_.cpu_us < 0.8 * line_.blocked_us || !matters(burnt_us, 0.5)) {
       return;
     }
-    // It is CPU time and not frame time, so it ranks below whatever made the line wait.
-    add("spin-wait", burnt_us / 2,
-        strf("{} {} while it waits, and burns {} of CPU time a call.", line_.id,
-             is(visit_kind::kPoll) ? "polls" : "spins", each(burnt_us)),
-        remedy_for(Remedy::BlockingWait, line_) +
-            " That frees the core and adds a wake-up to each frame; 'jetson-xfer bench --wait "
-            "block' "
-            "measures it.");
+    // The loss is CPU time and not frame time, so it ranks below whatever made the line wait.
+    add({FindingId::SpinWait}, burnt_us / 2, fact("cpu", each(burnt_us)),
+        fact("spins", is(visit_kind::kPoll) ? "polls" : "spins"));
   }
 
   void computing() {
-    const double cpu_us = evidence_.computing_after_us;
+    const double cpu_us = tally_.computing_after_us;
     if (cpu_us / all_.frames < 1000 || !matters(cpu_us, 0.5) || matters(all_.gpu_busy_us, 0.5))
       return;
-    add("cpu-bound", cpu_us,
-        strf("Neither the GPU nor a copy is the limit. After {} the CPU computes for {} a frame, "
-             "with no CUDA call.",
-             line_.id, per_frame(cpu_us)),
-        "Profile that CPU code, or do its work on the GPU before the download. Keep its order: "
-        "argmax "
-        "before a resize gives another mask.");
+    add({FindingId::CpuBound}, cpu_us, fact("cpu", per_frame(cpu_us)));
   }
 
   const TraceEvidence& all_;
   const LineTotals& line_;
-  const LineEvidence& evidence_;
+  const LineTally& tally_;
   std::vector<Finding>& findings_;
   double calls_;
   std::uint64_t bytes_each_;
@@ -174,9 +146,9 @@ class LineRules {
 
 }  // namespace
 
-void add_line_findings(const TraceEvidence& evidence, std::size_t line,
+void add_line_findings(const TraceEvidence& evidence, std::size_t row,
                        std::vector<Finding>& findings) {
-  if (evidence.lines[line].calls > 0) LineRules(evidence, line, findings).apply();
+  if (evidence.rows[row].calls > 0) LineRules(evidence, row, findings).apply();
 }
 
 }  // namespace jx

@@ -1,19 +1,18 @@
 #pragma once
 
 #include "core/analysis/trace_evidence.hpp"
-#include "core/model/finding.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 
-/// Errors first, and then by the time at stake. Without `advise`, only errors.
+/// Errors come first, and then the rest by the time at stake. Without `advise`, only errors do.
 std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise);
 
-/// The findings about one line.
-void add_line_findings(const TraceEvidence& evidence, std::size_t line,
+/// Adds the findings about one row.
+void add_line_findings(const TraceEvidence& evidence, std::size_t row,
                        std::vector<Finding>& findings);
 
-/// A measured warning about `line`, which may be null.
-Finding warning(const std::string& id, const LineTotals* line, double at_stake_us,
-                const std::string& message, const std::string& advice);
+/// Gives the finding its line, which may be null, and the time at stake.
+Finding placed(Finding finding, const LineTotals* line, double at_stake_us);
 
 }  // namespace jx

@@ -1,6 +1,5 @@
 #include "core/analysis/trace_lanes.hpp"
 
-#include <numeric>
 #include <set>
 #include <unordered_map>
 
@@ -14,27 +13,27 @@ namespace {
 constexpr std::size_t kMostCallsOfFrame = 50;
 constexpr std::size_t kMostWorkOfFrame = 40;
 
-Lanes lanes_within(const Timeline& timeline, const LineIndex& index, const Span& window) {
-  const auto meets = [&](const Span& span) {
-    return span.end_us > window.start_us && span.start_us < window.end_us;
-  };
+/// What `is_shown` lets through, cut to `window` and timed from its start.
+template <class IsShown>
+Lanes lanes_within(const Timeline& timeline, const Index& index, const Span& window,
+                   IsShown is_shown) {
   const auto placed = [&](const Span& span) {
     const Span part = span.within(window);
     return Span{part.start_us - window.start_us, part.end_us - window.start_us};
   };
   Lanes lanes{{}, {}, window.length_us()};
   std::unordered_map<std::uint32_t, std::uint64_t> places;
-  for (const TimedWork& work : timeline.work) {
-    if (!meets(work.span)) continue;
+  for (const Work& work : timeline.work) {
+    if (!is_shown(work.span())) continue;
     places[work.id] = lanes.work.size();
     const bool is_copy = work.kind == WorkKind::Copy;
     lanes.work.push_back({work.kind == WorkKind::Kernel
-                              ? timeline.names[work.name]
+                              ? index.short_names[work.name]
                               : (is_copy ? "copy of " : "memset of ") + format_bytes(work.size),
-                          work.lane, placed(work.span), is_copy});
+                          placed(work.span()), is_copy, work.stream});
   }
   for (const Visit& visit : timeline.visits) {
-    if (!meets(visit.span)) continue;
+    if (!is_shown(visit.span)) continue;
     const Span waiting{visit.span.start_us, visit.span.start_us + visit.wait_us};
     LaneCall call{index.lines[visit.line].id,  visit.thread,      placed(visit.span),
                   placed(waiting).length_us(), visit.transfer_us, {}};
@@ -61,18 +60,18 @@ void join_short_work(Lanes& lanes) {
   for (const LaneCall& call : lanes.calls) {
     awaited.insert(call.waited_for.begin(), call.waited_for.end());
   }
-  std::vector<LaneWork> joined;
+  std::vector<GpuWork> joined;
   std::vector<std::uint64_t> members;
   std::vector<std::uint64_t> new_places;
   std::map<std::pair<std::uint64_t, bool>, std::size_t> open;  // by stream, and whether it copies
-  for (const LaneWork& work : lanes.work) {
+  for (const GpuWork& work : lanes.work) {
     const auto key = std::make_pair(work.stream, work.is_copy);
     const bool alone = awaited.count(new_places.size()) != 0 || work.span.length_us() > visible_us;
     open.erase({work.stream, !work.is_copy});
     const auto group = open.find(key);
     if (!alone && group != open.end() &&
         work.span.start_us - joined[group->second].span.end_us < visible_us / 4) {
-      LaneWork& whole = joined[group->second];
+      GpuWork& whole = joined[group->second];
       whole.span.end_us = std::max(whole.span.end_us, work.span.end_us);
       const std::uint64_t count = ++members[group->second];
       whole.name = work.is_copy ? std::to_string(count) + " copies" : count_of(count, "kernel");
@@ -92,25 +91,18 @@ void join_short_work(Lanes& lanes) {
 
 }  // namespace
 
-Lanes lanes_of_run(const RunRecording& run) {
-  LineIndex index;
-  const Timeline timeline = build_timeline(run, index);
-  double end_us = 0;
-  for (const Visit& visit : timeline.visits) end_us = std::max(end_us, visit.span.end_us);
-  for (const TimedWork& work : timeline.work) end_us = std::max(end_us, work.span.end_us);
-  return lanes_within(timeline, index, {0, end_us});
+Lanes lanes_until(const Timeline& timeline, const Index& index, double end_us) {
+  return lanes_within(timeline, index, {0, end_us},
+                      [&](const Span& span) { return span.end_us <= end_us; });
 }
 
-Lanes lanes_of_frame(const Timeline& timeline, const LineIndex& index, const FoundLoop& loop) {
-  const std::vector<double>& periods_us = loop.periods_us;
-  std::vector<double> sorted_us = periods_us;
-  const auto middle = sorted_us.begin() + static_cast<std::ptrdiff_t>(sorted_us.size() / 2);
-  std::nth_element(sorted_us.begin(), middle, sorted_us.end());
-  const auto frame = std::find(periods_us.begin(), periods_us.end(), *middle);
-  const double start_us = std::accumulate(periods_us.begin(), frame, loop.steady.start_us);
+Lanes lanes_of_frame(const Timeline& timeline, const Index& index, Span frame) {
   // Rounding must not let in the call that ended the frame before.
   constexpr double kNanosecondUs = 1e-3;
-  Lanes lanes = lanes_within(timeline, index, {start_us + kNanosecondUs, start_us + *frame});
+  frame.start_us = std::min(frame.start_us + kNanosecondUs, frame.end_us);
+  Lanes lanes = lanes_within(timeline, index, frame, [&](const Span& span) {
+    return span.end_us > frame.start_us && span.start_us < frame.end_us;
+  });
   keep_longest_calls(lanes.calls);
   join_short_work(lanes);
   return lanes;

@@ -4,7 +4,7 @@
 
 #include "core/analysis/lanes.hpp"
 #include "core/analysis/split.hpp"
-#include "core/model/record.hpp"
+#include "core/model/call.hpp"
 
 namespace jx {
 
@@ -28,6 +28,9 @@ struct LineRun {
   std::optional<double> wait_us;   ///< Unknown in the earliest reports, like the next.
   std::optional<double> transfer_us;
 };
+
+/// A line that both uploads and downloads has a second row, whose id ends in this.
+constexpr const char* kUploadRowSuffix = " (upload)";
 
 /// One line of the user's program, over every run.
 struct LineTotals {

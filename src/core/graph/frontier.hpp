@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/model/record.hpp"
+#include "core/model/call.hpp"
 
 namespace jx {
 

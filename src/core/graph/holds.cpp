@@ -7,8 +7,8 @@ namespace jx {
 
 void Holds::add(const Hold& hold, Effects& effects) {
   const auto identity = [](const Hold& h) {
-    return std::tie(h.site, h.position.stream, h.access.offset, h.access.bytes, h.access.writes,
-                    h.access.pitch, h.access.width);
+    return std::tie(h.by.site, h.by.name, h.position.stream, h.access.offset, h.access.bytes,
+                    h.access.writes, h.access.pitch, h.access.width);
   };
   std::vector<Hold>& holds = by_buffer_[hold.access.buffer];
   for (Hold& held : holds) {
@@ -42,15 +42,12 @@ const std::vector<Hold>& Holds::on(Id buffer) const {
   return found == by_buffer_.end() ? none : found->second;
 }
 
-Hazard hazard_against(HazardKind kind, const Record& record, Id buffer, const Hold& earlier,
-                      const StreamOrder& order) {
+Hazard hazard_against(HazardKind kind, Id buffer, const Hold& earlier, const StreamOrder& order) {
   const Position position = earlier.position;
   return {kind,
-          record.site,
-          earlier.site,
           buffer,
-          Cure{position.stream, order.event_after(position), !order.is_last(position)},
-          earlier};
+          earlier,
+          {position.stream, order.event_after(position), !order.is_last(position)}};
 }
 
 }  // namespace jx

@@ -24,8 +24,7 @@ class Holds {
   std::map<Id, std::vector<Hold>> by_buffer_;
 };
 
-/// The hazard of `record` against an earlier hold.
-Hazard hazard_against(HazardKind kind, const Record& record, Id buffer, const Hold& earlier,
-                      const StreamOrder& order);
+/// A hazard against an earlier hold, with its cure.
+Hazard hazard_against(HazardKind kind, Id buffer, const Hold& earlier, const StreamOrder& order);
 
 }  // namespace jx

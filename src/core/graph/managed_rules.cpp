@@ -20,38 +20,34 @@ std::vector<ManagedRules::Change> ManagedRules::possible(Id buffer, IsDone is_do
   return {first, changes.end()};
 }
 
-void ManagedRules::allocate(const Record& record) {
-  attachments_[record.buffer] = {{record.attachment, {}, record.site}};
+void ManagedRules::allocate(const Call& call) {
+  attachments_[call.buffer] = {{call.attachment, {}, call.site}};
 }
 
-void ManagedRules::attach(const Record& record, Position position, Effects& effects) {
-  std::vector<Change> changes = as_host_knows(record.buffer);
+void ManagedRules::attach(const Call& call, Position position, Effects& effects) {
+  std::vector<Change> changes = as_host_knows(call.buffer);
   if (changes.empty()) return;
   if (changes.size() > kMostPendingAttaches) changes.erase(changes.begin() + 1);
-  changes.push_back({record.attachment, position, record.site});
-  attachments_[record.buffer] = changes;
-  if (record.attachment == Attachment::Global) return;
-  const HazardKind kind = record.attachment == Attachment::Host
-                              ? HazardKind::HostAttachedUsedByGpu
-                              : HazardKind::AttachedToAnotherStream;
-  for (const Hold& hold : holds_.on(record.buffer)) {
-    if (hold.is_kernel && !order_.precedes_last(hold.position, record.stream)) {
-      effects.hazards.push_back(hazard_against(kind, record, record.buffer, hold, order_));
+  changes.push_back({call.attachment, position, call.site});
+  attachments_[call.buffer] = changes;
+  if (call.attachment == Attachment::Global) return;
+  const HazardKind kind = call.attachment == Attachment::Host ? HazardKind::HostAttachedUsedByGpu
+                                                              : HazardKind::AttachedToAnotherStream;
+  for (const Hold& hold : holds_.on(call.buffer)) {
+    if (hold.by.is_kernel && !order_.precedes_last(hold.position, position.stream)) {
+      effects.hazards.push_back(hazard_against(kind, call.buffer, hold, order_));
     }
   }
 }
 
-void ManagedRules::check_kernel(const Record& record, Id buffer, Effects& effects) const {
-  const auto is_done = [&](Position earlier) {
-    return order_.precedes_last(earlier, record.stream);
-  };
+void ManagedRules::check_kernel(Id stream, Id buffer, Effects& effects) const {
+  const auto is_done = [&](Position earlier) { return order_.precedes_last(earlier, stream); };
   for (const Change& change : possible(buffer, is_done)) {
+    const Hold attach{{}, {change.site}, {}};
     if (change.attachment == Attachment::Host) {
-      effects.hazards.push_back(
-          {HazardKind::HostAttachedUsedByGpu, record.site, change.site, buffer});
-    } else if (change.attachment == Attachment::Single && change.position.stream != record.stream) {
-      effects.hazards.push_back(
-          {HazardKind::AttachedToAnotherStream, record.site, change.site, buffer});
+      effects.hazards.push_back({HazardKind::HostAttachedUsedByGpu, buffer, attach});
+    } else if (change.attachment == Attachment::Single && change.position.stream != stream) {
+      effects.hazards.push_back({HazardKind::AttachedToAnotherStream, buffer, attach});
     }
   }
 }
@@ -68,12 +64,12 @@ std::vector<ManagedRules::Change> ManagedRules::as_host_knows(Id buffer) const {
   return possible(buffer, [&](Position earlier) { return order_.has_ended(earlier); });
 }
 
-void ManagedRules::check_host(const Record& record, Id buffer, Effects& effects) const {
+void ManagedRules::check_host(Id buffer, Effects& effects) const {
   const std::vector<Change> changes = as_host_knows(buffer);
   for (const Hold& kernel : holds_.running_kernels()) {
     if (!gives_to(changes, kernel)) continue;
     effects.hazards.push_back(
-        hazard_against(HazardKind::ManagedTouchedWhileBusy, record, buffer, kernel, order_));
+        hazard_against(HazardKind::ManagedTouchedWhileBusy, buffer, kernel, order_));
   }
 }
 

@@ -5,23 +5,23 @@
 namespace jx {
 
 /// Who may touch managed memory where concurrentManagedAccess is 0: every Jetson before Thor.
-/// Each check comes after its record has been enqueued.
+/// Each check comes after its call has been enqueued.
 class ManagedRules {
  public:
   ManagedRules(const StreamOrder& order, const Holds& holds) : order_(order), holds_(holds) {}
 
-  void allocate(const Record& record);
+  void allocate(const Call& call);
   void free(Id buffer) { attachments_.erase(buffer); }
-  void attach(const Record& record, Position position, Effects& effects);
-  void check_kernel(const Record& record, Id buffer, Effects& effects) const;
-  void check_host(const Record& record, Id buffer, Effects& effects) const;
+  void attach(const Call& call, Position position, Effects& effects);
+  void check_kernel(Id stream, Id buffer, Effects& effects) const;
+  void check_host(Id buffer, Effects& effects) const;
   bool shuts_out_host(Id buffer) const;
 
  private:
   struct Change {
     Attachment attachment;
     Position position;
-    Id site;
+    std::uint32_t site;
   };
 
   /// An attach takes effect in stream order, so until it is known to have done so the one before it

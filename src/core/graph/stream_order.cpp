@@ -32,14 +32,13 @@ Position StreamOrder::enqueue(Id stream) {
   return position;
 }
 
-void StreamOrder::record_event(Id event, Id stream) {
-  const Position position = enqueue(stream);
-  events_[event] = {position, streams_.at(stream).clock};
+void StreamOrder::record_event(Id event, Position position) {
+  events_[event] = {position, streams_.at(position.stream).clock};
 }
 
 void StreamOrder::wait_event(Id stream, Id event) {
-  enqueue(stream);
-  streams_.at(stream).clock.include(event_frontier(event));
+  const auto found = events_.find(event);
+  if (found != events_.end()) streams_.at(stream).clock.include(found->second.clock);
 }
 
 Frontier StreamOrder::stream_frontier(Id stream) const {

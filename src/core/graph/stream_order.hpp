@@ -12,17 +12,21 @@ namespace jx {
 /// streams and events, and not with the number of operations.
 class StreamOrder {
  public:
-  /// A stream that is never added counts as non-blocking, in context 0.
+  /// A new stream with an old one's id follows on from the old one. That can only hide a race, and
+  /// keeps memory flat in a program that makes a stream for each frame.
   void add_stream(Id stream, StreamKind kind, Id context);
+  bool has_stream(Id stream) const { return streams_.count(stream) != 0; }
   Id context_of(Id stream) const;
 
   /// Puts an operation at the end of a stream. The legacy stream first waits for every blocking
   /// stream of its context, and they wait for it.
   Position enqueue(Id stream);
 
-  void record_event(Id event, Id stream);
+  /// Makes the event stand for all up to `position`, which has just been enqueued.
+  void record_event(Id event, Position position);
 
-  /// Waits for the event's latest record so far. With none, CUDA does not wait.
+  /// Makes the stream's last operation wait for the event's latest record. With none, CUDA does not
+  /// wait.
   void wait_event(Id stream, Id event);
 
   // What each kind of sync has to wait for. Work that the host has waited for may be left out.
@@ -33,14 +37,13 @@ class StreamOrder {
   void host_waited(const Frontier& frontier);
   bool has_ended(Position position) const { return host_.covers(position); }
 
-  /// How many operations have been enqueued in a stream, and how many of them waited for.
-  std::uint64_t enqueued(Id stream) const { return streams_.at(stream).ticks; }
+  /// How many of a stream's operations the host has waited for.
   std::uint64_t ended(Id stream) const { return host_.reach(stream); }
 
   /// Whether `earlier` ends before the last operation of `stream` starts.
   bool precedes_last(Position earlier, Id stream) const;
 
-  /// Whether nothing was enqueued in its stream after it.
+  /// Whether nothing was enqueued after `position` in its stream.
   bool is_last(Position position) const;
 
   /// An event that comes right after `position` in its stream, and so waits for nothing more; or 0.

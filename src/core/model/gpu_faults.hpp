@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace jx {
 
@@ -19,6 +20,13 @@ inline const char* gpu_fault_name(std::uint32_t result) {
     if (fault.result == result) return fault.name;
   }
   return nullptr;
+}
+
+/// "an illegal memory access (error 700)"
+inline std::string fault_phrase(std::uint32_t result) {
+  const char* name = gpu_fault_name(result);
+  return std::string(name != nullptr ? name : "a fault") + " (error " + std::to_string(result) +
+         ")";
 }
 
 }  // namespace jx

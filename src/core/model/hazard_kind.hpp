@@ -5,34 +5,20 @@
 namespace jx {
 
 enum class HazardKind {
-  HostReadInFlight,
-  HostWriteInFlight,
-  UnorderedStreams,
-  UseAfterRelease,
-  ManagedTouchedWhileBusy,
-  HostAttachedUsedByGpu,
-  AttachedToAnotherStream,
-  WrongContext,
-  ArrayHandleAsPointer,
-  PitchIgnored,
-  LateError,  ///< Seen in a call's result; no rule gives it.
+#define JX_HAZARD(symbol, ...) symbol,
+#define JX_FINDING(...)
+#include "core/model/finding_table.inc"
 };
 
 template <>
 struct EnumNames<HazardKind> {
   static constexpr const char* kWhat = "hazard";
   static std::vector<std::string> names() {
-    return {"host-read-in-flight",
-            "host-write-in-flight",
-            "unordered-streams",
-            "use-after-release",
-            "managed-touched-while-busy",
-            "host-attached-used-by-gpu",
-            "attached-to-another-stream",
-            "wrong-context",
-            "array-handle-as-pointer",
-            "pitch-ignored",
-            "late-error"};
+    return {
+#define JX_HAZARD(symbol, id, ...) id,
+#define JX_FINDING(...)
+#include "core/model/finding_table.inc"
+    };
   }
 };
 

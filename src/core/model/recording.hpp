@@ -1,102 +1,21 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <deque>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "core/model/sighting.hpp"
 
 namespace jx {
 
-// What a traced process did, with times. Each record lists its fields once, in `fields`, for both
-// writing and reading. Fields and enumerators are only ever added at the end.
+// The records that go with a process's calls and work. Each lists its fields once, in `fields`, for
+// both writing and reading. Fields and enumerators are only ever added at the end.
 
-enum class ApiKind : std::uint8_t {
-  Launch,
-  GraphLaunch,
-  Untimed,  ///< Takes its turn in a stream, and CUPTI does not time it: a host function, a
-            ///< prefetch.
-  Memset,
-  Copy,
-  RecordEvent,
-  WaitEvent,
-  SyncStream,
-  SyncEvent,
-  SyncDevice,
-  Allocate,
-  Free,
-  CreateStream,
-};
+/// Past this many names, or sites, a process's new ones go unrecorded, so that memory stays flat.
+constexpr std::size_t kMostNamesOrSites = 50000;
 
-namespace api_flag {
-constexpr std::uint32_t kSynchronous = 1;  ///< cuMemcpy, as against cuMemcpyAsync.
-constexpr std::uint32_t kPolled = 2;       ///< A run of queries.
-constexpr std::uint32_t kGaveUp = 4;       ///< The last of them did not succeed.
-constexpr std::uint32_t kNonBlocking = 8;  ///< Of a new stream.
-constexpr std::uint32_t kInCapture = 16;   ///< A graph was being captured, so it may not have run.
-constexpr std::uint32_t kPinned = 32;      ///< Of an allocation.
-constexpr std::uint32_t kManaged = 64;     ///< Likewise.
-constexpr std::uint32_t kStreamOrdered = 128;  ///< Of a free, which then waits for nothing.
-}  // namespace api_flag
-
-// A call's stream is its handle, or one of these.
-constexpr std::uint64_t kLegacyStream = 1;
-constexpr std::uint64_t kThreadStream = 2;
-
-/// A call of the driver API. Times are in nanoseconds from the process's epoch.
-struct ApiCall {
-  ApiKind kind = ApiKind::Launch;
-  std::uint32_t flags = 0;
-  std::uint32_t thread = 0;       ///< From 1, in order of appearance.
-  std::uint32_t correlation = 0;  ///< Shared with the GPU work that it started.
-  std::uint32_t context = 0;
-  std::uint32_t name = 0;  ///< The kernel's for a launch, and otherwise the function's.
-  std::uint64_t start_ns = 0;
-  std::uint64_t length_ns = 0;
-  std::uint64_t stream = 0;
-  std::uint64_t event = 0;
-  std::uint32_t site = 0;          ///< Only for a call that may have blocked, or that failed.
-  std::uint32_t result = 0;        ///< A CUresult.
-  std::uint64_t cpu_start_ns = 0;  ///< The thread's CPU clock, for a call that may block.
-  std::uint64_t cpu_ns = 0;
-
-  std::uint64_t end_ns() const { return start_ns + length_ns; }
-  bool is_sync() const { return kind >= ApiKind::SyncStream && kind <= ApiKind::SyncDevice; }
-  bool has(std::uint32_t flag) const { return (flags & flag) != 0; }
-
-  template <class Self, class Visit>
-  static void fields(Self& r, Visit visit) {
-    visit(r.kind, r.flags, r.thread, r.correlation, r.context, r.name, r.start_ns, r.length_ns,
-          r.stream, r.event, r.site, r.result, r.cpu_start_ns, r.cpu_ns);
-  }
-};
-
-enum class WorkKind : std::uint8_t { Kernel, Memset, Copy };
-
-/// Something that the GPU ran.
-struct Work {
-  WorkKind kind = WorkKind::Kernel;
-  std::uint32_t correlation = 0;
-  std::uint32_t device = 0;
-  std::uint32_t name = 0;
-  std::uint64_t start_ns = 0;
-  std::uint64_t length_ns = 0;
-  std::uint64_t size = 0;  ///< Threads of a kernel, and otherwise bytes.
-  MemoryKind from = MemoryKind::Device;
-  MemoryKind to = MemoryKind::Device;
-
-  std::uint64_t end_ns() const { return start_ns + length_ns; }
-
-  template <class Self, class Visit>
-  static void fields(Self& r, Visit visit) {
-    visit(r.kind, r.correlation, r.device, r.name, r.start_ns, r.length_ns, r.size, r.from, r.to);
-  }
-};
-
-/// Names are numbered from 1 in the order of their records.
-struct Name {
+/// A record that is one string. A process's names are numbered from 1 in the order of theirs.
+struct Text {
   std::string text;
 
   template <class Self, class Visit>
@@ -109,7 +28,7 @@ struct Name {
 struct NativeFrame {
   std::string module;
   std::uint64_t address = 0;  ///< As the module's file has it.
-  std::string symbol;         ///< If the module exports one that covers it.
+  std::string symbol;         ///< If the module exports one that covers the address.
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
@@ -117,35 +36,51 @@ struct NativeFrame {
   }
 };
 
-/// The user's line behind a call. Sites are numbered like names. A saved recording's sites have
-/// been resolved, and have no frames.
-struct Site {
-  bool python = false;
+struct PythonFrame {
   std::string file;
   std::uint32_t line = 0;
   std::string function;
-  std::string module;   ///< The user's program or plugin, for native code.
-  std::string library;  ///< The one that called CUDA.
-  std::string text;
-  std::vector<NativeFrame> frames;  ///< Innermost first.
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
-    visit(r.python, r.file, r.line, r.function, r.module, r.library, r.text, r.frames);
+    visit(r.file, r.line, r.function);
+  }
+};
+
+/// Where a call came from. Sites are numbered like names. The guest gives only the stacks and the
+/// kernel; the tool puts the user's line in their place, since full paths name the user.
+struct Site {
+  bool python = false;
+  std::string file = {};
+  std::uint32_t line = 0;
+  std::string function = {};
+  std::string module = {};   ///< The user's program or plugin, for native code.
+  std::string library = {};  ///< The library that called CUDA.
+  std::string text = {};
+  std::vector<NativeFrame> frames = {};  ///< Both stacks have the innermost frame first.
+  std::vector<PythonFrame> python_frames = {};
+  std::string kernel = {};     ///< The symbol of the kernel that is launched here, if any.
+  std::string generated = {};  ///< The line that a compiler such as torch.compile made and ran.
+
+  template <class Self, class Visit>
+  static void fields(Self& r, Visit visit) {
+    visit(r.python, r.file, r.line, r.function, r.module, r.library, r.text, r.frames,
+          r.python_frames, r.kernel, r.generated);
   }
 };
 
 enum class NoteKind : std::uint8_t {
-  Started,        ///< `number` is the epoch, in nanoseconds of CLOCK_REALTIME.
+  Started,        ///< A new process's records follow. `number` is its epoch, on CLOCK_REALTIME.
   Ended,          ///< The process left through exit(), and everything was flushed.
   Lost,           ///< `number` records were dropped.
   UnknownPython,  ///< `text` is its version.
+  Resumed,        ///< The records of the run's process `number`, counted from 0, follow.
 };
 
 struct Note {
   NoteKind kind = NoteKind::Started;
   std::uint64_t number = 0;
-  std::string text;
+  std::string text = {};
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
@@ -153,26 +88,22 @@ struct Note {
   }
 };
 
-struct ProcessRecording {
+/// All that is kept of a process. Its calls and work pass through a RunGraph, and are not kept.
+struct RecordedProcess {
   std::uint64_t epoch_ns = 0;
   bool ended = false;
+  std::uint64_t calls = 0;
   std::uint64_t lost = 0;
   std::string unknown_python;
   std::vector<std::string> names = {""};
   std::vector<Site> sites = {Site{}};
-  std::vector<ApiCall> calls;
-  std::vector<Work> work;
-
-  // Under `check`, these stand in for the calls and the work.
   std::map<std::uint32_t, HazardSighting> sightings;  ///< By number.
   std::array<std::uint64_t, kCountedKinds> counts = {};
 
-  bool has_any_call() const {
-    return !calls.empty() || !sightings.empty() || counts != decltype(counts){};
-  }
+  bool was_checked() const { return !sightings.empty() || counts != decltype(counts){}; }
 };
 
-/// The GPU's clock, as the tracer sampled it. Its time counts from the start of the run.
+/// The GPU's clock, as the tool sampled it. The time counts from the start of the run.
 struct ClockSample {
   std::uint64_t at_ns = 0;
   std::uint32_t mhz = 0;
@@ -184,17 +115,20 @@ struct ClockSample {
 };
 
 /// One start of the program, with every process of it that used CUDA.
-struct RunRecording {
-  std::uint64_t start_ns = 0;  ///< Of CLOCK_REALTIME.
+struct RecordedRun {
+  std::uint64_t start_ns = 0;  ///< On CLOCK_REALTIME.
   std::uint32_t exit_status = 0;
-  std::uint32_t signal = 0;  ///< The one that ended it, if any.
+  std::uint32_t signal = 0;  ///< The signal that ended the program, if any.
   bool stopped = false;      ///< By --seconds or Ctrl-C.
-  std::vector<ClockSample> clocks;
-  std::vector<ProcessRecording> processes;  ///< Written as records of their own.
+  std::vector<ClockSample> clocks = {};
+  std::string why_empty = {};                  ///< Why nothing was recorded, if nothing was.
+  std::deque<RecordedProcess> processes = {};  ///< Each has records of its own.
+
+  bool failed() const { return !stopped && (signal != 0 || exit_status != 0); }
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
-    visit(r.start_ns, r.exit_status, r.signal, r.stopped, r.clocks);
+    visit(r.start_ns, r.exit_status, r.signal, r.stopped, r.clocks, r.why_empty);
   }
 };
 

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "core/model/call.hpp"
 #include "core/model/hazard_kind.hpp"
-#include "core/model/record.hpp"
 
 namespace jx {
 
 // What `check` saw in a process, before any of it is worded. Sites and names are a recording's.
-// These records last only until the run is reported, so they are no saved format.
+// Enumerators and fields are saved, so new ones go at the end.
 
 /// Why a hazard is only possible.
 enum class Doubt : std::uint8_t {
@@ -26,7 +26,7 @@ enum class Doubt : std::uint8_t {
 };
 
 /// A launch, copy or attach that is the other side of a hazard.
-struct Party {
+struct EarlierCall {
   std::uint32_t site = 0;
   std::uint32_t name = 0;  ///< The kernel's, or else the driver function's.
   bool is_kernel = false;
@@ -37,13 +37,14 @@ struct Party {
   }
 };
 
-/// One kind of hazard between one pair of sites. A later record with its number replaces it.
+/// One kind of hazard between one pair of sites. A later record with the same
+/// number replaces the earlier one.
 struct HazardSighting {
   HazardKind kind = HazardKind::HostReadInFlight;
   Doubt doubt = Doubt::None;
   std::uint32_t site = 0;
   std::uint32_t name = 0;  ///< Of the kernel or function called there; 0 for a load or a store.
-  std::vector<Party> others = {};  ///< Latest first, and at most kMostParties.
+  std::vector<EarlierCall> others = {};  ///< Latest first, and at most kMostOthers.
   std::uint64_t all_others = 0;
   MemoryKind memory = MemoryKind::Device;
   bool registered = false;
@@ -55,7 +56,7 @@ struct HazardSighting {
   std::uint32_t number = 0;
   std::uint64_t count = 0;
 
-  static constexpr std::size_t kMostParties = 4;
+  static constexpr std::size_t kMostOthers = 4;
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
@@ -86,7 +87,7 @@ enum class Counted : std::uint8_t {
 
 constexpr std::size_t kCountedKinds = static_cast<std::size_t>(Counted::Detached) + 1;
 
-/// A later record of the same kind replaces it.
+/// A running total. A later record of the same kind replaces the earlier one.
 struct Count {
   Counted kind = Counted::Buffers;
   std::uint64_t value = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 
 namespace jx {
@@ -10,7 +11,16 @@ struct Span {
   double start_us = 0;
   double end_us = 0;
 
+  static Span of_ns(std::uint64_t start_ns, std::uint64_t end_ns) {
+    return {static_cast<double>(start_ns) / 1e3, static_cast<double>(end_ns) / 1e3};
+  }
+
   double length_us() const { return std::max(0.0, end_us - start_us); }
+
+  /// The shortest span that covers both.
+  Span with(const Span& other) const {
+    return {std::min(start_us, other.start_us), std::max(end_us, other.end_us)};
+  }
 
   /// The part inside `other`, which has no length if they do not meet.
   Span within(const Span& other) const {
@@ -18,11 +28,12 @@ struct Span {
   }
 };
 
-/// Something that the GPU did, placed on the host's clock.
+/// Something that the GPU did, by the name that a report gives it.
 struct GpuWork {
   std::string name;
   Span span;
-  bool is_copy = false;  ///< Otherwise a kernel, a memset or a host function.
+  bool is_copy = false;      ///< Otherwise a kernel, a memset or a host function.
+  std::uint64_t stream = 0;  ///< 0 if unknown.
 };
 
 }  // namespace jx

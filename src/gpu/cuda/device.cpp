@@ -1,9 +1,13 @@
 #include "gpu/cuda/device.hpp"
 
+#include <array>
+
 #include "base/format.hpp"
+#include "base/os/symbols.hpp"
 #include "base/text.hpp"
 #include "core/platform/no_gpu.hpp"
 #include "gpu/cuda/compat.hpp"
+#include "gpu/cuda/driver.hpp"
 #include "gpu/cuda/error.hpp"
 
 namespace jx {
@@ -42,10 +46,11 @@ unsigned schedule_flag(WaitPolicy wait) {
   return wait == WaitPolicy::Yield ? cudaDeviceScheduleYield : cudaDeviceScheduleBlockingSync;
 }
 
-int attribute(cudaDeviceAttr which) {
-  int value = 0;
-  JX_CUDA(cudaDeviceGetAttribute(&value, which, current_device()));
-  return value;
+/// The driver and the runtime number their errors alike.
+void start_driver() {
+  const auto start = reinterpret_cast<decltype(&cuInit)>(find_symbol("libcuda.so.1", "cuInit"));
+  require_usable(start != nullptr ? static_cast<cudaError_t>(start(0))
+                                  : cudaErrorInsufficientDriver);
 }
 
 }  // namespace
@@ -74,19 +79,34 @@ int current_device() {
 }
 
 GpuDescription describe_current_device() {
-  cudaDeviceProp properties{};
-  JX_CUDA(cudaGetDeviceProperties(&properties, current_device()));
+  return describe_device(current_device());
+}
+
+GpuDescription describe_device(int number) {
+  start_driver();
+  CUdevice device = 0;
+  JX_DRIVER(cuDeviceGet, &device, number);
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    JX_DRIVER(cuDeviceGetAttribute, &value, which, device);
+    return value;
+  };
   DeviceTraits traits;
-  traits.compute_capability = 10 * properties.major + properties.minor;
-  traits.integrated = attribute(cudaDevAttrIntegrated) != 0;
-  traits.can_map_host_memory = attribute(cudaDevAttrCanMapHostMemory) != 0;
-  traits.host_register_supported = attribute(cudaDevAttrHostRegisterSupported) != 0;
-  traits.managed_memory = attribute(cudaDevAttrManagedMemory) != 0;
-  traits.concurrent_managed_access = attribute(cudaDevAttrConcurrentManagedAccess) != 0;
-  traits.pageable_memory_access = attribute(cudaDevAttrPageableMemoryAccess) != 0;
-  traits.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-  traits.kernel_time_limit = attribute(cudaDevAttrKernelExecTimeout) != 0;
-  return {properties.name, runtime_version(), version_text(driver_version()), traits};
+  traits.compute_capability = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  traits.integrated = attribute(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
+  traits.can_map_host_memory = attribute(CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY) != 0;
+  traits.host_register_supported = attribute(CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED) != 0;
+  traits.managed_memory = attribute(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) != 0;
+  traits.concurrent_managed_access = attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0;
+  traits.pageable_memory_access = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  traits.multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  traits.kernel_time_limit = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT) != 0;
+  std::array<char, 256> name{};
+  JX_DRIVER(cuDeviceGetName, name.data(), static_cast<int>(name.size()), device);
+  int version = 0;
+  JX_DRIVER(cuDriverGetVersion, &version);
+  return {name.data(), runtime_version(), version_text(version), traits};
 }
 
 std::uint64_t free_device_bytes() {

@@ -13,6 +13,10 @@ std::string runtime_version();
 
 int current_device();
 GpuDescription describe_current_device();
+
+/// Asks the driver alone, and creates no context. Throws as select_device does.
+GpuDescription describe_device(int number);
+
 std::uint64_t free_device_bytes();
 
 }  // namespace jx

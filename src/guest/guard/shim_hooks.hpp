@@ -8,7 +8,7 @@ namespace jx {
 // Between the preloaded shim, which stands in front of the C library, and whoever guards pages.
 
 /// Memory that a system call is about to be given.
-struct Lending {
+struct SyscallMemory {
   /// For `place`: the call's addresses, lengths and headers, which are opened and never reported.
   static constexpr std::size_t kNotPayload = SIZE_MAX;
 
@@ -25,7 +25,7 @@ struct ShimHooks {
   /// signal takes its course.
   bool (*fault)(const void* address);
   /// Keeps the memory open. Returns the call's loans so far, which start as null.
-  void* (*lend)(void* loans, const Lending& lending);
+  void* (*lend)(void* loans, const SyscallMemory& memory);
   /// Never called if the thread is cancelled or jumps out, and the memory then stays open.
   void (*take_back)(void* loans, std::size_t transferred);
 };

@@ -4,7 +4,7 @@ if(JX_HAS_CUDA)
 endif()
 if(JX_HAS_CUDA AND JX_cupti_DIR)
   # It goes into other people's programs, so it has its own C++ library and exports one symbol.
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp cupti/*.cpp)
   add_library(jetson-xfer-inject MODULE ${sources})
   target_include_directories(jetson-xfer-inject SYSTEM PRIVATE
     ${JX_cupti_DIR} ${CUDAToolkit_INCLUDE_DIRS})

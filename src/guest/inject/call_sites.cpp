@@ -12,28 +12,39 @@
 namespace jx::inject {
 namespace {
 
-/// The working directory may change, and the tracer has another.
-std::string absolute(const std::string& path) {
-  char* real = path.empty() || path[0] == '/' ? nullptr : ::realpath(path.c_str(), nullptr);
+std::string real_path(const std::string& path) {
+  char* real = ::realpath(path.c_str(), nullptr);
   std::string full = real != nullptr ? real : path;
   std::free(real);
   return full;
 }
 
-std::vector<NativeFrame> frames_of(const CallStack& stack) {
+/// The working directory may change, and the tool has another.
+std::string absolute(const std::string& path) {
+  return path.empty() || path[0] == '/' || path[0] == '<' ? path : real_path(path);
+}
+
+/// The loader searches a large library's symbols one by one, so its answers are kept.
+std::optional<NativeFrame> frame_at(Address address) {
+  static auto* const known = new std::pair<std::mutex, std::unordered_map<Address, NativeFrame>>;
+  void* module = nullptr;
+  std::unique_lock<std::mutex> lock(known->first);
+  if (const auto found = known->second.find(address); found != known->second.end())
+    return found->second;
+  lock.unlock();
+  Dl_info info{};
+  if (::dladdr1(pointer_to(address), &info, &module, RTLD_DL_LINKMAP) == 0) return std::nullopt;
+  const auto& map = *static_cast<const link_map*>(module);
+  const NativeFrame frame{*map.l_name == '\0' ? real_path("/proc/self/exe") : absolute(map.l_name),
+                          address - map.l_addr, info.dli_sname != nullptr ? info.dli_sname : ""};
+  lock.lock();
+  return known->second[address] = frame;
+}
+
+std::vector<NativeFrame> frames_of(const CallStack& stack, std::size_t most) {
   std::vector<NativeFrame> frames;
-  for (std::size_t i = 0; i < stack.depth; ++i) {
-    const Address address = stack.addresses[i];
-    Dl_info info{};
-    link_map* map = nullptr;
-    if (::dladdr1(pointer_to(address), &info, reinterpret_cast<void**>(&map), RTLD_DL_LINKMAP) ==
-        0) {
-      continue;
-    }
-    char* program = *map->l_name == '\0' ? ::realpath("/proc/self/exe", nullptr) : nullptr;
-    frames.push_back({program != nullptr ? program : absolute(map->l_name), address - map->l_addr,
-                      info.dli_sname != nullptr ? info.dli_sname : ""});
-    std::free(program);
+  for (std::size_t i = 0; i < std::min(stack.depth, most); ++i) {
+    if (auto frame = frame_at(stack.addresses[i])) frames.push_back(std::move(*frame));
   }
   return frames;
 }
@@ -49,40 +60,42 @@ const PythonFrames& python() {
   return *reader;
 }
 
+/// `form` tells apart the calls that one Python line makes, since each may come through another
+/// library.
 template <class TakeStack>
-std::uint32_t site_number(std::uint32_t function, TakeStack take_stack) {
-  Site site;
-  // Unwinding costs tens of microseconds under PyTorch, so a Python line pays for it only once.
-  if (const auto line = python().users_line()) {
-    const std::string key =
-        line->file + ':' + std::to_string(line->line) + ':' + std::to_string(function);
+std::uint32_t site_number(const DriverCall* form, const char* kernel, TakeStack take_stack) {
+  // Unwinding costs tens of microseconds under PyTorch, so a Python stack pays for it only once.
+  if (std::string key = python().stack_key(); !key.empty()) {
+    key += std::to_string(address_of(form));
     return recorder().site_number(key, [&] {
-      site.python = true;
-      site.file = absolute(line->file);
-      site.line = static_cast<std::uint32_t>(std::max(0, line->line));
-      site.function = line->function;
-      site.frames = frames_of(take_stack());
+      constexpr std::size_t kFramesToTheLibrary = 32;
+      Site site;
+      site.frames = frames_of(take_stack(), kFramesToTheLibrary);
+      site.python_frames = python().stack();
+      for (PythonFrame& frame : site.python_frames) frame.file = absolute(frame.file);
       return site;
     });
   }
   const CallStack stack = take_stack();
   const std::string key(reinterpret_cast<const char*>(stack.addresses.data()),
-                        stack.depth * sizeof(std::uintptr_t));
+                        stack.depth * sizeof(Address));
   return recorder().site_number(key, [&] {
-    site.frames = frames_of(stack);
+    Site site;
+    site.frames = frames_of(stack, stack.depth);
+    if (kernel != nullptr) site.kernel = kernel;
     return site;
   });
 }
 
 }  // namespace
 
-std::uint32_t current_site(std::uint32_t function) {
+std::uint32_t current_site(const Interception& call) {
   static auto* const stacks = new KnownStacks;
-  return site_number(function, [] { return stacks->current(); });
+  return site_number(&call.form, call.kernel, [] { return stacks->current(); });
 }
 
 std::uint32_t site_of_stack(const CallStack& stack) {
-  return site_number(0, [&] { return stack; });
+  return site_number(nullptr, nullptr, [&] { return stack; });
 }
 
 }  // namespace jx::inject

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "guest/guard/call_stack.hpp"
+#include "guest/inject/way_in.hpp"
 
 namespace jx::inject {
 
-/// The number of the calling thread's site, which is recorded if it is new. `function` tells apart
-/// the calls that one Python line makes, since each may come through another library.
-std::uint32_t current_site(std::uint32_t function);
+/// The number of the site from which this thread is making the call. A new site is recorded.
+std::uint32_t current_site(const Interception& call);
 
-/// Likewise, for a stack that this thread has just taken.
+/// The number of the site of a stack that this thread has just taken, as in a fault's handler.
 std::uint32_t site_of_stack(const CallStack& stack);
 
 }  // namespace jx::inject

@@ -1,146 +1,163 @@
 #include "guest/inject/driver_calls.hpp"
 
-#include <cupti.h>
-
 #include <map>
 
 namespace jx::inject {
 namespace {
 
-using Role = DriverCall::Role;
+struct TableRow {
+  const char* forms;  ///< Separated by spaces, and without _ptsz or _ptds.
+  CallKind kind;
+  std::vector<arg::Arg> arguments = {};  ///< As far as the last that we read.
+  Role role = Role::None;
+  std::uint32_t flags = 0;
+};
 
-std::uint64_t number_of(const void* handle) {
-  return reinterpret_cast<std::uintptr_t>(handle);
-}
+/// tests/guest/inject/test_driver_calls.py holds this table against the toolkit's headers.
+std::vector<TableRow> table() {
+  using namespace arg;
+  using namespace call_flag;
+  using Kind = CallKind;
+  // clang-format off
+  return {
+    {"cuLaunchKernel", Kind::Launch, {Subject, Int, Int, Int, Int, Int, Int, Int, Stream, Parameters, Extra}},
+    {"cuLaunchCooperativeKernel", Kind::Launch, {Subject, Int, Int, Int, Int, Int, Int, Int, Stream, Parameters}},
+    {"cuLaunchKernelEx", Kind::Launch, {Config, Subject, Parameters, Extra}},
+    {"cuLaunchCooperativeKernelMultiDevice cuLaunchGridAsync", Kind::Other, {}, Role::Unread},
+    {"cuGraphLaunch", Kind::GraphLaunch, {Subject, Stream}},
+    {"cuLaunchHostFunc cuLaunchHostFunc_v2 cuStreamAddCallback", Kind::HostFunction, {Stream}},
 
-template <class Parameters>
-void on_stream(const void* parameters, ApiCall& call) {
-  call.stream = number_of(static_cast<const Parameters*>(parameters)->hStream);
-}
+    // Of a copy or a memset, a form with Async in its name has a stream next. The others block.
+    {"cuMemcpy cuMemcpyAsync", Kind::Copy, {ToAny, FromAny, Count}},
+    {"cuMemcpyHtoD_v2 cuMemcpyHtoDAsync_v2", Kind::Copy, {ToDevice, FromHost, Count}},
+    {"cuMemcpyDtoH_v2 cuMemcpyDtoHAsync_v2", Kind::Copy, {ToHost, FromDevice, Count}},
+    {"cuMemcpyDtoD_v2 cuMemcpyDtoDAsync_v2", Kind::Copy, {ToDevice, FromDevice, Count}},
+    {"cuMemcpyPeer cuMemcpyPeerAsync", Kind::Copy, {ToDevice, Word, FromDevice, Word, Count}},
+    {"cuMemcpyHtoA_v2 cuMemcpyHtoAAsync_v2", Kind::Copy, {Word, Word, FromHost, Count}},
+    {"cuMemcpyAtoH_v2 cuMemcpyAtoHAsync_v2", Kind::Copy, {ToHost, Word, Word, Count}},
+    {"cuMemcpyDtoA_v2", Kind::Copy, {Word, Word, FromDevice, Count}},
+    {"cuMemcpyAtoD_v2", Kind::Copy, {ToDevice, Word, Word, Count}},
+    {"cuMemcpyAtoA_v2", Kind::Copy},
+    {"cuMemcpy2D_v2 cuMemcpy2DUnaligned_v2 cuMemcpy2DAsync_v2", Kind::Copy, {Copy2d}},
+    {"cuMemcpy3D_v2 cuMemcpy3DAsync_v2", Kind::Copy, {Copy3d}},
+    {"cuMemcpy3DPeer cuMemcpy3DPeerAsync", Kind::Copy, {Word}, Role::Unread},
+    {"cuMemcpyBatchAsync", Kind::Copy, {Word, Word, Word, Word, Word, Word, Word, Word}, Role::Unread},
+    {"cuMemcpyBatchAsync_v2", Kind::Copy, {Word, Word, Word, Word, Word, Word, Word}, Role::Unread},
+    {"cuMemcpy3DBatchAsync", Kind::Copy, {Word, Word, Word, Word}, Role::Unread},
+    {"cuMemcpy3DBatchAsync_v2", Kind::Copy, {Word, Word, Word}, Role::Unread},
+    {"cuMemsetD8_v2 cuMemsetD8Async", Kind::Memset, {ToDevice, Fill8, Count}},
+    {"cuMemsetD16_v2 cuMemsetD16Async", Kind::Memset, {ToDevice, Fill16, Count}},
+    {"cuMemsetD32_v2 cuMemsetD32Async", Kind::Memset, {ToDevice, Fill32, Count}},
+    {"cuMemsetD2D8_v2 cuMemsetD2D8Async", Kind::Memset, {ToDevice, Pitch, Fill8, Count, Rows}},
+    {"cuMemsetD2D16_v2 cuMemsetD2D16Async", Kind::Memset, {ToDevice, Pitch, Fill16, Count, Rows}},
+    {"cuMemsetD2D32_v2 cuMemsetD2D32Async", Kind::Memset, {ToDevice, Pitch, Fill32, Count, Rows}},
+    {"cuMemPrefetchAsync", Kind::Prefetch, {Subject, Count, Device, Stream}},
+    {"cuMemPrefetchAsync_v2", Kind::Prefetch, {Subject, Count, PlaceKind, Int, Int, Stream}},
+    {"cuStreamAttachMemAsync", Kind::Attach, {Stream, Subject, Word, Flags}, Role::None, kMayBlock},
 
-template <class Parameters>
-void on_event(const void* parameters, ApiCall& call) {
-  call.event = number_of(static_cast<const Parameters*>(parameters)->hEvent);
-}
+    {"cuStreamCreate cuStreamCreateWithPriority", Kind::CreateStream, {Made, Flags}},
+    {"cuStreamDestroy_v2", Kind::Other, {Stream}, Role::DestroysStream},
+    {"cuEventCreate", Kind::CreateEvent, {Made}},
+    {"cuEventRecord cuEventRecordWithFlags", Kind::RecordEvent, {Event, Stream}},
+    {"cuStreamWaitEvent", Kind::WaitEvent, {Stream, Event}},
+    {"cuStreamSynchronize", Kind::SyncStream, {Stream}},
+    {"cuStreamQuery", Kind::SyncStream, {Stream}, Role::Query, kPolled},
+    {"cuEventSynchronize", Kind::SyncEvent, {Event}},
+    {"cuEventQuery", Kind::SyncEvent, {Event}, Role::Query, kPolled},
+    {"cuEventElapsedTime cuEventElapsedTime_v2", Kind::Other, {Word, Event, SecondEvent}, Role::ElapsedTime},
+    {"cuCtxSynchronize", Kind::SyncDevice},
+    {"cuCtxSynchronize_v2", Kind::SyncDevice, {Context}},
 
-template <class Parameters>
-void on_both(const void* parameters, ApiCall& call) {
-  on_stream<Parameters>(parameters, call);
-  on_event<Parameters>(parameters, call);
-}
+    {"cuMemAlloc_v2", Kind::Allocate, {Made, Count}},
+    {"cuMemAllocAsync cuMemAllocFromPoolAsync", Kind::Allocate, {Made, Count}, Role::None, kStreamOrdered},
+    {"cuMemAllocPitch_v2", Kind::Allocate, {Made, MadePitch, Word, Rows}},
+    {"cuMemAllocHost_v2", Kind::Allocate, {Made, Count}, Role::None, kPinned},
+    {"cuMemHostAlloc", Kind::Allocate, {Made, Count, Flags}, Role::None, kPinned},
+    {"cuMemHostRegister cuMemHostRegister_v2", Kind::Allocate, {Subject, Count, Flags}, Role::Registers, kPinned},
+    {"cuMemAllocManaged", Kind::Allocate, {Made, Count, Flags}, Role::None, kManaged},
+    {"cuArrayCreate_v2 cuArray3DCreate_v2", Kind::Allocate, {Made}, Role::MakesArray},
+    {"cuMemFree_v2 cuMemFreeHost cuMemHostUnregister cuArrayDestroy", Kind::Free, {Subject}},
+    {"cuMemFreeAsync", Kind::Free, {Subject}, Role::None, kStreamOrdered},
 
-/// Both ways to create a stream start with these parameters.
-void new_stream(const void* parameters, ApiCall& call) {
-  const auto& created = *static_cast<const cuStreamCreate_params*>(parameters);
-  if (call.result == CUDA_SUCCESS) call.stream = number_of(*created.phStream);
-  if ((created.Flags & CU_STREAM_NON_BLOCKING) != 0) call.flags |= api_flag::kNonBlocking;
-}
+    {"cuGraphicsEGLRegisterImage cuGraphicsGLRegisterImage cuGraphicsGLRegisterBuffer "
+     "cuImportExternalMemory cuDestroyExternalMemory cuImportExternalSemaphore "
+     "cuDestroyExternalSemaphore", Kind::Interop, {}, Role::None, kMayBlock},
+    {"cuGraphicsResourceGetMappedEglFrame", Kind::Interop, {Made, Subject}, Role::MapsEglFrame, kMayBlock},
+    {"cuGraphicsUnregisterResource", Kind::Interop, {Subject}, Role::DropsResource, kMayBlock},
+    {"cuGraphicsSubResourceGetMappedArray", Kind::Other, {Made, Subject}, Role::MakesArray},
+    {"cuEGLStreamConsumerReleaseFrame", Kind::Other, {Word, Subject}, Role::DropsResource},
+    {"cuGraphicsMapResources", Kind::ExternalWait, {Int, Word, Stream}, Role::OrdersUnseen, kMayBlock},
+    {"cuGraphicsUnmapResources", Kind::ExternalSignal, {Int, Word, Stream}, Role::None, kMayBlock},
+    {"cuWaitExternalSemaphoresAsync", Kind::ExternalWait, {Word, Word, Int, Stream}, Role::OrdersUnseen, kMayBlock},
+    {"cuSignalExternalSemaphoresAsync", Kind::ExternalSignal, {Word, Word, Int, Stream}, Role::TellsHost, kMayBlock},
+    {"cuStreamWaitValue32 cuStreamWaitValue32_v2 cuStreamWaitValue64 cuStreamWaitValue64_v2",
+     Kind::ExternalWait, {Stream}, Role::TellsHost},
+    {"cuStreamWriteValue32 cuStreamWriteValue32_v2 cuStreamWriteValue64 cuStreamWriteValue64_v2 "
+     "cuStreamBatchMemOp cuStreamBatchMemOp_v2 cuCtxRecordEvent cuGreenCtxRecordEvent",
+     Kind::Other, {}, Role::TellsHost},
+    {"cuEGLStreamConsumerAcquireFrame cuEGLStreamProducerReturnFrame cuEventCreateFromEGLSync "
+     "cuEventCreateFromNVNSync cuIpcOpenEventHandle cuCtxWaitEvent cuGreenCtxWaitEvent",
+     Kind::Other, {}, Role::OrdersUnseen},
 
-/// Declared here, since a driver may be newer than the toolkit that we were built with.
-void launch_with_config(const void* parameters, ApiCall& call) {
-  struct Config {
-    unsigned extents[7];
-    CUstream stream;
+    {"cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuModuleGetFunction "
+     "cuLibraryGetModule cuKernelGetFunction cuFuncLoad", Kind::Load},
+    {"cuDevicePrimaryCtxRetain cuCtxCreate cuCtxCreate_v2 cuCtxCreate_v3 cuCtxCreate_v4",
+     Kind::Other, {}, Role::StartsContext},
+    {"cuCtxDestroy_v2 cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset "
+     "cuDevicePrimaryCtxReset_v2", Kind::Other, {}, Role::EndsContext},
+
+    {"cuStreamBeginCapture cuStreamBeginCapture_v2 cuStreamBeginCaptureToGraph", Kind::Other, {}, Role::BeginCapture},
+    {"cuStreamEndCapture", Kind::Other, {}, Role::EndCapture},
+    {"cuGraphInstantiate cuGraphInstantiate_v2 cuGraphInstantiateWithFlags cuGraphInstantiateWithParams",
+     Kind::Other, {Made, Object}, Role::SetsGraph},
+    {"cuGraphExecUpdate cuGraphExecUpdate_v2", Kind::Other, {Subject, Object}, Role::SetsGraph},
+    {"cuGraphExecDestroy", Kind::Other, {Subject}, Role::DestroysGraph},
+    {"cuGraphExecKernelNodeSetParams cuGraphExecKernelNodeSetParams_v2", Kind::Other, {Subject, Object, Value}, Role::SetsKernelNode},
+    {"cuGraphExecMemcpyNodeSetParams", Kind::Other, {Subject, Object, Value}, Role::SetsCopyNode},
+    {"cuGraphExecEventRecordNodeSetEvent", Kind::Other, {Subject, Object, Value}, Role::SetsRecordNode},
+    {"cuGraphExecEventWaitNodeSetEvent", Kind::Other, {Subject, Object, Value}, Role::SetsWaitNode},
+    {"cuGraphExecMemsetNodeSetParams cuGraphExecChildGraphNodeSetParams cuGraphExecNodeSetParams "
+     "cuGraphNodeSetEnabled", Kind::Other, {Subject, Object}, Role::SetsOtherNode},
   };
-#if CUDA_VERSION >= 11080
-  static_assert(offsetof(Config, stream) == offsetof(CUlaunchConfig, hStream));
-#endif
-  const Config* config = *static_cast<const Config* const*>(parameters);
-  if (config != nullptr) call.stream = number_of(config->stream);
-}
-
-// clang-format off
-#define JX_ON_STREAM(kind, name, version) \
-  {#name, {ApiKind::kind, 0, Role::Plain, on_stream<name##version##_params>}}
-
-std::map<std::string, DriverCall> known_calls() {
-  std::map<std::string, DriverCall> calls = {
-      JX_ON_STREAM(Launch, cuLaunchKernel, ),
-      JX_ON_STREAM(Launch, cuLaunchCooperativeKernel, ),
-      {"cuLaunchKernelEx", {ApiKind::Launch, 0, Role::Plain, launch_with_config}},
-      JX_ON_STREAM(GraphLaunch, cuGraphLaunch, ),
-      JX_ON_STREAM(Untimed, cuLaunchHostFunc, ),
-      JX_ON_STREAM(Untimed, cuStreamAddCallback, ),
-      JX_ON_STREAM(Untimed, cuMemPrefetchAsync, ),
-      JX_ON_STREAM(Copy, cuMemcpyAsync, ),
-      JX_ON_STREAM(Copy, cuMemcpyPeerAsync, ),
-      JX_ON_STREAM(Copy, cuMemcpy3DPeerAsync, ),
-      JX_ON_STREAM(Copy, cuMemcpyHtoDAsync, _v2),
-      JX_ON_STREAM(Copy, cuMemcpyDtoHAsync, _v2),
-      JX_ON_STREAM(Copy, cuMemcpyDtoDAsync, _v2),
-      JX_ON_STREAM(Copy, cuMemcpyHtoAAsync, _v2),
-      JX_ON_STREAM(Copy, cuMemcpyAtoHAsync, _v2),
-      JX_ON_STREAM(Copy, cuMemcpy2DAsync, _v2),
-      JX_ON_STREAM(Copy, cuMemcpy3DAsync, _v2),
-      JX_ON_STREAM(Memset, cuMemsetD8Async, ),
-      JX_ON_STREAM(Memset, cuMemsetD16Async, ),
-      JX_ON_STREAM(Memset, cuMemsetD32Async, ),
-      JX_ON_STREAM(Memset, cuMemsetD2D8Async, ),
-      JX_ON_STREAM(Memset, cuMemsetD2D16Async, ),
-      JX_ON_STREAM(Memset, cuMemsetD2D32Async, ),
-      JX_ON_STREAM(SyncStream, cuStreamSynchronize, ),
-#if CUDA_VERSION >= 12020
-      JX_ON_STREAM(Untimed, cuMemPrefetchAsync_v2, ),
-#endif
-#if CUDA_VERSION >= 13000
-      JX_ON_STREAM(Copy, cuMemcpyBatchAsync_v2, ),
-      JX_ON_STREAM(Copy, cuMemcpy3DBatchAsync_v2, ),
-#endif
-      {"cuEventRecord", {ApiKind::RecordEvent, 0, Role::Plain, on_both<cuEventRecord_params>}},
-      {"cuEventRecordWithFlags", {ApiKind::RecordEvent, 0, Role::Plain, on_both<cuEventRecord_params>}},
-      {"cuStreamWaitEvent", {ApiKind::WaitEvent, 0, Role::Plain, on_both<cuStreamWaitEvent_params>}},
-      {"cuStreamQuery", {ApiKind::SyncStream, api_flag::kPolled, Role::Query, on_stream<cuStreamQuery_params>}},
-      {"cuEventQuery", {ApiKind::SyncEvent, api_flag::kPolled, Role::Query, on_event<cuEventQuery_params>}},
-      {"cuEventSynchronize", {ApiKind::SyncEvent, 0, Role::Plain, on_event<cuEventSynchronize_params>}},
-      {"cuCtxSynchronize", {ApiKind::SyncDevice}},
-      {"cuStreamCreate", {ApiKind::CreateStream, 0, Role::Plain, new_stream}},
-      {"cuStreamCreateWithPriority", {ApiKind::CreateStream, 0, Role::Plain, new_stream}},
-      {"cuStreamBeginCapture", {ApiKind::Untimed, 0, Role::BeginCapture}},
-      {"cuStreamBeginCaptureToGraph", {ApiKind::Untimed, 0, Role::BeginCapture}},
-      {"cuStreamEndCapture", {ApiKind::Untimed, 0, Role::EndCapture}}};
   // clang-format on
-  const auto add = [&](ApiKind kind, std::uint32_t flags,
-                       std::initializer_list<const char*> names) {
-    for (const char* name : names) calls[name] = {kind, flags};
-  };
-  add(ApiKind::Copy, api_flag::kSynchronous,
-      {"cuMemcpy", "cuMemcpyPeer", "cuMemcpyHtoD", "cuMemcpyDtoH", "cuMemcpyDtoD", "cuMemcpyDtoA",
-       "cuMemcpyAtoD", "cuMemcpyHtoA", "cuMemcpyAtoH", "cuMemcpyAtoA", "cuMemcpy2D",
-       "cuMemcpy2DUnaligned", "cuMemcpy3D", "cuMemcpy3DPeer"});
-  add(ApiKind::Memset, 0,
-      {"cuMemsetD8", "cuMemsetD16", "cuMemsetD32", "cuMemsetD2D8", "cuMemsetD2D16",
-       "cuMemsetD2D32"});
-  add(ApiKind::Allocate, 0, {"cuMemAlloc", "cuMemAllocPitch", "cuArrayCreate", "cuArray3DCreate"});
-  add(ApiKind::Allocate, api_flag::kPinned,
-      {"cuMemAllocHost", "cuMemHostAlloc", "cuMemHostRegister"});
-  add(ApiKind::Allocate, api_flag::kManaged, {"cuMemAllocManaged"});
-  add(ApiKind::Allocate, api_flag::kStreamOrdered, {"cuMemAllocAsync", "cuMemAllocFromPoolAsync"});
-  add(ApiKind::Free, 0, {"cuMemFree", "cuMemFreeHost", "cuMemHostUnregister", "cuArrayDestroy"});
-  add(ApiKind::Free, api_flag::kStreamOrdered, {"cuMemFreeAsync"});
-  return calls;
+}
+
+DriverCall form_of(TableRow row, const std::string& name) {
+  DriverCall form{row.kind, row.flags, row.role};
+  if (row.kind == CallKind::Copy || row.kind == CallKind::Memset) {
+    const bool blocks = name.find("Async") == std::string::npos;
+    if (blocks) form.flags |= call_flag::kSynchronous;
+    if (!blocks) row.arguments.push_back(arg::Stream);
+  }
+  std::size_t end = 0;
+  for (const arg::Arg which : row.arguments) {
+    const std::size_t size = Arguments::size_of(which);
+    end = (end + size - 1) / size * size + size;
+    form.ends.at(which) = static_cast<std::uint8_t>(end);
+  }
+  return form;
 }
 
 }  // namespace
 
-bool strip_suffix(std::string& name, const std::string& suffix) {
-  const bool has = name.size() > suffix.size() &&
-                   name.compare(name.size() - suffix.size(), suffix.size(), suffix) == 0;
-  if (has) name.resize(name.size() - suffix.size());
-  return has;
-}
-
-std::optional<DriverCall> driver_call_named(std::string name) {
-  static const std::map<std::string, DriverCall> calls = known_calls();
-  const bool per_thread = strip_stream_suffix(name);
-  auto found = calls.find(name);
-  // A prefetch's second version has other parameters, so only an entry of its own will do.
-  if (found == calls.end() && name != "cuMemPrefetchAsync_v2" && strip_suffix(name, "_v2")) {
-    found = calls.find(name);
-  }
-  if (found == calls.end()) return std::nullopt;
-  DriverCall call = found->second;
-  call.per_thread = per_thread;
-  return call;
+std::optional<DriverCall> driver_call_named(const std::string& name) {
+  static const auto* const forms = [] {
+    auto* all = new std::map<std::string, DriverCall>;
+    for (const TableRow& row : table()) {
+      for (const char* at = row.forms; *at != '\0'; at += std::strspn(at, " ")) {
+        const std::string form(at, std::strcspn(at, " "));
+        (*all)[form] = form_of(row, form);
+        at += form.size();
+      }
+    }
+    return all;
+  }();
+  const std::size_t suffix = std::min(name.rfind("_ptsz"), name.rfind("_ptds"));
+  const auto found = forms->find(name.substr(0, suffix));
+  if (found == forms->end()) return std::nullopt;
+  DriverCall form = found->second;
+  form.per_thread = suffix != std::string::npos;
+  return form;
 }
 
 }  // namespace jx::inject

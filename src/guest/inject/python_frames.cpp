@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
@@ -13,7 +12,7 @@ namespace jx::inject {
 namespace {
 
 constexpr int kOldestMinor = 6;
-constexpr int kNewestMinor = 13;
+constexpr int kNewestMinor = 14;
 constexpr int kDeepestStack = 1000;
 
 template <class T>
@@ -31,19 +30,20 @@ const char* pointer_at(const char* object, std::size_t offset) {
 struct Layout {
   std::size_t previous;
   std::size_t code;
-  std::size_t filename;  ///< The function's name follows it.
+  std::size_t instruction;  ///< An index, or the low half of a pointer.
+  std::size_t filename;     ///< The function's name follows the file's.
 };
 
 Layout layout_of(int minor) {
-  if (minor <= 7) return {24, 32, 96};
-  if (minor <= 10) return {24, 32, 104};
-  return minor == 11 ? Layout{48, 32, 112} : Layout{8, 0, 112};
+  if (minor <= 7) return {24, 32, minor == 6 ? 120U : 104U, 96};
+  if (minor <= 10) return {24, 32, minor == 10 ? 96U : 104U, 104};
+  return minor == 11 ? Layout{48, 32, 56, 112} : Layout{8, 0, 56, 112};
 }
 
 /// From 3.12, a call from C leaves a frame with no code of the program's.
 bool is_entry_frame(const char* frame, int minor) {
-  constexpr char kOwnedByCStack = 3;
-  return minor >= 12 && field_at<char>(frame, 70) == kOwnedByCStack;
+  constexpr char kFirstOwnerWithoutCode = 3;
+  return minor >= 12 && field_at<char>(frame, minor >= 14 ? 74 : 70) >= kFirstOwnerWithoutCode;
 }
 
 void append_code_point(std::string& out, std::uint32_t value) {
@@ -79,29 +79,44 @@ PythonFrames::PythonFrames(const char* version) {
   }
 }
 
-std::optional<PythonLine> PythonFrames::users_line() const {
-  if (minor_ == 0 || is_initialised_ == nullptr || is_initialised_() == 0) return std::nullopt;
+template <class Visit>
+void PythonFrames::for_each_frame(Visit visit) const {
+  if (minor_ == 0 || is_initialised_ == nullptr || is_initialised_() == 0) return;
   const Layout layout = layout_of(minor_);
-  const char* chosen = nullptr;
   int depth = 0;
   for (const char* frame = top_frame(); frame != nullptr && depth < kDeepestStack;
        frame = pointer_at(frame, layout.previous), ++depth) {
     if (is_entry_frame(frame, minor_)) continue;
-    const bool installed =
-        is_installed_python(text_at(pointer_at(frame, layout.code), layout.filename));
-    if (chosen == nullptr || !installed) chosen = frame;
-    if (!installed) break;
+    // From 3.14 the two lowest bits of this reference are a tag.
+    const std::uintptr_t tag = field_at<std::uintptr_t>(frame, layout.code) & 3U;
+    visit(layout, frame, pointer_at(frame, layout.code) - tag);
   }
-  if (chosen == nullptr) return std::nullopt;
-  const char* code = pointer_at(chosen, layout.code);
-  return PythonLine{text_at(code, layout.filename), line_of(chosen, code),
-                    text_at(code, layout.filename + sizeof(void*))};
+}
+
+std::string PythonFrames::stack_key() const {
+  std::string key;
+  for_each_frame([&](const Layout& layout, const char* frame, const char* code) {
+    // Freed code's address is used again, so its file's goes with it.
+    key.append(frame + layout.code, 6).append(frame + layout.instruction, 4);
+    key.append(code + layout.filename, 4);
+  });
+  return key;
+}
+
+std::vector<PythonFrame> PythonFrames::stack() const {
+  std::vector<PythonFrame> frames;
+  for_each_frame([&](const Layout& layout, const char* frame, const char* code) {
+    frames.push_back({text_at(code, layout.filename),
+                      static_cast<std::uint32_t>(std::max(0, line_of(frame, code))),
+                      text_at(code, layout.filename + sizeof(void*))});
+  });
+  return frames;
 }
 
 const char* PythonFrames::top_frame() const {
   const char* thread = thread_state_();
   if (minor_ <= 10) return pointer_at(thread, 24);
-  if (minor_ == 13) return pointer_at(thread, 72);
+  if (minor_ >= 13) return pointer_at(thread, 72);
   return pointer_at(pointer_at(thread, 56), minor_ == 11 ? 8 : 0);
 }
 
@@ -130,15 +145,6 @@ int PythonFrames::line_of(const char* frame, const char* code) const {
   constexpr std::size_t kInstructions = 184;
   const auto offset = static_cast<int>(pointer_at(frame, 56) - (code + kInstructions));
   return reinterpret_cast<int (*)(const char*, int)>(line_function_)(code, offset);
-}
-
-bool is_installed_python(const std::string& file) {
-  if (file == "__init__") return true;  // the frame that 3.13 puts under a specialised constructor
-  if (file.empty() || file[0] == '<') return file != "<string>" && file != "<stdin>";
-  const auto parts = {"/site-packages/", "/dist-packages/", "/lib/python3", "/lib64/python3",
-                      "/torchinductor_"};
-  return std::any_of(parts.begin(), parts.end(),
-                     [&](const char* part) { return file.find(part) != std::string::npos; });
 }
 
 }  // namespace jx::inject

@@ -34,18 +34,13 @@ bool append_to(const std::string& path, const std::string& bytes) {
 
 }  // namespace
 
-void leave_word(const char* name, const std::string& text) {
+void write_status_file(const char* name, const std::string& text) {
   append_to(in_folder(name), text);
 }
 
 Recorder::Recorder() : path_(in_folder(std::string(injection::kRecordsPrefix) + "XXXXXX")) {
   const int fd = ::mkstemp(path_.data());
   if (fd >= 0) ::close(fd);
-}
-
-void Recorder::add_calls(const ApiCall* calls, std::size_t count) {
-  const std::lock_guard<std::mutex> lock(mutex_);
-  for (std::size_t i = 0; i < count; ++i) append(Tag::Call, calls[i]);
 }
 
 std::uint32_t Recorder::name_number(const char* name) {
@@ -67,11 +62,11 @@ std::uint32_t Recorder::intern(const char* name) {
   }
   auto known = names_.find(name);
   if (known == names_.end()) {
-    if (names_.size() >= kMostInterned) return 0;
+    if (names_.size() >= kMostNamesOrSites) return 0;
     known = names_.emplace(name, names_.size() + 1).first;
-    append(Tag::Name, Name{name});
+    append(Tag::Name, Text{name});
   }
-  if (names_by_address_.size() >= kMostInterned) names_by_address_.clear();
+  if (names_by_address_.size() >= kMostNamesOrSites) names_by_address_.clear();
   names_by_address_[name] = {&known->first, known->second};
   return known->second;
 }
@@ -80,7 +75,7 @@ void Recorder::write_buffer() {
   // After a failed write the file ends in half a record, so nothing more may follow. It then lacks
   // its last note, and is reported as incomplete.
   if (!buffer_.empty() && !append_to(path_, buffer_)) {
-    leave_word(injection::kWriteFailed);
+    write_status_file(injection::kWriteFailed);
     path_.clear();
   }
   buffer_.clear();

@@ -8,15 +8,12 @@
 
 namespace jx::inject {
 
-/// Leaves a file with this name and text in the tracer's folder.
-void leave_word(const char* name, const std::string& text = "");
+/// Writes a file with this name and text in the tool's folder. injection.hpp lists the names.
+void write_status_file(const char* name, const std::string& text = "");
 
-/// This process's file of records. Any thread may use it, and none calls CUPTI while it does.
+/// This process's file of records. Any thread may use it, and none calls the way in while it does.
 class Recorder {
  public:
-  /// Past this many names, or sites, new ones go unrecorded, so that memory stays flat.
-  static constexpr std::size_t kMostInterned = 50000;
-
   Recorder();
 
   template <class Fields>
@@ -27,16 +24,13 @@ class Recorder {
 
   std::uint32_t name_number(const char* name);
 
-  /// Encodes them all under one lock.
-  void add_calls(const ApiCall* calls, std::size_t count);
-
   /// The number of the site with this key. `make` is called, with no lock held, if it is new.
   template <class Make>
   std::uint32_t site_number(const std::string& key, Make make) {
     std::unique_lock<std::mutex> lock(mutex_);
     const auto found = sites_.find(key);
     if (found != sites_.end()) return found->second;
-    if (sites_.size() >= kMostInterned) return 0;
+    if (sites_.size() >= kMostNamesOrSites) return 0;
     lock.unlock();
     const Site site = make();
     lock.lock();
@@ -52,7 +46,7 @@ class Recorder {
   template <class Fields>
   void append(Tag tag, const Fields& record) {
     constexpr std::size_t kMostBuffered = 1U << 18U;
-    append_record(buffer_, tag, record);
+    buffer_ += encode_record(tag, record);
     if (buffer_.size() > kMostBuffered) write_buffer();
   }
 
@@ -72,7 +66,7 @@ class Recorder {
   std::unordered_map<std::string, std::uint32_t> sites_;
 };
 
-/// Never destroyed, since callbacks may come while the process exits.
+/// The recorder is never destroyed, since callbacks may come while the process exits.
 Recorder& recorder();
 
 }  // namespace jx::inject

@@ -27,12 +27,12 @@ class Borrower {
 
   Borrower& payload(const void* data, size_t bytes) {
     borrow(data, bytes, place_);
-    place_ += std::min(bytes, Lending::kNotPayload - place_);
+    place_ += std::min(bytes, SyscallMemory::kNotPayload - place_);
     return *this;
   }
 
   Borrower& aside(const void* data, size_t bytes) {
-    borrow(data, bytes, Lending::kNotPayload);
+    borrow(data, bytes, SyscallMemory::kNotPayload);
     return *this;
   }
 

@@ -4,33 +4,29 @@
 
 #include "core/graph/hazard.hpp"
 #include "guest/watch/address_space.hpp"
-#include "guest/watch/evidence.hpp"
+#include "guest/watch/change_detector.hpp"
 #include "guest/watch/host_functions.hpp"
 
 namespace jx {
-
-/// To the ordering rules a call is one number, which here holds both its site and its name.
-Id tag_of(std::uint32_t site, std::uint32_t name);
-Party party_of(Id tag, bool is_kernel = false);
 
 /// The CPU's use of some of one buffer.
 struct Touch {
   const Allocation* buffer = nullptr;
   AddressRange range;
   bool writes = false;
-  Id tag = 0;
+  EarlierCall by = {};  ///< Only a system call has a name.
   /// If set, whether a kernel had changed these bytes, which can no longer be found out.
   std::optional<bool> changed = std::nullopt;
   /// The bytes that the program meant may start up to this much further on.
   std::size_t slack = 0;
 };
 
-/// Decides how sure each hazard is, and enters it in the ledger.
+/// Decides how sure each hazard is, and enters it in the log.
 class Judge {
  public:
-  Judge(const AddressSpace& space, const HostFunctions& host_functions, Evidence& evidence,
-        Ledger& ledger)
-      : space_(space), host_functions_(host_functions), evidence_(evidence), ledger_(ledger) {}
+  Judge(const AddressSpace& space, const HostFunctions& host_functions, ChangeDetector& changes,
+        HazardLog& log)
+      : space_(space), host_functions_(host_functions), changes_(changes), log_(log) {}
 
   /// A free may wait for the whole device. It does not promise to, so it releases nothing, but
   /// work from before it is no longer certain to be running.
@@ -43,21 +39,21 @@ class Judge {
   bool judge_touch(const Touch& touch, const std::vector<Hazard>& hazards);
 
   /// For the hazards of an enqueue. `operation` is null for an attach.
-  void judge_work(const Record& record, const Operation* operation,
-                  const std::vector<Hazard>& hazards);
+  void judge_work(const Call& call, const Operation* operation, const std::vector<Hazard>& hazards);
 
   /// A sighting with its call, its buffer and the latest of `others` filled in.
-  HazardSighting describe(HazardKind kind, Id tag, Id buffer, std::vector<Hold> others) const;
+  HazardSighting describe(HazardKind kind, const EarlierCall& by, Id buffer,
+                          std::vector<Hold> others) const;
 
  private:
   Doubt doubt_about(const Hold& earlier, bool is_hosts) const;
   bool judge_against_kernels(const Touch& touch, const std::vector<Hold>& kernels);
-  void judge_parameter(const Record& record, const Operation* kernel, const Hazard& hazard);
+  void judge_parameter(const Call& call, const Operation* kernel, const Hazard& hazard);
 
   const AddressSpace& space_;
   const HostFunctions& host_functions_;
-  Evidence& evidence_;
-  Ledger& ledger_;
+  ChangeDetector& changes_;
+  HazardLog& log_;
   std::uint64_t last_free_ = 0;
   bool streams_ordered_unseen_ = false;
   bool host_ordered_unseen_ = false;

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "guest/guard/call_stack.hpp"
+#include "guest/guard/in_guest_code.hpp"
 #include "guest/guard/shim_hooks.hpp"
 #include "guest/guard/string_functions.hpp"
 #include "guest/watch/watcher.hpp"
@@ -11,7 +12,7 @@ namespace jx {
 
 /// What a session needs of the process that it is in. None of these is called with the watcher
 /// locked, but for `publish`.
-class Surroundings : public Publisher {
+class ProcessServices : public Publisher {
  public:
   virtual std::uint32_t site_of(const CallStack& stack) = 0;
   virtual std::uint32_t name_number(const char* name) = 0;
@@ -19,24 +20,8 @@ class Surroundings : public Publisher {
   /// Whether the driver is among the callers.
   virtual bool passes_through_driver(const CallStack& stack) = 0;
 
-  /// False once we no longer hear of the program's waits.
-  virtual bool still_hears_calls() = 0;
-};
-
-/// Our own code is running on the program's thread. Signals wait, since their handlers may touch
-/// guarded memory, and errno is kept.
-class Intrusion {
- public:
-  Intrusion();
-  ~Intrusion();
-  Intrusion(const Intrusion&) = delete;
-  Intrusion& operator=(const Intrusion&) = delete;
-
-  static bool is_under_way();
-
- private:
-  std::uint64_t signals_;
-  int errno_;
+  /// False once the program's waits no longer reach us.
+  virtual bool callbacks_still_arrive() = 0;
 };
 
 /// Says that the thread is inside the driver, whose own accesses are no hazard.
@@ -46,7 +31,7 @@ void set_inside_driver(bool inside);
 /// system calls too, so nobody may call the driver or the loader with the lock held.
 class Session {
  public:
-  /// Only under an Intrusion.
+  /// It may be made only under an InGuestCode.
   class Locked {
    public:
     explicit Locked(Session& session);
@@ -63,28 +48,27 @@ class Session {
 
   /// Without the shim no page may be protected, and only what the calls show is checked. The
   /// session lasts as long as the process. A fork has none, and all its pages are open.
-  static Session& start(bool managed_is_exclusive, Surroundings& surroundings,
-                        Budget budget = Budget());
+  static Session& start(bool managed_is_exclusive, ProcessServices& services,
+                        TimeBudget budget = TimeBudget());
 
   /// Null before `start`, and in a fork.
   static Session* current();
 
   Locked lock() { return Locked(*this); }
-  Surroundings& surroundings() const { return surroundings_; }
+  ProcessServices& services() const { return services_; }
   const StringFunctions& string_functions() const { return string_functions_; }
   bool can_guard() const { return set_hooks_ != nullptr; }
 
-  /// With no lock.
+  /// Any thread may ask, with no lock.
   bool may_be_watched(AddressRange range) const { return watcher_.filter().may_overlap(range); }
 
-  /// If the surroundings no longer hear calls, opens every page and says so. Returns whether they
-  /// do.
-  bool confirm_hearing();
+  /// Returns whether the driver's calls still reach us. If not, opens every page and says so.
+  bool check_callbacks_still_arrive();
 
  private:
-  Session(bool managed_is_exclusive, Surroundings& surroundings, Budget budget);
+  Session(bool managed_is_exclusive, ProcessServices& services, TimeBudget budget);
 
-  Surroundings& surroundings_;
+  ProcessServices& services_;
   SetShimHooks set_hooks_;
   StringFunctions string_functions_;
   std::mutex mutex_;

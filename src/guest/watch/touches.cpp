@@ -13,14 +13,15 @@ Protection needed_for(bool writes) {
 }
 
 /// The driver's own fault is about to end the program. It does not say whether it was a write.
-void explain_drivers_fault(Watcher& watcher, const Allocation& buffer, Address address, Id tag) {
-  const Touch touch{&buffer, {address, address + 1}, true, tag, false};
+void explain_drivers_fault(Watcher& watcher, const Allocation& buffer, Address address,
+                           const EarlierCall& by) {
+  const Touch touch{&buffer, {address, address + 1}, true, by, false};
   std::vector<Hold> kernels;
   for (const Hazard& hazard : watcher.hazards_of(touch, watcher.serial())) {
     if (hazard.kind == HazardKind::ManagedTouchedWhileBusy) kernels.push_back(hazard.earlier);
   }
-  watcher.ledger().report(
-      watcher.judge().describe(HazardKind::ManagedTouchedWhileBusy, tag, buffer.id(), kernels),
+  watcher.log().report(
+      watcher.judge().describe(HazardKind::ManagedTouchedWhileBusy, by, buffer.id(), kernels),
       watcher.serial());
 }
 
@@ -42,7 +43,7 @@ void judge_fault(Watcher& watcher, const Touch& touch, Address last_page) {
   byte.range.end = byte.range.begin + 1;
   const std::vector<Hazard> hazards = watcher.hazards_of(byte, watcher.serial());
   if (hazards.empty()) {
-    watcher.ledger().count(watcher.runs_host_function() ? Counted::Excused : Counted::SharedPages);
+    watcher.log().count(watcher.runs_host_function() ? Counted::Excused : Counted::SharedPages);
     return;
   }
   const bool certain = watcher.judge().judge_touch(touch, hazards);
@@ -51,14 +52,14 @@ void judge_fault(Watcher& watcher, const Touch& touch, Address last_page) {
       watcher.guard().status_of(last_page).protection <= needed_for(touch.writes);
   if (ahead.empty() || !is_same_hold || !(certain || watcher.budget().is_spent())) return;
   watcher.guard().relax(ahead, needed_for(touch.writes));
-  if (!certain) watcher.ledger().count(Counted::Uncompared);
+  if (!certain) watcher.log().count(Counted::Uncompared);
 }
 
 template <class Visit>
-void for_each_touch(Watcher& watcher, const Lending& lending, std::size_t bytes, Visit visit) {
-  const AddressRange range = AddressRange::of(address_of(lending.data), bytes);
+void for_each_touch(Watcher& watcher, const SyscallMemory& memory, std::size_t bytes, Visit visit) {
+  const AddressRange range = AddressRange::of(address_of(memory.data), bytes);
   for (const Allocation* buffer : watcher.space().host_visible_in(range)) {
-    visit(Touch{buffer, range.within(buffer->range), lending.written});
+    visit(Touch{buffer, range.within(buffer->range), memory.written});
   }
 }
 
@@ -66,12 +67,12 @@ void for_each_touch(Watcher& watcher, const Lending& lending, std::size_t bytes,
 
 // Whether it was a read or a write is found the same way on every processor: a closed page is first
 // opened for reading, and an instruction that faults on a page that stayed readable was writing.
-bool handle_fault(Watcher& watcher, Address address, std::optional<Culprit> culprit,
+bool handle_fault(Watcher& watcher, Address address, std::optional<FaultingCode> culprit,
                   FaultMemory& memory) {
   const Allocation* buffer = watcher.space().containing(address);
-  const Id tag = tag_of(culprit ? culprit->site : 0, 0);
+  const EarlierCall by{culprit ? culprit->site : 0};
   if (buffer != nullptr && buffer->pages == Allocation::Pages::Drivers) {
-    explain_drivers_fault(watcher, *buffer, address, tag);
+    explain_drivers_fault(watcher, *buffer, address, by);
     return false;
   }
   PageGuard& guard = watcher.guard();
@@ -88,11 +89,11 @@ bool handle_fault(Watcher& watcher, Address address, std::optional<Culprit> culp
   Address& last_page = memory.last_page.at(writes ? 1 : 0);
   if (culprit && buffer != nullptr) {
     const AddressRange word{address, address + (address % kWordBytes == 0 ? kWordBytes : 1)};
-    Touch touch{buffer, word.within(buffer->range), writes, tag};
+    Touch touch{buffer, word.within(buffer->range), writes, by};
     if (culprit->is_string_function && !writes) touch.slack = StringFunctions::kMostEarlyBytes;
     judge_fault(watcher, touch, last_page);
   } else {
-    watcher.ledger().count(Counted::SharedPages);
+    watcher.log().count(Counted::SharedPages);
   }
   last_page = page_start(address);
   // The system has a limit on how many pieces a mapping may be in.
@@ -103,30 +104,31 @@ bool handle_fault(Watcher& watcher, Address address, std::optional<Culprit> culp
   return true;
 }
 
-std::unique_ptr<Loan> lend(Watcher& watcher, const Lending& lending) {
+std::unique_ptr<Loan> lend(Watcher& watcher, const SyscallMemory& memory) {
   auto loan = std::make_unique<Loan>();
-  loan->lending = lending;
+  loan->memory = memory;
   loan->serial = watcher.serial();
   loan->first_change = ~Address{0};
-  for_each_touch(watcher, lending, lending.bytes, [&](const Touch& touch) {
+  for_each_touch(watcher, memory, memory.bytes, [&](const Touch& touch) {
     loan->pages.push_back(touch.range.within(guarded_part(*touch.buffer)));
-    if (lending.place == Lending::kNotPayload || watcher.hazards_of(touch, loan->serial).empty()) {
+    if (memory.place == SyscallMemory::kNotPayload ||
+        watcher.hazards_of(touch, loan->serial).empty()) {
       return;
     }
     loan->is_hazard = true;
-    if (!lending.written) return;
-    const Address change = watcher.evidence().first_change(touch.buffer->id(), touch.range);
+    if (!memory.written) return;
+    const Address change = watcher.changes().first_change(touch.buffer->id(), touch.range);
     if (change < touch.range.end) loan->first_change = std::min(loan->first_change, change);
   });
   if (loan->pages.empty()) return nullptr;
   for (const AddressRange pages : loan->pages)
-    watcher.guard().lend(pages, needed_for(lending.written));
+    watcher.guard().lend(pages, needed_for(memory.written));
   return loan;
 }
 
-void judge_loan(Watcher& watcher, const Loan& loan, std::size_t bytes, Id tag) {
-  for_each_touch(watcher, loan.lending, bytes, [&](Touch touch) {
-    touch.tag = tag;
+void judge_loan(Watcher& watcher, const Loan& loan, std::size_t bytes, const EarlierCall& by) {
+  for_each_touch(watcher, loan.memory, bytes, [&](Touch touch) {
+    touch.by = by;
     if (touch.writes) touch.changed = touch.range.contains(loan.first_change);
     const std::vector<Hazard> hazards = watcher.hazards_of(touch, loan.serial);
     if (!hazards.empty()) watcher.judge().judge_touch(touch, hazards);
@@ -135,7 +137,7 @@ void judge_loan(Watcher& watcher, const Loan& loan, std::size_t bytes, Id tag) {
 
 void take_back(Watcher& watcher, const Loan& loan) {
   for (const AddressRange pages : loan.pages) {
-    watcher.guard().take_back(pages, needed_for(loan.lending.written));
+    watcher.guard().take_back(pages, needed_for(loan.memory.written));
   }
 }
 

@@ -13,27 +13,32 @@ Protection protection_for(const Access& access) {
   return access.writes ? Protection::Closed : Protection::ReadOnly;
 }
 
-Record record_of(Call call, const Origin& origin, std::uint32_t name = 0) {
-  return {call, tag_of(origin.site, name), origin.context, origin.stream};
+/// A call of another kind, made at the same place and in the same stream.
+Call as_kind(const Call& call, CallKind kind, Id event = 0) {
+  return {kind, call.site, call.context, call.stream, event, call.flags, call.thread, call.name};
+}
+
+Call allocation_call(const Allocation& allocation) {
+  Call call{CallKind::Allocate, allocation.site, allocation.context};
+  call.buffer = allocation.id();
+  call.memory = allocation.memory;
+  call.attachment = allocation.attachment;
+  return call;
 }
 
 /// A host function is an event that the host waits for as it starts. No handle is this small.
-Record function_record(Call call, const Origin& origin, Id number) {
-  Record record = record_of(call, origin);
-  record.event = number + 1;
-  return record;
+Id event_of_function(Id number) {
+  return number + 1;
 }
 
 }  // namespace
 
-Watcher::Watcher(bool managed_is_exclusive, Publisher& publisher, Budget budget)
-    : rules_(traits_with(managed_is_exclusive)),
+Watcher::Watcher(bool managed_is_exclusive, Publisher& publisher, TimeBudget budget)
+    : graph_(traits_with(managed_is_exclusive)),
       budget_(budget),
-      ledger_(publisher),
+      log_(publisher),
       managed_is_exclusive_(managed_is_exclusive) {
-  Record elsewhere{Call::Allocate};
-  elsewhere.buffer = AddressSpace::kUnknownOnDevice;
-  rules_.apply(elsewhere);
+  graph_.add(allocation_call({AddressRange::of(AddressSpace::kUnknownOnDevice, 0)}));
 }
 
 void Watcher::allocate(const Allocation& allocation) {
@@ -41,23 +46,18 @@ void Watcher::allocate(const Allocation& allocation) {
   if (allocation.resource != 0 && space_.find(allocation.id()) != nullptr) return;
   free(allocation.id());
   space_.add(allocation);
-  Record record = record_of(Call::Allocate, allocation.origin);
-  record.buffer = allocation.id();
-  record.memory = allocation.memory;
-  record.attachment = allocation.attachment;
-  rules_.apply(record);
-  context_numbers_.emplace(allocation.origin.context, context_numbers_.size());
+  graph_.add(allocation_call(allocation));
   if (!allocation.is_host_visible()) return;
 
   filter_.add(allocation.range);
-  ledger_.count(Counted::Buffers);
+  log_.count(Counted::Buffers);
   const AddressRange part = guarded_part(allocation);
   if (allocation.pages == Allocation::Pages::Drivers) {
-    ledger_.count(Counted::DriversBuffers);
+    log_.count(Counted::DriversBuffers);
   } else if (allocation.pages == Allocation::Pages::Untouchable) {
-    ledger_.count(Counted::UnguardedBuffers);
+    log_.count(Counted::UnguardedBuffers);
   } else if (part.size() < allocation.range.size()) {
-    ledger_.count(Counted::EdgePages);
+    log_.count(Counted::EdgePages);
   }
   if (allocation.memory == MemoryKind::Managed && managed_is_exclusive_) {
     managed_shut_[allocation.id()] = false;
@@ -68,11 +68,11 @@ void Watcher::allocate(const Allocation& allocation) {
 void Watcher::free(Id buffer) {
   const Allocation* allocation = space_.find(buffer);
   if (allocation == nullptr) return;
-  evidence_.conclude(buffer);
-  evidence_.forget(buffer);
-  Record record{Call::Free};
-  record.buffer = buffer;
-  apply(record);
+  changes_.end_comparisons(buffer);
+  changes_.forget(buffer);
+  Call call{CallKind::Free};
+  call.buffer = buffer;
+  apply(call);
   guard_managed(false);
   managed_shut_.erase(buffer);
   attached_streams_.erase(buffer);
@@ -87,18 +87,16 @@ AddressRange Watcher::pages_of(const Access& access) const {
 }
 
 bool Watcher::is_held_by_kernel(Id buffer) const {
-  const std::vector<Hold>& holds = rules_.holds().on(buffer);
-  return std::any_of(holds.begin(), holds.end(), [](const Hold& hold) { return hold.is_kernel; });
+  const std::vector<Hold>& holds = graph_.rules().holds().on(buffer);
+  return std::any_of(holds.begin(), holds.end(),
+                     [](const Hold& hold) { return hold.by.is_kernel; });
 }
 
-Effects Watcher::apply(const Record& record) {
-  Effects effects = rules_.apply(record);
-  if (record.call == Call::Launch || record.call == Call::Copy) {
-    const Position position{record.stream, rules_.order().enqueued(record.stream)};
-    for (const Access& access : record.accesses) {
-      if (access.writes && !pages_of(access).empty())
-        evidence_.note_writer(access.buffer, position);
-    }
+Effects Watcher::apply(const Call& call) {
+  Effects effects = graph_.add(call);
+  for (const Access& access : call.accesses) {
+    if (access.writes && !pages_of(access).empty())
+      changes_.note_writer(access.buffer, effects.position);
   }
   follow(effects);
   return effects;
@@ -115,23 +113,23 @@ void Watcher::follow(const Effects& effects) {
     if (twin != released.end()) {
       released.erase(twin);
     } else {
-      ledger_.count(Counted::SharedPages,
-                    guard_.claim(pages_of(hold.access), protection_for(hold.access)));
+      log_.count(Counted::SharedPages,
+                 guard_.claim(pages_of(hold.access), protection_for(hold.access)));
     }
   }
   // While the pages are still sealed.
-  const std::vector<Id> passed = evidence_.after_wait(rules_.order());
+  const std::vector<Id> passed = changes_.after_wait(graph_.order());
   for (const Hold& hold : released)
     guard_.unclaim(pages_of(hold.access), protection_for(hold.access));
   for (const Id buffer : passed) {
     if (is_held_by_kernel(buffer))
-      evidence_.take_baseline(buffer, guarded_part(*space_.find(buffer)));
+      changes_.take_baseline(buffer, guarded_part(*space_.find(buffer)));
   }
 }
 
 void Watcher::guard_managed(bool rearm) {
   for (auto& managed : managed_shut_) {
-    const bool shut = rules_.shuts_out_host(managed.first);
+    const bool shut = graph_.rules().shuts_out_host(managed.first);
     if (!shut && !managed.second) continue;
     const AddressRange part = guarded_part(*space_.find(managed.first));
     if (shut && !managed.second) guard_.claim(part, Protection::Closed);
@@ -143,7 +141,7 @@ void Watcher::guard_managed(bool rearm) {
 
 void Watcher::take_back_from_prefetches() {
   const auto ended = std::partition(prefetches_.begin(), prefetches_.end(), [&](const auto& lent) {
-    return !rules_.order().has_ended(lent.first);
+    return !graph_.order().has_ended(lent.first);
   });
   for (auto lent = ended; lent != prefetches_.end(); ++lent) {
     guard_.take_back(lent->second, Protection::Open);
@@ -151,23 +149,15 @@ void Watcher::take_back_from_prefetches() {
   prefetches_.erase(ended, prefetches_.end());
 }
 
-void Watcher::know_stream(const Origin& origin, StreamKind kind) {
-  if (rules_.order().context_of(origin.stream) != 0) return;
-  Record record = record_of(Call::CreateStream, origin);
-  record.stream_kind = kind;
-  order(record);
-}
-
-void Watcher::order(const Record& record) {
-  context_numbers_.emplace(record.context, context_numbers_.size());
-  apply(record);
+void Watcher::order(const Call& call) {
+  apply(call);
   guard_managed(false);
   take_back_from_prefetches();
 }
 
 std::vector<AddressRange> Watcher::prepare(const Operations& operations) {
   // Any work may write any buffer, through a pointer that we cannot see.
-  conclude();
+  end_comparisons();
   std::vector<AddressRange> prepared;
   for (const Operation& operation : operations) {
     if (operation.kind != Operation::Kind::Kernel) continue;
@@ -176,7 +166,7 @@ std::vector<AddressRange> Watcher::prepare(const Operations& operations) {
       if (pages.empty()) continue;
       guard_.claim(pages, Protection::ReadOnly);
       prepared.push_back(pages);
-      evidence_.take_baseline(access.buffer, pages);
+      changes_.take_baseline(access.buffer, pages);
     }
   }
   return prepared;
@@ -186,82 +176,76 @@ void Watcher::abandon(const std::vector<AddressRange>& prepared) {
   for (const AddressRange pages : prepared) guard_.unclaim(pages, Protection::ReadOnly);
 }
 
-void Watcher::check_refused(const Origin& origin, const Operations& copies) {
+void Watcher::check_refused(const Call& call, const Operations& copies) {
   for (const Operation& copy : copies) {
-    const Record record = record_of(Call::Copy, origin, copy.name);
     for (const Access& access : space_.accesses_of(copy)) {
       if (!access.flat) continue;
-      ledger_.report(
-          judge_.describe(HazardKind::ArrayHandleAsPointer, record.site, access.buffer, {}),
-          ++serial_);
+      log_.report(judge_.describe(HazardKind::ArrayHandleAsPointer, {call.site, copy.name},
+                                  access.buffer, {}),
+                  ++serial_);
     }
   }
 }
 
-bool Watcher::enqueue(const Origin& origin, const Operations& operations,
+bool Watcher::enqueue(const Call& call, const Operations& operations,
                       const std::vector<AddressRange>& prepared) {
   bool holds_guarded = false;
   for (const Operation& operation : operations) {
     const bool is_kernel = operation.kind == Operation::Kind::Kernel;
-    Record record = record_of(is_kernel ? Call::Launch : Call::Copy, origin, operation.name);
-    record.accesses = space_.accesses_of(operation);
-    record.synchronous = operation.synchronous;
-    record.serial = ++serial_;
-    const Effects effects = apply(record);
+    Call part = as_kind(call, is_kernel ? CallKind::Launch : CallKind::Copy);
+    part.name = operation.name;
+    part.accesses = space_.accesses_of(operation);
+    part.serial = ++serial_;
+    const Effects effects = apply(part);
     bool reaches_host = false;
-    for (const Access& access : record.accesses) {
+    for (const Access& access : part.accesses) {
       guard_.rearm(pages_of(access));
       holds_guarded = holds_guarded || (is_kernel && !pages_of(access).empty());
       const Allocation* buffer = space_.find(access.buffer);
       reaches_host = reaches_host || access.buffer == AddressSpace::kPageable ||
                      (buffer != nullptr && buffer->is_host_visible());
     }
-    judge_.judge_work(record, &operation, effects.hazards);
-    if (is_kernel) ledger_.count(Counted::Kernels);
-    if (operation.is_partial) ledger_.count(Counted::UnreadWork);
-    if (!is_kernel && reaches_host && !operation.is_memset) ledger_.count(Counted::Transfers);
+    judge_.judge_work(part, &operation, effects.hazards);
+    if (is_kernel) log_.count(Counted::Kernels);
+    if (operation.is_partial) log_.count(Counted::UnreadWork);
+    if (!is_kernel && reaches_host && !operation.is_memset) log_.count(Counted::Transfers);
   }
   guard_managed(true);
   take_back_from_prefetches();
   abandon(prepared);
-  ledger_.count(Counted::Refusals, guard_.take_failures());
+  log_.count(Counted::Refusals, guard_.take_failures());
   return holds_guarded;
 }
 
-void Watcher::attach(const Origin& origin, std::uint32_t name, Address address,
-                     Attachment attachment) {
+void Watcher::attach(Call call, Address address) {
   const Allocation* buffer = space_.containing(address);
   if (buffer == nullptr) return;
-  Record record = record_of(Call::Attach, origin, name);
-  record.buffer = buffer->id();
-  record.attachment = attachment;
-  record.serial = ++serial_;
-  attached_streams_[record.buffer] = attachment == Attachment::Single ? origin.stream : 0;
-  judge_.judge_work(record, nullptr, apply(record).hazards);
+  call.buffer = buffer->id();
+  call.serial = ++serial_;
+  attached_streams_[call.buffer] = call.attachment == Attachment::Single ? call.stream : 0;
+  judge_.judge_work(call, nullptr, apply(call).hazards);
   guard_managed(false);
 }
 
 void Watcher::destroy_stream(Id stream) {
   for (const auto& attached : attached_streams_) {
-    if (stream == 0 || attached.second != stream) continue;
-    // It takes effect once the stream's work has ended, which nobody can wait for any more.
-    Record record = record_of(Call::Allocate, space_.find(attached.first)->origin);
-    record.buffer = attached.first;
-    record.memory = MemoryKind::Managed;
-    rules_.apply(record);
+    if (stream <= kThreadStream || attached.second != stream) continue;
+    // The change comes once the stream's work has ended, which nobody can wait for any more.
+    Call call = allocation_call(*space_.find(attached.first));
+    call.attachment = Attachment::Global;
+    graph_.add(call);
   }
   guard_managed(false);
 }
 
-void Watcher::lend_to_prefetch(const Origin& origin, AddressRange range) {
+void Watcher::lend_to_prefetch(const Call& prefetch, AddressRange range) {
   const Allocation* buffer = space_.containing(range.begin);
   if (buffer == nullptr) return;
-  apply(record_of(Call::WaitEvent, origin));  // for no event, so it only takes a place
-  const Position position{origin.stream, rules_.order().enqueued(origin.stream)};
+  const Position position = apply(as_kind(prefetch, CallKind::Prefetch)).position;
   range = range.within(guarded_part(*buffer));
-  ledger_.count(Counted::Excused);
+  log_.count(Counted::Excused);
   for (auto& lent : prefetches_) {
-    if (lent.first.stream != origin.stream || lent.second.begin != range.begin ||
+    if (lent.first.stream != position.stream || lent.second.begin != range.begin ||
         lent.second.end != range.end) {
       continue;
     }
@@ -272,15 +256,15 @@ void Watcher::lend_to_prefetch(const Origin& origin, AddressRange range) {
   prefetches_.emplace_back(position, range);
 }
 
-Id Watcher::add_host_function(const Origin& origin) {
+Id Watcher::add_host_function(const Call& call) {
   const Id number = host_functions_.add(++serial_);
-  apply(function_record(Call::RecordEvent, origin, number));
+  apply(as_kind(call, CallKind::RecordEvent, event_of_function(number)));
   return number;
 }
 
 void Watcher::begin_host_function(Id number) {
   host_functions_.begin(number);
-  order(function_record(Call::SyncEvent, {}, number));
+  order(as_kind({}, CallKind::SyncEvent, event_of_function(number)));
 }
 
 void Watcher::end_host_function(Id number) {
@@ -288,57 +272,53 @@ void Watcher::end_host_function(Id number) {
   guard_.rearm_all();
 }
 
-void Watcher::report_contexts(const Record& record, std::uint32_t result) {
-  const auto contexts = rules_.mixes_contexts(record);
+void Watcher::report_contexts(const Call& call) {
+  const auto contexts = graph_.rules().mixes_contexts(call);
   if (!contexts) return;
-  HazardSighting sighting = judge_.describe(HazardKind::WrongContext, record.site, 0, {});
-  sighting.result = result;
-  if (result == 0) sighting.doubt = Doubt::DriverForgave;
-  const auto number_of = [&](Id context) {
-    return context_numbers_.emplace(context, context_numbers_.size()).first->second;
-  };
-  sighting.stream_context = number_of(contexts->of_stream);
-  sighting.other_context = number_of(contexts->other);
-  ledger_.report(sighting, ++serial_);
+  HazardSighting sighting =
+      judge_.describe(HazardKind::WrongContext, {call.site, call.name}, 0, {});
+  sighting.result = call.result;
+  if (call.result == 0) sighting.doubt = Doubt::DriverForgave;
+  sighting.stream_context = static_cast<std::uint32_t>(contexts->of_stream);
+  sighting.other_context = static_cast<std::uint32_t>(contexts->other);
+  log_.report(sighting, ++serial_);
 }
 
-void Watcher::report_gpu_fault(const Origin& call, std::uint32_t name, std::uint32_t result,
-                               bool is_culprit) {
-  const Id tag = tag_of(call.site, name);
+void Watcher::report_gpu_fault(const Call& call, bool is_culprit) {
+  const EarlierCall by{call.site, call.name, true};
   if (!std::exchange(has_faulted_, true)) {
     const std::vector<Hold> suspects =
-        is_culprit ? std::vector<Hold>{{{}, tag, true, {}}} : rules_.holds().running_kernels();
-    for (const Hold& kernel : suspects) {
-      ledger_.confirm_at(HazardKind::ArrayHandleAsPointer, party_of(kernel.site));
-    }
-    HazardSighting sighting = judge_.describe(HazardKind::LateError, tag, 0, suspects);
-    sighting.result = result;
-    ledger_.report(sighting, ++serial_);
+        is_culprit ? std::vector<Hold>{{{}, by, {}}} : graph_.rules().holds().running_kernels();
+    for (const Hold& kernel : suspects)
+      log_.confirm_at(HazardKind::ArrayHandleAsPointer, kernel.by);
+    HazardSighting sighting = judge_.describe(HazardKind::LateError, by, 0, suspects);
+    sighting.result = call.result;
+    log_.report(sighting, ++serial_);
   }
   // Nothing runs in that context any more, and no sync will ever succeed to say so.
-  order(record_of(Call::SyncDevice, call));
+  order(as_kind(call, CallKind::SyncDevice));
 }
 
-std::vector<Id> Watcher::streams_in_question() {
+std::vector<Id> Watcher::streams_to_wait_for() {
   std::vector<Id> streams;
-  for (const Id buffer : evidence_.suspected_buffers()) {
+  for (const Id buffer : changes_.buffers_being_compared()) {
     if (budget_.is_spent()) break;
-    for (const Hold& hold : rules_.holds().on(buffer)) {
-      if (hold.is_kernel) streams.push_back(hold.position.stream);
+    for (const Hold& hold : graph_.rules().holds().on(buffer)) {
+      if (hold.by.is_kernel) streams.push_back(hold.position.stream);
     }
   }
   return streams;
 }
 
-void Watcher::conclude() {
-  for (const Id buffer : evidence_.suspected_buffers()) evidence_.conclude(buffer);
+void Watcher::end_comparisons() {
+  for (const Id buffer : changes_.buffers_being_compared()) changes_.end_comparisons(buffer);
 }
 
 std::vector<Hazard> Watcher::hazards_of(const Touch& touch, std::uint64_t latest) {
-  Record record{Call::HostAccess, touch.tag};
-  record.accesses = {{touch.buffer->id(), touch.range.begin - touch.buffer->id(),
-                      touch.range.size(), touch.writes}};
-  std::vector<Hazard> hazards = rules_.apply(record).hazards;
+  Call call{CallKind::HostAccess, touch.by.site};
+  call.accesses = {{touch.buffer->id(), touch.range.begin - touch.buffer->id(), touch.range.size(),
+                    touch.writes}};
+  std::vector<Hazard> hazards = graph_.add(call).hazards;
   // Work behind a host function cannot start until that returns, and it may have other threads
   // help.
   const auto excused = std::remove_if(hazards.begin(), hazards.end(), [&](const Hazard& hazard) {

@@ -1,71 +1,68 @@
 #pragma once
 
-#include "core/graph/rules.hpp"
+#include "core/graph/run_graph.hpp"
 #include "guest/guard/region_filter.hpp"
 #include "guest/watch/judge.hpp"
 
 namespace jx {
 
-/// Follows a program's CUDA calls with the ordering rules, and keeps the pages that the GPU holds
+/// Follows a program's CUDA calls in a RunGraph, and keeps the pages that the GPU holds
 /// protected. One thread at a time may use it, but for `filter`.
 class Watcher {
  public:
-  Watcher(bool managed_is_exclusive, Publisher& publisher, Budget budget = Budget());
+  Watcher(bool managed_is_exclusive, Publisher& publisher, TimeBudget budget = TimeBudget());
 
   void allocate(const Allocation& allocation);
 
-  /// Before the memory goes. Of one that is not ours, nothing.
+  /// Comes before the memory goes. A buffer that we never saw is left alone.
   void free(Id buffer);
 
   /// For a call that may, and need not, wait for the whole device.
   void may_have_waited() { judge_.note_free(serial_); }
 
-  /// For one that we did not see created, such as a default stream.
-  void know_stream(const Origin& origin, StreamKind kind);
+  /// For a call that names no memory: a new stream or event, a wait, a sync.
+  void order(const Call& call);
 
-  /// For a record that names no memory: a new stream or event, a wait, a sync.
-  void order(const Record& record);
-
-  /// Before the driver is given the work. `enqueue` or `abandon` must follow, with the result.
+  /// Comes before the driver is given the work. `enqueue` or `abandon` must follow, with the
+  /// result.
   std::vector<AddressRange> prepare(const Operations& operations);
   void abandon(const std::vector<AddressRange>& prepared);
 
   /// Reports a copy that failed because it was given an array's handle.
-  void check_refused(const Origin& origin, const Operations& copies);
+  void check_refused(const Call& call, const Operations& copies);
 
   /// Returns whether a kernel now holds guarded memory.
-  bool enqueue(const Origin& origin, const Operations& operations,
+  bool enqueue(const Call& call, const Operations& operations,
                const std::vector<AddressRange>& prepared);
 
-  void attach(const Origin& origin, std::uint32_t name, Address address, Attachment attachment);
+  void attach(Call call, Address address);
 
   /// What was attached to the stream becomes global.
   void destroy_stream(Id stream);
 
   /// Keeps the pages open until the host has waited for the stream's next operation. The driver
   /// fails a prefetch to the CPU if it finds them protected.
-  void lend_to_prefetch(const Origin& origin, AddressRange range);
+  void lend_to_prefetch(const Call& prefetch, AddressRange range);
 
   /// Enqueues a host function, and returns its number for the two calls round its run.
-  Id add_host_function(const Origin& origin);
+  Id add_host_function(const Call& call);
   void begin_host_function(Id number);
   void end_host_function(Id number);
   bool runs_host_function() const { return host_functions_.any_runs(); }
 
   /// For a launch, copy or event record, whether or not it succeeded.
-  bool mixes_contexts(const Record& record) const {
-    return rules_.mixes_contexts(record).has_value();
+  bool mixes_contexts(const Call& call) const {
+    return graph_.rules().mixes_contexts(call).has_value();
   }
-  void report_contexts(const Record& record, std::uint32_t result);
+  void report_contexts(const Call& call);
 
   /// `call` returned a kernel's fault. `is_culprit` if it is a launch that was waited for alone.
-  void report_gpu_fault(const Origin& call, std::uint32_t name, std::uint32_t result,
-                        bool is_culprit);
+  void report_gpu_fault(const Call& call, bool is_culprit);
 
   /// The streams whose kernels may yet change bytes that the CPU has touched. Waiting for them
-  /// before `prepare` or `conclude` settles it.
-  std::vector<Id> streams_in_question();
-  void conclude();
+  /// before `prepare` or `end_comparisons` settles it.
+  std::vector<Id> streams_to_wait_for();
+  void end_comparisons();
 
   /// The hazards of a touch by the CPU, against work numbered up to `latest`.
   std::vector<Hazard> hazards_of(const Touch& touch, std::uint64_t latest);
@@ -74,13 +71,13 @@ class Watcher {
   const AddressSpace& space() const { return space_; }
   const RegionFilter& filter() const { return filter_; }
   PageGuard& guard() { return guard_; }
-  Evidence& evidence() { return evidence_; }
+  ChangeDetector& changes() { return changes_; }
   Judge& judge() { return judge_; }
-  Ledger& ledger() { return ledger_; }
-  Budget& budget() { return budget_; }
+  HazardLog& log() { return log_; }
+  TimeBudget& budget() { return budget_; }
 
  private:
-  Effects apply(const Record& record);
+  Effects apply(const Call& call);
   void follow(const Effects& effects);
   void guard_managed(bool rearm);
   void take_back_from_prefetches();
@@ -89,20 +86,19 @@ class Watcher {
 
   RegionFilter filter_;
   AddressSpace space_;
-  Rules rules_;
+  RunGraph graph_;
   PageGuard guard_;
-  Budget budget_;
-  Ledger ledger_;
-  Evidence evidence_{guard_, ledger_, budget_};
+  TimeBudget budget_;
+  HazardLog log_;
+  ChangeDetector changes_{guard_, log_, budget_};
   HostFunctions host_functions_;
-  Judge judge_{space_, host_functions_, evidence_, ledger_};
+  Judge judge_{space_, host_functions_, changes_, log_};
 
   bool managed_is_exclusive_;
   std::uint64_t serial_ = 0;
   std::map<Id, bool> managed_shut_;
   std::map<Id, Id> attached_streams_;  // by buffer
   std::vector<std::pair<Position, AddressRange>> prefetches_;
-  std::map<Id, std::uint32_t> context_numbers_ = {{0, 0}};
   bool has_faulted_ = false;
 };
 

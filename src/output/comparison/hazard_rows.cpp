@@ -1,9 +1,9 @@
 #include "base/format.hpp"
 #include "base/sorting.hpp"
 #include "base/text.hpp"
+#include "core/model/catalogue.hpp"
 #include "output/comparison/metric.hpp"
 #include "output/comparison/rows.hpp"
-#include "output/report/program_failure.hpp"
 
 namespace jx {
 namespace {

@@ -4,8 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
-#include "output/comparison/differences.hpp"
-#include "output/report/program_failure.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 namespace {
@@ -17,14 +16,12 @@ std::string place_in_source(const std::optional<std::string>& file,
 
 /// Those about the program. The rest are about the trace or the board, and are judged elsewhere.
 std::vector<const Finding*> about_the_program(const TraceReport& report) {
-  static const std::set<std::string> of_the_trace = {kProgramFailed, "nothing-recorded",
-                                                     "incomplete", "records-lost"};
   std::vector<const Finding*> findings;
   for (const Finding& finding : report.findings) {
-    if (finding.severity != Severity::Info && of_the_trace.count(finding.id) == 0 &&
-        !is_about_conditions(finding)) {
+    const CatalogueEntry* entry = catalogue_entry(finding.id);
+    if (finding.severity != Severity::Info &&
+        (entry == nullptr || entry->subject <= Subject::Speed))
       findings.push_back(&finding);
-    }
   }
   return findings;
 }

@@ -6,10 +6,10 @@
 #include "base/stats/summary.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "core/model/catalogue.hpp"
 #include "output/comparison/timing.hpp"
 #include "output/comparison/trace_findings.hpp"
 #include "output/comparison/trace_side.hpp"
-#include "output/report/program_failure.hpp"
 
 namespace jx {
 namespace {

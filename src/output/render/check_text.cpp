@@ -18,6 +18,7 @@ void write_hazard(Page& page, const CheckRow& row) {
   const bool fits = columns(printable(whole)) <= kPageColumns;
   page.line(fits ? whole : head, tone);
   if (!fits) page.paragraph(row.place.text, Tone::Plain, 4);
+  if (row.place.generated) page.paragraph("compiled to: " + *row.place.generated, Tone::Plain, 4);
   page.paragraph(
       row.message + (row.count > 1 ? strf(" Seen {}.", count_of(row.count, "time")) : ""),
       Tone::Plain, 2);

@@ -26,7 +26,13 @@ std::optional<Format> format_of_path(const std::string& path) {
 std::string render(const std::vector<Shown>& reports, Format format, bool colour) {
   if (format == Format::Html) return html_of(reports);
   if (format == Format::Csv) return csv_of(reports);
-  if (format == Format::Perfetto) return perfetto_of(reports);
+  if (format == Format::Perfetto) {
+    std::string text;
+    PerfettoWriter writer([&](std::string_view piece) { text += piece; });
+    for (const Shown& shown : reports) writer.add_report(shown);
+    writer.finish();
+    return text;
+  }
   if (format == Format::Junit) return junit_of(reports);
   Page page(colour);
   for (const std::vector<const Shown*>& group : by_kind(reports)) {

@@ -21,7 +21,6 @@ std::optional<Format> format_of_path(const std::string& path);
 struct Shown {
   std::string label;  ///< Short, and unlike the others shown with it.
   AnyReport report;
-  std::vector<Lanes> runs = {};  ///< A recording's whole timeline, which only Perfetto needs.
 };
 
 /// One report, or several side by side. Throws InputError if the format cannot hold them.

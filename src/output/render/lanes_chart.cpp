@@ -21,7 +21,7 @@ class LaneView {
 
   std::string draw(const Lanes& lanes, const std::string& description) {
     add_lanes(lanes.calls, &LaneCall::thread, "CPU", "thread");
-    add_lanes(lanes.work, &LaneWork::stream, "GPU", "stream");
+    add_lanes(lanes.work, &GpuWork::stream, "GPU", "stream");
     const double height = svg_.axis(axis_, y_ + 2, tick_time);
     return svg_.finish(height, description);
   }
@@ -51,7 +51,7 @@ class LaneView {
     add_bar({waited_us, call.span.end_us}, "cpu", call.name);
   }
 
-  void add(const LaneWork& work) { add_bar(work.span, work.is_copy ? "copy" : "gpu", work.name); }
+  void add(const GpuWork& work) { add_bar(work.span, work.is_copy ? "copy" : "gpu", work.name); }
 
   void add_bar(const Span& span, const char* style, const std::string& name) {
     constexpr double kRoomForLabel = 0.12;

@@ -11,6 +11,7 @@ void map_place(Json& json, const std::string& prefix, Place& place) {
   json.field(prefix + "function", place.function);
   json.field(prefix + "module", place.module);
   json.field(prefix + "text", place.text);
+  json.field(prefix + "generated", place.generated);
 }
 
 }  // namespace
@@ -29,6 +30,7 @@ void map_json(Json& json, CheckConfig& config) {
   json.field("serialize", config.serialize);
   json.field("parameter_sizes", config.parameter_sizes);
   json.field("suppress", config.suppress);
+  json.field_or_default("own_code", config.own_code);
 }
 
 void map_json(Json& json, CheckRow& row) {

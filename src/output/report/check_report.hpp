@@ -25,6 +25,7 @@ struct CheckConfig {
   bool serialize = false;
   bool parameter_sizes = true;
   std::optional<std::string> suppress;
+  std::vector<std::string> own_code;
 };
 
 /// A line of the user's. Without debug information it has only a function and a module.
@@ -34,6 +35,7 @@ struct Place {
   std::string function;
   std::string module;
   std::string text;
+  std::optional<std::string> generated = {};  ///< The line that torch.compile made of it.
 };
 
 /// "camera.py:12", or else "grab() in libcamera.so". Empty for no place.

@@ -1,7 +1,7 @@
 #include "output/report/condition_findings.hpp"
 
-#include "base/format.hpp"
 #include "base/text.hpp"
+#include "core/model/catalogue.hpp"
 #include "core/platform/remedies.hpp"
 
 namespace jx {
@@ -30,33 +30,27 @@ void add_condition_findings(const Machine& machine, std::vector<Finding>& findin
   if (!machine.conditions) return;
   const Conditions& conditions = *machine.conditions;
   const Board& board = machine.board;
-  const auto warn = [&](const char* id, const std::string& message, const std::string& advice) {
-    findings.push_back({id, Severity::Warning, Basis::Measured, message, advice});
-  };
   const auto causes = conditions.throttled_by.value_or(std::vector<std::string>{});
   if (const std::vector<std::string> moved = moved_clocks(conditions); !moved.empty()) {
     // Locking cannot help a clock that heat is holding down.
-    warn("clocks-moved",
-         strf("Clocks moved during the run, so its timings mix speeds: {}.", join_prose(moved)),
-         causes.empty() ? how_to_lock_clocks(board) : "");
+    findings.push_back(
+        word_finding({FindingId::ClocksMoved}, fact("clocks", join_prose(moved)),
+                     fact("remedy", causes.empty() ? how_to_lock_clocks(board) : "")));
   }
   const auto& heat = conditions.temperature;
   if (!causes.empty()) {
-    warn("throttled",
-         strf("The machine was throttled during the run, by {}{}.", join_prose(causes),
-              heat ? strf(", at up to {} C", heat->high_celsius) : ""),
-         how_to_cool(board));
+    findings.push_back(
+        word_finding({FindingId::Throttled}, fact("causes", join_prose(causes)),
+                     fact("heat", heat ? strf(", at up to {} C", heat->high_celsius) : ""),
+                     fact("remedy", how_to_cool(board))));
   } else if (heat && heat->high_celsius - heat->low_celsius >= kSteadyTemperatureCelsius) {
-    warn("temperature-moved",
-         strf("The temperature moved between {} and {} C during the run.", heat->low_celsius,
-              heat->high_celsius),
-         "A longer one may be throttled. For figures that last, warm it up first and run again.");
+    findings.push_back(word_finding({FindingId::TemperatureMoved}, fact("low", heat->low_celsius),
+                                    fact("high", heat->high_celsius)));
   }
   if (conditions.over_current_events > 0U) {
-    warn("over-current",
-         strf("The board slowed itself {} during the run, because it drew too much current.",
-              count_of(*conditions.over_current_events, "time")),
-         kHowToAvoidOverCurrent);
+    findings.push_back(word_finding(
+        {FindingId::OverCurrent}, fact("times", count_of(*conditions.over_current_events, "time")),
+        fact("remedy", kHowToAvoidOverCurrent)));
   }
 }
 

@@ -8,6 +8,7 @@ void map_json(Json& json, TraceConfig& config) {
   json.field("skip_us", config.skip_us);
   json.field("runs", config.runs);
   json.field("inject", config.injection);
+  json.field_or_default("own_code", config.own_code);
 }
 
 void map_json(Json& json, LineRun& run) {
@@ -77,6 +78,7 @@ void map_json(Json& json, RunTotals& run) {
 void map_json(Json& json, TraceReport& report) {
   map_json(json, static_cast<Report<TraceConfig, LineTotals>&>(report));
   json.field("runs", report.runs);
+  json.field_or_default("rows_by_direction", report.rows_by_direction);
 }
 
 }  // namespace jx

@@ -24,10 +24,12 @@ struct TraceConfig {
   double skip_us = 0;
   int runs = 1;
   Injection injection = Injection::Auto;
+  std::vector<std::string> own_code;
 };
 
 struct TraceReport : Report<TraceConfig, LineTotals> {
   std::vector<RunTotals> runs;
+  bool rows_by_direction = false;  ///< The earliest reports have one row for each line.
 };
 
 void map_json(Json& json, TraceConfig& config);

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "commands/check/check_outcome.hpp"
-#include "commands/trace/recording_file.hpp"
-#include "core/model/record_encoding.hpp"
+#include "commands/check/suppressions.hpp"
 #include "support/expect.hpp"
+#include "support/fake_process.hpp"
 
 namespace jx {
 namespace {
@@ -35,12 +35,18 @@ class CheckOutcome : public testing::Test {
   }
 
   CheckReport report(const std::string& suppressions = "") {
-    run.processes = {process};
-    return report_on_check({}, run, "", read_suppressions(suppressions));
+    RecordingReader recording;
+    recording.check_setup.emplace();
+    for (const Suppression& rule : read_suppressions(suppressions))
+      recording.check_setup->suppressed.push_back({rule.text, 0});
+    recording.runs = {run};
+    recording.runs[0].processes = {process};
+    recording.is_whole = true;
+    return report_on_check(recording);
   }
 
-  ProcessRecording process;
-  RunRecording run;
+  RecordedProcess process;
+  RecordedRun run;
 };
 
 TEST_F(CheckOutcome, AHazardNamesItsBufferItsKernelAndAllThreeLines) {
@@ -48,8 +54,8 @@ TEST_F(CheckOutcome, AHazardNamesItsBufferItsKernelAndAllThreeLines) {
   const CheckRow row = report().results.at(0);
   EXPECT_EQ(row.id, "host-read-in-flight src/camera.py:12 src/camera.py:10");
   EXPECT_TRUE(contains(row.message,
-                       "reads a mapped buffer (6.0 MiB, allocated at src/camera.py:5) that kernel "
-                       "YUVToRGB, launched at src/camera.py:10, may still write."));
+                       "reads a mapped buffer (6.0 MiB, allocated at src/camera.py:5) while kernel "
+                       "YUVToRGB, launched at src/camera.py:10, may still write it."));
   EXPECT_TRUE(contains(row.advice, "torch.cuda.Event"));
 }
 
@@ -108,7 +114,8 @@ TEST_F(CheckOutcome, EveryKindIsWordedWithOrWithoutAnEarlierCall) {
 TEST_F(CheckOutcome, ASuppressionMatchesEitherLineAsPeopleWriteIt) {
   see(HazardKind::HostReadInFlight, Doubt::None, 12);
   for (const std::string& rule : std::vector<std::string>{
-           "camera.py:12", "./src/camera.py:10", "/opt/app/src/camera.py:12", "camera.py",
+           "camera.py:12", "./src/camera.py:10", "/opt/app/src/camera.py:12",
+           "/home/alice/src/camera.py:12", "camera.py",
            "Host_Read-In-Flight camera.py:12  # the preview may tear",
            "\xef\xbb\xbf# known\r\n\r\n  camera.py:12\r\n",
            "possible host-read-in-flight   src/camera.py:12   b = {1: 2}", "main"}) {
@@ -133,19 +140,27 @@ TEST(Suppressions, BadLinesAreRefusedByNumber) {
                  "not a text file");
 }
 
-TEST(CheckRecords, ALaterOneReplacesAnEarlierAndNoneMayNameWhatIsUnknown) {
-  std::string records;
+TEST(CheckRecords, ALaterOneReplacesAnEarlierAndWhatIsUnknownIsNeverClean) {
+  RecordingReader recording;
+  feed(encode_record(Tag::Setup, Text{to_json(CheckReport()).dump_line()}) +
+           encode_record(Tag::Run, RecordedRun{}) + encode_record(Tag::Note, Note{}) +
+           encode_record(Tag::Count, Count{Counted::Kernels, 1}) +
+           encode_record(Tag::Finish, Text{}),
+       recording);
+  EXPECT_EQ(exit_for(report_on_check(recording)), Exit::Ok);
+  feed(encode_record(Tag::Sighting, HazardSighting{static_cast<HazardKind>(99)}), recording);
+  EXPECT_EQ(exit_for(report_on_check(recording)), Exit::NoVerdict);
+
   HazardSighting sighting;
   for (sighting.count = 1; sighting.count <= 2; ++sighting.count) {
-    append_record(records, Tag::Sighting, sighting);
-    append_record(records, Tag::Count, Count{Counted::Kernels, sighting.count});
+    feed(encode_record(Tag::Sighting, sighting) +
+             encode_record(Tag::Count, Count{Counted::Kernels, sighting.count}),
+         recording);
   }
-  const ProcessRecording process = decode_process(records);
-  EXPECT_EQ(process.sightings.at(0).count, 2U);
-  EXPECT_EQ(process.counts[static_cast<std::size_t>(Counted::Kernels)], 2U);
+  EXPECT_EQ(report_on_check(recording).results.at(0).count, 2U);
+  EXPECT_EQ(report_on_check(recording).watched.kernels, 2U);
   sighting.others = {{1, 0, true}};
-  append_record(records, Tag::Sighting, sighting);
-  EXPECT_REFUSED(decode_process(records), "unknown");
+  EXPECT_REFUSED(feed(encode_record(Tag::Sighting, sighting), recording), "unknown");
 }
 
 }  // namespace

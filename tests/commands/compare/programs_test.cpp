@@ -12,11 +12,10 @@ using Frame = std::function<void(FakeProcess&)>;
 
 /// Line 1 reads `mask = mask.cpu()`, and any other `other_N()`. `shift` lines come before them all.
 TraceReport traced(const Frame& frame, int runs = 1, int frames = 30, std::uint32_t shift = 0) {
-  Recording recording;
-  recording.setup.config.runs = runs;
+  std::string recording;
   for (int run = 0; run < runs; ++run) {
     FakeProcess program;
-    for (Site& site : program.process.sites) {
+    for (Site& site : program.sites) {
       site.text =
           site.line == 1 ? "mask = mask.cpu()" : "other_" + std::to_string(site.line) + "()";
       site.line += shift;
@@ -26,9 +25,10 @@ TraceReport traced(const Frame& frame, int runs = 1, int frames = 30, std::uint3
       program.launch("jitter", static_cast<std::uint64_t>(jitter_us));
       frame(program);
     }
-    recording.runs.push_back(program.recording().runs[0]);
+    program.setup.config.runs = runs;
+    recording += program.recording_of(program.records());
   }
-  return report_on(recording);
+  return FakeProcess::report_on(recording);
 }
 
 Frame network_then_mask(std::uint64_t network_us, std::uint64_t bytes = 2 * kMiB,

@@ -1,24 +1,16 @@
 #include <algorithm>
 
-#include "base/random.hpp"
 #include "base/text.hpp"
 #include "commands/bench/like_trace.hpp"
 #include "core/model/target.hpp"
 #include "output/render/report_text.hpp"
 #include "support/expect.hpp"
 #include "support/fake_process.hpp"
-#include "support/slow_build.hpp"
 
 namespace jx {
 namespace {
 
 constexpr std::uint64_t kOtherStream = 0x1000;
-
-std::string ids(const TraceReport& report) {
-  std::vector<std::string> found;
-  for (const Finding& finding : report.findings) found.push_back(finding.id);
-  return join(found, " ");
-}
 
 void add_frames(FakeProcess& program, int count) {
   for (int i = 0; i < count; ++i) {
@@ -41,14 +33,14 @@ TEST(TraceAnalysis, SplitsTheLineAndLeavesOutWhatMerelyRanBesideIt) {
   ASSERT_EQ(line.split.waited_for.size(), 2U);
   EXPECT_EQ(line.split.waited_for[0].name, "conv");
   EXPECT_NEAR(report.runs[0].loop.value().period_us, 4115, 1e-3);
-  EXPECT_EQ(ids(report), "wait-billed-to-copy");
+  EXPECT_EQ(finding_ids_of(report), "wait-billed-to-copy");
   EXPECT_EQ(exit_for(report), Exit::Ok);
 }
 
 TEST(TraceAnalysis, CallsThatOverlapMakeNoFrameOfNegativeLength) {
   FakeProcess program;
   add_frames(program, 4);
-  for (ApiCall& call : program.process.calls) {
+  for (Call& call : program.calls) {
     if (call.site == 1 && call.correlation < 4) call.length_ns = 1000000000;
   }
   EXPECT_GE(program.report().runs[0].loop.value().period_us, 0);
@@ -68,7 +60,7 @@ TEST(TraceAnalysis, ALoadDoesNotOutrankTheLoopWhereverItComes) {
   ASSERT_EQ(report.results.size(), 3U);
   EXPECT_EQ(report.results[0].id, "app.py:1");
   EXPECT_EQ(report.results[1].calls + report.results[2].calls, 0U);
-  EXPECT_EQ(ids(report), "wait-billed-to-copy");
+  EXPECT_EQ(finding_ids_of(report), "wait-billed-to-copy");
 }
 
 TEST(TraceAnalysis, ALineThatLogsNowAndThenDoesNotSetTheFrame) {
@@ -119,11 +111,11 @@ TEST(TraceAnalysis, AHelperThreadsWorkInOurOwnStreamIsOurs) {
     for (int step = 0; step < 20; ++step) {
       program.launch("forward", 100);
       program.launch("backward", 5000, helpers_stream);
-      program.process.calls.back().thread = 2;
+      program.calls.back().thread = 2;
       program.sync(1, helpers_stream);
-      program.process.calls.back().kind = ApiKind::SyncDevice;
+      program.calls.back().kind = CallKind::SyncDevice;
     }
-    return ids(program.report());
+    return finding_ids_of(program.report());
   };
   EXPECT_EQ(findings(kLegacyStream), "");
   EXPECT_EQ(findings(kOtherStream), "device-wide-sync");
@@ -132,11 +124,10 @@ TEST(TraceAnalysis, AHelperThreadsWorkInOurOwnStreamIsOurs) {
 TEST(TraceAnalysis, AStoppedRunThatLostSecondsIsNotComplete) {
   FakeProcess program;
   add_frames(program, 400);
-  program.process.ended = false;
-  program.process.work.resize(60);
-  Recording recording = program.recording();
-  recording.runs[0].stopped = true;
-  EXPECT_FALSE(report_on(recording).complete);
+  program.ended = false;
+  program.work.resize(60);
+  program.run.stopped = true;
+  EXPECT_FALSE(program.report().complete);
 }
 
 TEST(TraceAnalysis, SlowFirstFramesAreStartUp) {
@@ -164,7 +155,7 @@ TEST(TraceAnalysis, ANanoIsNeverToldToReadPinnedMemory) {
   EXPECT_TRUE(
       contains(pageable.report(traits_of(Target::Orin)).findings.at(0).advice, "pin_memory"));
   const FakeProcess pinned = downloads_to(MemoryKind::Pinned);
-  EXPECT_EQ(ids(pinned.report(traits_of(Target::Xavier))), "");
+  EXPECT_EQ(finding_ids_of(pinned.report(traits_of(Target::Xavier))), "");
   for (const Target board : {Target::Nano, Target::Tx2}) {
     const Finding real_copy = pageable.report(traits_of(board)).findings.at(0);
     EXPECT_EQ(real_copy.id, "pageable-copy");
@@ -189,9 +180,9 @@ TEST(TraceAnalysis, WithNoCopyThereIsNoCeiling) {
 TEST(TraceAnalysis, LostRecordsAreCountedAndSilenceTheAdvice) {
   FakeProcess program;
   add_frames(program, 20);
-  std::vector<Work>& work = program.process.work;
+  std::vector<Work>& work = program.work;
   work.erase(work.begin() + 9, work.begin() + 39);
-  EXPECT_EQ(ids(program.report()), "records-lost");
+  EXPECT_EQ(finding_ids_of(program.report()), "records-lost");
   EXPECT_EQ(program.report().runs[0].lost_records, 20U);
   EXPECT_EQ(exit_for(program.report()), Exit::NoVerdict);
   work.clear();
@@ -202,24 +193,30 @@ TEST(TraceAnalysis, TheOrderOfRecordsDoesNotMatter) {
   FakeProcess program;
   add_frames(program, 20);
   const std::string in_order = to_json(program.report()).dump();
-  std::reverse(program.process.work.begin(), program.process.work.end());
-  std::rotate(program.process.calls.begin(), program.process.calls.begin() + 17,
-              program.process.calls.end());
-  EXPECT_EQ(to_json(program.report()).dump(), in_order);
+  std::reverse(program.work.begin(), program.work.end());
+  std::rotate(program.calls.begin(), program.calls.begin() + 17, program.calls.end());
+  const std::string batches = encode_record(Tag::Calls, batch_of(program.calls)) +
+                              encode_record(Tag::Works, batch_of(program.work)) +
+                              encode_record(Tag::Note, Note{NoteKind::Ended});
+  program.calls.clear();
+  program.work.clear();
+  program.ended = false;
+  EXPECT_EQ(
+      to_json(FakeProcess::report_on(program.recording_of(program.records() + batches))).dump(),
+      in_order);
 }
 
 TEST(TraceAnalysis, OurOwnSignalIsNoFailureAndTheProgramsIs) {
   FakeProcess program;
   add_frames(program, 20);
-  program.process.ended = false;
-  Recording recording = program.recording();
-  recording.runs[0].signal = 9;
-  EXPECT_EQ(exit_for(report_on(recording)), Exit::RunFailed);
-  EXPECT_EQ(ids(report_on(recording)), "program-failed incomplete wait-billed-to-copy");
-  recording.runs[0].stopped = true;
-  EXPECT_EQ(exit_for(report_on(recording)), Exit::Ok);
-  recording.setup.config.skip_us = 1e9;
-  EXPECT_EQ(ids(report_on(recording)), "nothing-recorded");
+  program.ended = false;
+  program.run.signal = 9;
+  EXPECT_EQ(exit_for(program.report()), Exit::RunFailed);
+  EXPECT_EQ(finding_ids_of(program.report()), "program-failed incomplete wait-billed-to-copy");
+  program.run.stopped = true;
+  EXPECT_EQ(exit_for(program.report()), Exit::Ok);
+  program.setup.config.skip_us = 1e9;
+  EXPECT_EQ(finding_ids_of(program.report()), "nothing-recorded");
 }
 
 TEST(TraceAnalysis, BenchIsGivenTheLoopsSizeTimeAndRate) {
@@ -235,47 +232,104 @@ TEST(TraceAnalysis, BenchIsGivenTheLoopsSizeTimeAndRate) {
   EXPECT_EQ(config.fps, 25);
 }
 
-TEST(RecordingFile, NoPrefixBlamesTheCopyForTheWait) {
+TEST(TraceAnalysis, ALineThatUploadsAndDownloadsHasARowForEach) {
   FakeProcess program;
-  add_frames(program, 30);
-  const std::string file = encode_recording(program.recording());
-  EXPECT_EQ(encode_recording(decode_recording(file)), file);
-  int analysed = 0;
-  for (std::size_t length = file.find("conv"); length < file.size(); length += 3) {
-    const TraceReport report = report_on(decode_recording(file.substr(0, length)));
-    EXPECT_FALSE(report.complete);
-    for (const LineTotals& line : report.results) {
-      ASSERT_NEAR(line.split.ceiling_us(), 110.0 * static_cast<double>(line.calls), 1e-3) << length;
-      ++analysed;
-    }
+  program.upload(2, kMiB, 50);
+  for (int i = 0; i < 21; ++i) {
+    program.upload(1, 8 * kMiB, 400);
+    program.launch("conv", 3000);
+    program.download(1, kMiB, 50);
+    program.download(2, 4, 2);
   }
-  EXPECT_GT(analysed, 500);
+  const TraceReport report = program.report();
+  std::vector<std::string> rows;
+  for (const LineTotals& row : report.results) {
+    rows.push_back(row.id + " " + name_of(row.direction.value()) + " " +
+                   std::to_string(row.bytes / row.calls));
+  }
+  EXPECT_EQ(join(rows, ", "),
+            "app.py:1 to_host 1048576, app.py:1 (upload) to_device 8388608, app.py:2 to_host 4");
+  EXPECT_EQ(report.results[2].startup_calls, 1U);
+  EXPECT_EQ(report.runs[0].loop.value().marker, "app.py:1");
 }
 
-TEST(RecordingFile, DamageGivesAReportOrAnInputError) {
-  FakeProcess program;
-  add_frames(program, 12);
-  const std::string file = encode_recording(program.recording());
-  Random random(1);
-  int refused = 0;
-  const int trials = is_slow_build() ? 800 : 3000;
-  for (int trial = 0; trial < trials; ++trial) {
-    std::string damaged = file;
-    for (int i = 0; i < 2; ++i) {
-      damaged[file.size() - 1 - random.next() % (file.size() - file.find("conv"))] =
-          static_cast<char>(random.next() % (trial % 2 == 0 ? 16 : 256));
+TEST(TraceAnalysis, TwoKernelsWithOneShortNameAreNotOneThatSlowsDown) {
+  const auto findings = [](const char* second) {
+    FakeProcess program;
+    for (int i = 0; i < 180; ++i) {
+      if (i >= 150) program.pause(15000);
+      program.launch(i < 150 ? "_Z5layerILi1EEvv" : second, i < 150 ? 1000 : 2500);
+      program.sync(1);
     }
-    std::optional<Recording> recording;
-    try {
-      recording = decode_recording(damaged);
-    } catch (const InputError&) {
-      ++refused;
-      continue;
+    EXPECT_EQ(program.report().results.at(0).split.waited_for.at(0).name, "layer");
+    return finding_ids_of(program.report());
+  };
+  EXPECT_EQ(findings("_Z5layerILi1EEvv"), "slower-after-idle");
+  EXPECT_EQ(findings("_Z5layerILi2EEvv"), "");
+}
+
+TEST(TraceAnalysis, APrefetchIsTransferAndAHostFunctionIsWait) {
+  for (const CallKind kind : {CallKind::Prefetch, CallKind::HostFunction}) {
+    FakeProcess program;
+    for (int i = 0; i < 21; ++i) {
+      program.launch("conv", 3000);
+      program.call(kind, "untimed", 0, 5);
+      program.occupy(700);
+      program.sync(1);
     }
-    ASSERT_FALSE(render_text(Json::parse(to_json(report_on(*recording)).dump()), false).empty());
+    const Split each = per_call(program.report().results.at(0).split, 20);
+    EXPECT_NEAR(each.wait_us, kind == CallKind::Prefetch ? 2995 : 3705, 1e-3);
+    EXPECT_NEAR(each.transfer_us, kind == CallKind::Prefetch ? 710 : 0, 1e-3);
   }
-  EXPECT_GT(refused, 100);
-  EXPECT_LT(refused, trials - trials / 30);
+}
+
+TEST(TraceAnalysis, AFreeIsNotBilledForAHostFunctionThatNobodyWaitedFor) {
+  FakeProcess program;
+  program.call(CallKind::HostFunction, "cuLaunchHostFunc", 0, 5);
+  program.pause(10000);
+  for (int i = 0; i < 20; ++i) {
+    program.pause(2000);
+    program.call(CallKind::Free, "cuMemFreeHost", 1, 1400);
+  }
+  EXPECT_EQ(program.report().results.at(0).calls, 19U);
+  EXPECT_EQ(program.report().results.at(0).split.wait_us, 0);
+}
+
+TEST(TraceAnalysis, ACallThatMayBlockWaitedOnlyIfTheWorkAheadEndedInIt) {
+  for (const CallKind kind : {CallKind::Interop, CallKind::Attach, CallKind::ExternalWait,
+                              CallKind::ExternalSignal, CallKind::Free}) {
+    for (const bool waits : {true, false}) {
+      FakeProcess program;
+      for (int i = 0; i < 21; ++i) {
+        program.launch("conv", 3000);
+        program.call(kind, "mayBlock", 1, 300, waits).flags = call_flag::kMayBlock;
+        program.sync(2);
+      }
+      const TraceReport report = program.report();
+      const LineTotals& row = report.results.at(waits ? 0 : 1);
+      EXPECT_EQ(row.id, "app.py:1");
+      EXPECT_NEAR(row.split.wait_us / static_cast<double>(row.calls), waits ? 3000 : 0, 1e-3);
+    }
+  }
+}
+
+TEST(TraceAnalysis, OnlyAKernelsFirstLaunchCanWaitToLoadIt) {
+  FakeProcess program;
+  for (int i = 0; i < 2; ++i) {
+    program.launch("long", 5000, kOtherStream);
+    program.pause(5100);
+    program.launch("fresh", 10);
+    Call& launch = program.calls.back();
+    launch.site = 1 + i;
+    launch.start_ns -= 5000000;
+    launch.length_ns += 5000000;
+    program.sync(3);
+  }
+  const TraceReport report = program.report();
+  ASSERT_EQ(report.results.size(), 2U);
+  EXPECT_EQ(report.results[0].id, "app.py:1");
+  EXPECT_NEAR(report.results[0].split.wait_us, 4900, 1e-3);
+  EXPECT_EQ(report.results[0].split.waited_for.at(0).name, "long");
 }
 
 }  // namespace

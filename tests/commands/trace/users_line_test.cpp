@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "commands/trace/preflight.hpp"
 #include "commands/trace/privacy.hpp"
-#include "commands/trace/source_lookup.hpp"
+#include "core/model/symbols.hpp"
 #include "support/expect.hpp"
 
 namespace jx {
@@ -23,10 +23,14 @@ __attribute__((noinline)) NativeFrame frame_of_caller() {
 }
 
 Site resolved(const Site& site) {
-  std::vector<ProcessRecording> processes(1);
-  processes[0].sites.push_back(site);
-  resolve_sites(processes);
-  return processes[0].sites.back();
+  return SiteResolver().resolve(site);
+}
+
+Site in_python(const std::vector<PythonFrame>& frames, const std::string& module = "/no/python") {
+  Site site;
+  site.python_frames = frames;
+  site.frames = {{module, 1, ""}};
+  return site;
 }
 
 Site resolved_under_cuda(std::vector<NativeFrame> frames) {
@@ -52,8 +56,21 @@ TEST(UsersLine, APluginWithNoDebugInformationIsNamedByItsFunction) {
                                          {"/no/libgstmyfilter.so", 3, "_ZN6Filter7processEi"},
                                          {"/usr/lib/libgstbase-1.0.so.0", 1, ""},
                                          frame_of_caller()});
-  EXPECT_EQ(site.function + " in " + site.module, "Filter::process in libgstmyfilter.so");
+  EXPECT_EQ(short_name(site.function) + " in " + site.module,
+            "Filter::process in libgstmyfilter.so");
   EXPECT_EQ(site.file, "");
+}
+
+TEST(UsersLine, AComponentInRossContainerIsTheUsersAndAnOptionNamesOthers) {
+  Site site;
+  site.frames = {{"/usr/lib/libcuda.so.1", 1, ""},
+                 {"/usr/lib/libjetson-inference.so", 1, "detect"},
+                 {"/opt/ros/humble/lib/librclcpp.so", 1, "publish"},
+                 {"/opt/ros/humble/lib/libdetector_node.so", 1, "on_image"},
+                 {"/opt/ros/humble/lib/librclcpp.so", 2, "spin"},
+                 {"/opt/ros/humble/lib/rclcpp_components/component_container", 1, "main"}};
+  EXPECT_EQ(resolved(site).function, "on_image");
+  EXPECT_EQ(SiteResolver({"jetson-inference"}).resolve(site).function, "detect");
 }
 
 TEST(UsersLine, AStrippedProgramsCallersAreKeptApart) {
@@ -64,9 +81,27 @@ TEST(UsersLine, AStrippedProgramsCallersAreKeptApart) {
 TEST(UsersLine, APythonLineGetsItsTextAndItsPackage) {
   const TempFolder folder;
   const std::string file = folder.write("/app.py", "\xef\xbb\xbfx = y.cpu()\r\n");
-  const Site site = resolved(
-      {true, file, 1, "", "", "", "", {{"/v/lib/site-packages/torch/lib/libc10_cuda.so", 1, ""}}});
+  const Site site =
+      resolved(in_python({{file, 1, "main"}}, "/v/lib/site-packages/torch/lib/libc10_cuda.so"));
   EXPECT_EQ(site.file + " " + site.text + " " + site.library, "app.py x = y.cpu() torch");
+}
+
+TEST(UsersLine, ACompiledFunctionIsBilledToItsCallerAndAGraphBreakToItsOwnLine) {
+  const TempFolder folder;
+  const std::string generated =
+      folder.write("/cache/ab/c.py", "def call(args):\n  u0 = buf3.item()");
+  const std::string torch = "/v/site-packages/torch/";
+  const PythonFrame wrapper{torch + "_dynamo/eval_frame.py", 1, "compile_wrapper"};
+  const Site site = resolved(in_python({{generated, 2, "call"},
+                                        {torch + "_inductor/output_code.py", 1, "__call__"},
+                                        wrapper,
+                                        {"/app.py", 7, "count"},
+                                        wrapper,
+                                        {"/app.py", 16, "<module>"}}));
+  EXPECT_EQ(std::to_string(site.line) + " " + site.generated, "16 u0 = buf3.item()");
+  EXPECT_EQ(
+      resolved(in_python({{"/app.py", 9, "count"}, wrapper, {"/app.py", 16, "<module>"}})).line,
+      9U);
 }
 
 TEST(ShortName, KeepsWhatTellsKernelsApart) {
@@ -88,7 +123,7 @@ TEST(Privacy, AReportNamesNoUserAndNoAddress) {
   for (const auto& word : cases) EXPECT_EQ(anonymous_command({word.first}).at(0), word.second);
   const TempFolder folder;
   const std::string file = folder.write("/app.py", "torch.load('/home/alice/m.pt').cuda()");
-  EXPECT_EQ(resolved({true, file, 1, "", "", "", "", {}}).text, "torch.load('~/m.pt').cuda()");
+  EXPECT_EQ(resolved(in_python({{file, 1, "main"}})).text, "torch.load('~/m.pt').cuda()");
 }
 
 TEST(Preflight, FromCuda13TheProfilingNodesStandInForRoot) {

@@ -1,4 +1,4 @@
-#include "core/graph/rules.hpp"
+#include "core/graph/run_graph.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,34 +7,40 @@
 namespace jx {
 namespace {
 
-constexpr Id kStream = 1;
+constexpr Id kStream = 4;
 constexpr Id kBuffer = 1;
 
-Record launch(Id site) {
-  return {Call::Launch, site, 0, kStream, 0, 0, {{kBuffer, 16, 4, true}}};
+Call using_bytes(CallKind kind, std::uint32_t site, const Access& access) {
+  Call call{kind, site, 1, kStream};
+  call.accesses = {access};
+  return call;
+}
+
+Call launch(std::uint32_t site) {
+  return using_bytes(CallKind::Launch, site, {kBuffer, 16, 4, true});
 }
 
 TEST(Rules, AHoldIsGainedAtTheLaunchAndReleasedAtTheSync) {
-  Rules rules(traits_of(Target::Discrete));
-  const Effects launched = rules.apply(launch(7));
+  RunGraph graph(traits_of(Target::Discrete));
+  const Effects launched = graph.add(launch(7));
   ASSERT_EQ(launched.gained.size(), 2U);
   EXPECT_EQ(launched.gained[0].access.offset, 16U);
   const auto reads = [&](std::uint64_t offset) {
-    return rules.apply({Call::HostAccess, 8, 0, 0, 0, 0, {{kBuffer, offset, 4}}}).hazards.size();
+    return graph.add(using_bytes(CallKind::HostAccess, 8, {kBuffer, offset, 4})).hazards.size();
   };
   EXPECT_EQ(reads(12), 0U);
   EXPECT_EQ(reads(13), 1U);
   EXPECT_EQ(reads(20), 0U);
-  EXPECT_TRUE(rules.apply({Call::SyncStream, 9, 0, kStream + 1}).released.empty());
-  EXPECT_EQ(rules.apply({Call::SyncStream, 9, 0, kStream}).released.size(), 2U);
+  EXPECT_TRUE(graph.add({CallKind::SyncStream, 9, 0, kStream + 4}).released.empty());
+  EXPECT_EQ(graph.add({CallKind::SyncStream, 9, 0, kStream}).released.size(), 2U);
   EXPECT_EQ(reads(16), 0U);
 }
 
 TEST(Rules, ALoopThatNeverWaitsHoldsNoMoreThanOnePass) {
-  Rules rules(traits_of(Target::Nano));
-  for (Id i = 0; i < 10000; ++i) rules.apply(launch(1 + i % 3));
-  EXPECT_EQ(rules.holds().on(kBuffer).size(), 3U);
-  EXPECT_EQ(rules.holds().running_kernels().size(), 3U);
+  RunGraph graph(traits_of(Target::Nano));
+  for (std::uint32_t i = 0; i < 10000; ++i) graph.add(launch(1 + i % 3));
+  EXPECT_EQ(graph.rules().holds().on(kBuffer).size(), 3U);
+  EXPECT_EQ(graph.rules().holds().running_kernels().size(), 3U);
 }
 
 TEST(Rules, WhichCopiesBlock) {

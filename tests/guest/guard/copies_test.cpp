@@ -24,13 +24,13 @@ TEST_F(Copies, AnEarlyReadIsFoundWithBothLinesAndGoesThrough) {
 
 TEST_F(Copies, OnlyAWaitThatCoversItReleasesIt) {
   const Buffer mask = pinned(1);
-  order(Call::RecordEvent, kStream, 0x100);
+  order(CallKind::RecordEvent, kStream, 0x100);
   download(mask, 0, 1);
-  order(Call::SyncEvent, 0, 0x100);
+  order(CallKind::SyncEvent, 0, 0x100);
   sync(kOtherStream);
   EXPECT_FALSE(is_readable(mask.address()));
-  order(Call::RecordEvent, kStream, 0x100);
-  order(Call::WaitEvent, kOtherStream, 0x100);
+  order(CallKind::RecordEvent, kStream, 0x100);
+  order(CallKind::WaitEvent, kOtherStream, 0x100);
   sync(kOtherStream);
   EXPECT_TRUE(is_readable(mask.address()));
 }
@@ -124,7 +124,7 @@ TEST_F(Copies, TheEdgePagesOfRegisteredMemoryAreLeftAlone) {
 
 TEST_F(Copies, ASweepCountsOnceForEachHold) {
   const Buffer mask = pinned(64);
-  const Origin origin{next_line(), kContext, kStream};
+  const Call origin{CallKind::Launch, next_line(), kContext, kStream};
   const Operations copy = {{Operation::Kind::Copy, 0, {}, {}, {mask.address(), mask.ints * 4}}};
   next_line();
   for (int frame = 0; frame < 3; ++frame) {
@@ -160,8 +160,8 @@ TEST_F(Copies, OrderingThatWeDoNotFollowLeavesDoubtAboutWhatItCouldOrder) {
     watcher.allocate(buffer);
     watcher.judge().note_unseen_ordering(host_too);
     for (const Id stream : {kStream, kOtherStream}) {
-      watcher.know_stream({0, kContext, stream}, StreamKind::NonBlocking);
-      watcher.enqueue({1, kContext, stream},
+      watcher.order({CallKind::CreateStream, 0, kContext, stream, 0, call_flag::kNonBlocking});
+      watcher.enqueue({CallKind::Copy, 1, kContext, stream},
                       {{Operation::Kind::Copy, 0, {}, {}, {mask.address(), 4}}}, {});
     }
     const Touch read{&buffer, buffer.range, false, 2};
@@ -185,7 +185,7 @@ TEST_F(Copies, AHostFunctionWaitsForWhatCameBeforeAndHoldsBackWhatComesAfter) {
   const Buffer mask = pinned(1);
   download(mask, 0, 1);
   const Id number = with_watcher([](Watcher& w) {
-    return w.add_host_function({0, kContext, kStream});
+    return w.add_host_function({CallKind::HostFunction, 0, kContext, kStream});
   });
   download(mask, 0, 1);
   with_watcher([&](Watcher& watcher) { watcher.begin_host_function(number); });
@@ -199,7 +199,7 @@ TEST_F(Copies, AHostFunctionWaitsForWhatCameBeforeAndHoldsBackWhatComesAfter) {
 TEST_F(Copies, AHostFunctionThatHasNotStartedMayBeAGate) {
   const Buffer staging = pinned(1);
   const Id gate = with_watcher([](Watcher& w) {
-    return w.add_host_function({0, kContext, kStream});
+    return w.add_host_function({CallKind::HostFunction, 0, kContext, kStream});
   });
   upload(staging, 0, 1);
   staging.cpu[0] = 1;
@@ -222,7 +222,7 @@ TEST_F(Copies, TwoStreamsClashExactlyWhereTheirRowsShareAByte) {
       enqueue({Operation::Kind::Copy, 0, {}, {}, rows}, stream);
     }
     ASSERT_EQ(found().size() > before, std::count(users.begin(), users.end(), 2) > 0) << round;
-    order(Call::SyncDevice, 0);
+    order(CallKind::SyncDevice, 0);
   }
 }
 

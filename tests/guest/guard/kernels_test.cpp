@@ -80,10 +80,10 @@ TEST_F(Kernels, ASlotIsCertainOnlyIfItsOwnKernelIsUnfinished) {
     if (action == 0) {
       launch(slots);
       launched.push_back(slot);
-      order(Call::RecordEvent, kStream, 0x100 + launched.size());
+      order(CallKind::RecordEvent, kStream, 0x100 + launched.size());
     } else if (action <= 2) {
       run_up_to(some);
-      if (action == 2) order(Call::SyncEvent, 0, 0x100 + (waited = some));
+      if (action == 2) order(CallKind::SyncEvent, 0, 0x100 + (waited = some));
     } else {
       const std::uint32_t touch = next_line();
       const auto unfinished = launched.begin() + static_cast<std::ptrdiff_t>(waited);
@@ -102,10 +102,12 @@ TEST_F(Kernels, ASlotIsCertainOnlyIfItsOwnKernelIsUnfinished) {
 }
 
 TEST_F(Kernels, AnArraysHandleInAStructureIsCertainOnceTheKernelFaults) {
-  allocate({{0x70000, 0x70001}, MemoryKind::Array, {0, kContext}});
+  allocate({{0x70000, 0x70001}, MemoryKind::Array, 0, kContext});
   enqueue({Operation::Kind::Kernel, 0, {{0x70000, false}}});
   EXPECT_EQ(found(), Words{"possible array-handle-as-pointer"});
-  with_watcher([](Watcher& watcher) { watcher.report_gpu_fault({1, kContext}, 0, 700, false); });
+  with_watcher([](Watcher& watcher) {
+    watcher.report_gpu_fault({CallKind::SyncDevice, 1, kContext, 0, 0, 0, 1, 0, 0, 700}, false);
+  });
   EXPECT_EQ(found(), (Words{"certain array-handle-as-pointer", "certain late-error"}));
 }
 

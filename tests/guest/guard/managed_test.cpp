@@ -14,9 +14,7 @@ using Managed = Watched;
 TEST_F(Managed, AnyKernelShutsTheCpuOutUnlessItIsAttachedToTheHost) {
   const Buffer global = pinned(1, MemoryKind::Managed);
   const Buffer hosts = pinned(1, MemoryKind::Managed);
-  with_watcher([&](Watcher& w) {
-    w.attach({1, kContext, kStream}, 0, hosts.address(), Attachment::Host);
-  });
+  attach(hosts, Attachment::Host);
   sync();
   launch({});
   hosts.cpu[0] = 1;
@@ -33,9 +31,7 @@ TEST_F(Managed, AnyKernelShutsTheCpuOutUnlessItIsAttachedToTheHost) {
 
 TEST_F(Managed, OnlyTheStreamThatItIsAttachedToMayUseIt) {
   const Buffer image = pinned(1, MemoryKind::Managed);
-  with_watcher([&](Watcher& w) {
-    w.attach({1, kContext, kStream}, 0, image.address(), Attachment::Single);
-  });
+  attach(image, Attachment::Single);
   sync();
   const Operation kernel{Operation::Kind::Kernel, 0, {{image.address(), true}}};
   enqueue(kernel, kStream);

@@ -9,7 +9,7 @@ namespace {
 std::atomic<std::uint32_t> lines{0};
 thread_local std::uint32_t line = 0;
 
-class Collector : public Surroundings {
+class Collector : public ProcessServices {
  public:
   void publish(const std::vector<HazardSighting>& more,
                const std::vector<Count>& new_counts) override {
@@ -26,7 +26,7 @@ class Collector : public Surroundings {
 
   std::uint32_t name_number(const char* /*name*/) override { return 1; }
   bool passes_through_driver(const CallStack& /*stack*/) override { return false; }
-  bool still_hears_calls() override { return true; }
+  bool callbacks_still_arrive() override { return true; }
 
   std::map<std::uint32_t, HazardSighting> sightings;
   std::map<Counted, std::uint64_t> counts;
@@ -42,12 +42,12 @@ Collector& collector() {
 
 Watched::Watched() {
   if (Session::current() == nullptr)
-    Session::start(true, collector(), Budget(std::chrono::hours(1)));
+    Session::start(true, collector(), TimeBudget(std::chrono::hours(1)));
   with_watcher([](Watcher& watcher) {
     for (const Id stream : {kStream, kOtherStream}) {
-      watcher.know_stream({0, kContext, stream}, StreamKind::NonBlocking);
+      watcher.order({CallKind::CreateStream, 0, kContext, stream, 0, call_flag::kNonBlocking});
     }
-    watcher.ledger().publish();
+    watcher.log().publish();
     collector().sightings.clear();
     collector().counts_before = collector().counts;
   });
@@ -55,7 +55,7 @@ Watched::Watched() {
 }
 
 Watched::~Watched() {
-  order(Call::SyncDevice, 0);
+  order(CallKind::SyncDevice, 0);
   with_watcher([](Watcher& watcher) {
     for (const Id id : watcher.space().all_where([](const Allocation&) { return true; }))
       watcher.free(id);
@@ -80,7 +80,7 @@ void Watched::allocate(const Allocation& allocation) {
 
 Allocation Watched::allocation_of(const Buffer& buffer, std::size_t first, std::size_t ints,
                                   MemoryKind memory) {
-  return {{buffer.address(first), buffer.address(first + ints)}, memory, {++lines, kContext}};
+  return {{buffer.address(first), buffer.address(first + ints)}, memory, ++lines, kContext};
 }
 
 Buffer Watched::pinned(std::size_t pages, MemoryKind memory) {
@@ -94,7 +94,7 @@ std::uint32_t Watched::next_line() {
 }
 
 std::uint32_t Watched::enqueue(const Operation& operation, Id stream) {
-  const Origin origin{++lines, kContext, stream};
+  const Call origin{CallKind::Launch, ++lines, kContext, stream};
   with_watcher([&](Watcher& watcher) {
     watcher.enqueue(origin, {operation}, watcher.prepare({operation}));
   });
@@ -114,13 +114,19 @@ std::uint32_t Watched::launch(const Buffer& buffer, Id stream) {
   return enqueue({Operation::Kind::Kernel, 0, {{buffer.address(), false}}}, stream);
 }
 
-void Watched::order(Call call, Id stream, Id event) {
-  with_watcher([&](Watcher& watcher) { watcher.order({call, 0, kContext, stream, event}); });
+void Watched::attach(const Buffer& buffer, Attachment attachment) {
+  Call call{CallKind::Attach, 1, kContext, kStream};
+  call.attachment = attachment;
+  with_watcher([&](Watcher& watcher) { watcher.attach(call, buffer.address()); });
+}
+
+void Watched::order(CallKind kind, Id stream, Id event) {
+  with_watcher([&](Watcher& watcher) { watcher.order({kind, 0, kContext, stream, event}); });
 }
 
 std::vector<HazardSighting> Watched::sightings() {
   return with_watcher([](Watcher& watcher) {
-    watcher.ledger().publish();
+    watcher.log().publish();
     std::vector<HazardSighting> all;
     for (const auto& numbered : collector().sightings) all.push_back(numbered.second);
     return all;

@@ -19,7 +19,7 @@ struct Buffer {
 /// A real session and real pages, with the test making the calls that CUDA would.
 class Watched : public testing::Test {
  protected:
-  static constexpr Id kContext = 0x1000;
+  static constexpr std::uint32_t kContext = 1;
   static constexpr Id kStream = 0x2000;
   static constexpr Id kOtherStream = 0x3000;
 
@@ -46,12 +46,13 @@ class Watched : public testing::Test {
   static std::uint32_t upload(const Buffer& from, std::size_t first, std::size_t ints);
   static std::uint32_t launch(const Buffer& buffer, Id stream = kStream);
 
-  static void order(Call call, Id stream, Id event = 0);
-  static void sync(Id stream = kStream) { order(Call::SyncStream, stream); }
+  static void attach(const Buffer& buffer, Attachment attachment);
+  static void order(CallKind kind, Id stream, Id event = 0);
+  static void sync(Id stream = kStream) { order(CallKind::SyncStream, stream); }
 
   template <class Use>
   static auto with_watcher(Use use) {
-    const Intrusion intrusion;
+    const InGuestCode in_guest_code;
     return use(*Session::current()->lock());
   }
 

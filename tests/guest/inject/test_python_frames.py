@@ -1,6 +1,7 @@
 """The reader of Python's stack, on this Python and on each that JX_PYTHONS lists."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +19,8 @@ class Results:
     def __init__(self, last):
         if last:
             cpu()
+def key():
+    return probe.stack_key()
 def through_c():
     list(map(cpu, [None]))
 """
@@ -42,13 +45,26 @@ for target in (Model, framework.cpu):
     worker.join()
 for i in range(100):
     framework.Results(i == 99)
+keys = [framework.key() for _ in range(2)] + [framework.key(), framework.key()]
+print(keys[0] == keys[1], len(set(keys)), flush=True)
 framework.cpu(b"3.99.0 (main)")
 framework.cpu(b"3.13.0 experimental free-threading build")
 """
+EXPECTED = [
+    "P:6:cpu|S:4:<module>|",
+    "P:6:cpu|P:14:through_c|S:8:step|S:9:<module>|",
+    "P:6:cpu|S:11:frames|S:12:<module>|",
+    "P:6:cpu|S:15:__init__|",
+    "P:6:cpu|",
+    "P:6:cpu|P:10:__init__|S:21:<module>|",
+    "True 3",
+    "unknown 3.99.0",
+    "unknown 3.13.0",
+]
 
 
 class PythonFrames(ProgramTest):
-    def test_the_innermost_line_outside_installed_packages(self):
+    def test_every_frame_has_its_file_line_and_function(self):
         package = self.write("lib/site-packages/framework.py", PACKAGE)
         probe = Path(PROGRAM).with_name("libpython-frames-probe.so")
         for python in PYTHONS:
@@ -59,11 +75,10 @@ class PythonFrames(ProgramTest):
                     done = execute(
                         [python, script, probe, package.parent], env={"LC_ALL": "C.UTF-8"}
                     )
-                    lines = ["4:<module>", "8:step", "11:frames", "15:__init__"]
-                    expected = ["{}:{}".format(script, line) for line in lines]
-                    expected += ["{}:6:cpu".format(package), "{}:21:<module>".format(script)]
-                    expected += ["unknown 3.99.0", "unknown 3.13.0"]
-                    if int(version) > 13:
+                    if int(version) > 14:
                         self.assertRegex(done.stdout, "^unknown 3." + version.strip())
-                    else:
-                        self.assertEqual(done.stdout.splitlines(), expected, done.stderr)
+                        continue
+                    # Of the standard library, and of a frame that 3.13 puts under a constructor.
+                    text = re.sub(r"[^|\n]*threading.py:[^|]*\||__init__:0:__init__\|", "", done.stdout)
+                    text = text.replace(str(script), "S").replace(str(package), "P")
+                    self.assertEqual(text.splitlines(), EXPECTED, done.stderr)

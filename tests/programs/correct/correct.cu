@@ -39,7 +39,7 @@ void pipeline(int* const (&slots)[2], Enqueue enqueue) {
 }
 
 void write_in_place(int* slot, int i) {  // NOLINT(readability-non-const-parameter)
-  CONVERT(nullptr, slot, nullptr, kInts, i);
+  convert<int><<<1, kThreads>>>(slot, nullptr, kInts, i);
 }
 
 void double_buffering() {
@@ -66,7 +66,7 @@ void read_input() {
   int* output = on_gpu();
   for (int i = 1; i <= kFrames; ++i) {
     std::fill_n(input, kInts, i);
-    CONVERT(nullptr, output, input, kInts, 0);
+    convert<<<1, kThreads>>>(output, input, kInts, 0);
     result.expect(sum_of(input), 1LL * kInts * i);
     cudaStreamSynchronize(nullptr);
   }
@@ -141,7 +141,7 @@ void callbacks() {
   value[0] = 0;
   const auto enqueue_frame = [&] {
     cudaMemcpyAsync(image, value, kBytes, cudaMemcpyHostToDevice, nullptr);
-    CONVERT(nullptr, image, image, kInts, 10);
+    convert<<<1, kThreads>>>(image, image, kInts, 10);
     cudaMemcpyAsync(value, image, kBytes, cudaMemcpyDeviceToHost, nullptr);
     cudaLaunchHostFunc(nullptr, step, nullptr);
   };
@@ -187,7 +187,7 @@ void neighbours() {
   cudaStream_t second = new_stream();
   for (int i = 1; i <= kFrames; ++i) {
     *mine = i;
-    CONVERT(second, held, nullptr, 1, i);
+    convert<int><<<1, kThreads, 0, second>>>(held, nullptr, 1, i);
     int copied = 0;
     cudaMemcpy(other, mine, sizeof(int), cudaMemcpyHostToHost);
     cudaMemcpy(on_device, other, sizeof(int), cudaMemcpyDefault);
@@ -225,11 +225,9 @@ __global__ void increment(int* value) {
 /// Quickly enough for the driver to see thrashing, and with a prefetch to the CPU behind a kernel.
 void managed_turns() {
   int* value = managed();
-  void* parameters[] = {&value};
   *value = 0;
   for (int i = 1; i <= 300; ++i) {
-    cudaLaunchKernel(reinterpret_cast<const void*>(increment), dim3(1), dim3(1), parameters, 0,
-                     nullptr);
+    increment<<<1, 1>>>(value);
     cudaStreamSynchronize(nullptr);
     result.expect((*value)++, 2LL * i - 1);
   }
@@ -254,9 +252,11 @@ void changed_graph() {
   std::size_t count = 1;
   cudaGraphGetNodes(captured, &node, &count);
   pipeline(slots, [&](auto* slot, int i) {
-    Conversion arguments{slot, nullptr, kInts, i};
+    const int* input = nullptr;
+    int ints = kInts;
+    void* arguments[] = {&slot, &input, &ints, &i};
     const cudaKernelNodeParams changed{
-        reinterpret_cast<void*>(convert), dim3(1), dim3(256), 0, arguments.list(), nullptr};
+        reinterpret_cast<void*>(convert<int>), dim3(1), dim3(kThreads), 0, arguments, nullptr};
     cudaGraphExecKernelNodeSetParams(replay, node, &changed);
     cudaGraphLaunch(replay, nullptr);
   });

@@ -26,7 +26,7 @@ void sync_if_fixed() {
 template <class Body>
 void each_frame(Body body) {
   for (int i = 1; i <= kFrames; ++i) {
-    CONVERT(stream, frame, nullptr, kInts, i);
+    convert<int><<<1, kThreads, 0, stream>>>(frame, nullptr, kInts, i);
     body(i);
     cudaDeviceSynchronize();
   }
@@ -60,18 +60,18 @@ void camera() {
   int* detections = on_gpu();
   std::vector<int> copy(kInts);
   for (int i = 1; i <= kFrames; ++i) {
-    CONVERT(stream, slots[i % 2], nullptr, kInts, i);  // camera by
+    convert<int><<<1, kThreads, 0, stream>>>(slots[i % 2], nullptr, kInts, i);  // camera by
     sync_if_fixed();
     std::memcpy(copy.data(), slots[i % 2], kBytes);  // camera
     outcome.expect(copy.back(), i);
-    CONVERT(stream, detections, slots[i % 2], kInts, 0);
+    convert<<<1, kThreads, 0, stream>>>(detections, slots[i % 2], kInts, 0);
   }
 }
 
 /// The data comes out right.
 void sleep_instead() {
   int* image = mapped();
-  CONVERT(stream, image, nullptr, kInts, 7);  // sleep by
+  convert<int><<<1, kThreads, 0, stream>>>(image, nullptr, kInts, 7);  // sleep by
   ::usleep(200000);
   sync_if_fixed();
   outcome.expect(image[kInts / 2], 7);  // sleep
@@ -81,7 +81,7 @@ void sleep_instead() {
 void scalar() {
   int* count = mapped(sizeof(int));
   *count = 0;
-  CONVERT(stream, count, nullptr, 1, 7);  // scalar by
+  convert<int><<<1, kThreads, 0, stream>>>(count, nullptr, 1, 7);  // scalar by
   sync_if_fixed();
   outcome.expect(*count, 7);  // scalar
 }
@@ -116,7 +116,7 @@ void graph() {
   int* image = mapped();
   cudaGraph_t captured = nullptr;
   begin_capture(stream);
-  CONVERT(stream, image, frame, kInts, 0);
+  convert<<<1, kThreads, 0, stream>>>(image, frame, kInts, 0);
   cudaGraphExec_t replay = end_capture(stream, captured);
   each_frame([&](int i) {
     cudaGraphLaunch(replay, stream);  // graph by
@@ -150,7 +150,7 @@ void volume() {
 void managed_read() {
   int* image = managed();
   each_frame([&](int i) {
-    CONVERT(stream, image, frame, kInts, 0);  // managed by
+    convert<<<1, kThreads, 0, stream>>>(image, frame, kInts, 0);  // managed by
     sync_if_fixed();
     outcome.expect(image[0], i);  // managed
   });
@@ -214,8 +214,8 @@ void busy() {
   int* next = managed();
   if (fixed) cudaStreamAttachMemAsync(stream, next, 0, cudaMemAttachHost);
   cudaStreamSynchronize(stream);
-  CONVERT(stream, frame, nullptr, kInts, 1);  // busy by
-  next[0] = 2;                                // busy
+  convert<int><<<1, kThreads, 0, stream>>>(frame, nullptr, kInts, 1);  // busy by
+  next[0] = 2;                                                         // busy
   cudaStreamSynchronize(stream);
 }
 
@@ -223,7 +223,7 @@ void attached() {
   int* image = managed();
   each_frame([&](int i) {
     if (fixed) cudaStreamAttachMemAsync(stream, image, 0, cudaMemAttachGlobal);
-    CONVERT(stream, image, frame, kInts, 0);                        // attached
+    convert<<<1, kThreads, 0, stream>>>(image, frame, kInts, 0);    // attached
     cudaStreamAttachMemAsync(stream, image, 0, cudaMemAttachHost);  // attached by
     cudaStreamSynchronize(stream);
     outcome.expect(image[0], i);

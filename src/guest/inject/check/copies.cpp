@@ -1,7 +1,5 @@
 #include "guest/inject/check/copies.hpp"
 
-#include <cupti.h>
-
 namespace jx::inject {
 namespace {
 
@@ -59,16 +57,6 @@ Side target_of(const Copy& c) {
   return {c.dstMemoryType, c.dstHost, c.dstDevice, c.dstXInBytes, c.dstY, c.dstPitch};
 }
 
-Operation flat_copy(const CUDA_MEMCPY2D* copy) {
-  if (copy == nullptr) return between({}, {});
-  return between(rectangle(source_of(*copy), copy->WidthInBytes, copy->Height),
-                 rectangle(target_of(*copy), copy->WidthInBytes, copy->Height));
-}
-
-Operation deep_copy(const CUDA_MEMCPY3D* copy) {
-  return copy != nullptr ? copy_operation(*copy) : between({}, {});
-}
-
 }  // namespace
 
 // Where a box leaves gaps between its slices, only the first is held.
@@ -90,47 +78,24 @@ Operation memset_operation(const CUDA_MEMSET_NODE_PARAMS& memset) {
   return filling({memset.dst, memset.width * memset.elementSize, memset.height, memset.pitch});
 }
 
-// An asynchronous form's parameters are its blocking form's, and then the stream.
-#define JX_COPY(name, version, operation)                                      \
-  for (const char* form : {#name #version, #name "Async" #version}) {          \
-    readers[form] = [](const void* parameters) {                               \
-      const auto& p = *static_cast<const name##version##_params*>(parameters); \
-      return operation;                                                        \
-    };                                                                         \
+Operation copy_operation(const DriverCall& form, const Arguments& given) {
+  if (const auto* copy = given.as<const CUDA_MEMCPY3D*>(arg::Copy3d)) return copy_operation(*copy);
+  if (const auto* copy = given.as<const CUDA_MEMCPY2D*>(arg::Copy2d)) {
+    return between(rectangle(source_of(*copy), copy->WidthInBytes, copy->Height),
+                   rectangle(target_of(*copy), copy->WidthInBytes, copy->Height));
   }
-#define JX_MEMSET(bits)                                                       \
-  JX_COPY(cuMemsetD##bits, _v2, filling({p.dstDevice, p.N * (bits) / 8}))     \
-  JX_COPY(cuMemsetD2D##bits, _v2,                                             \
-          filling({p.dstDevice, p.Width * (bits) / 8, p.Height, p.dstPitch})) \
-  readers["cuMemsetD" #bits "Async"] = readers["cuMemsetD" #bits "_v2"];      \
-  readers["cuMemsetD2D" #bits "Async"] = readers["cuMemsetD2D" #bits "_v2"];
-
-const std::map<std::string, CopyReader>& copy_readers() {
-  static const auto* const table = [] {
-    std::map<std::string, CopyReader> readers;
-    JX_COPY(cuMemcpy, , between(anywhere(p.src, p.ByteCount), anywhere(p.dst, p.ByteCount)))
-    JX_COPY(cuMemcpyHtoD, _v2,
-            between(on_host(p.srcHost, p.ByteCount), on_device(p.dstDevice, p.ByteCount)))
-    JX_COPY(cuMemcpyDtoH, _v2,
-            between(on_device(p.srcDevice, p.ByteCount), on_host(p.dstHost, p.ByteCount)))
-    JX_COPY(cuMemcpyDtoD, _v2,
-            between(on_device(p.srcDevice, p.ByteCount), on_device(p.dstDevice, p.ByteCount)))
-    JX_COPY(cuMemcpyPeer, ,
-            between(on_device(p.srcDevice, p.ByteCount), on_device(p.dstDevice, p.ByteCount)))
-    JX_COPY(cuMemcpyHtoA, _v2, between(on_host(p.srcHost, p.ByteCount), {}))
-    JX_COPY(cuMemcpyAtoH, _v2, between({}, on_host(p.dstHost, p.ByteCount)))
-    JX_COPY(cuMemcpyDtoA, _v2, between(on_device(p.srcDevice, p.ByteCount), {}))
-    JX_COPY(cuMemcpyAtoD, _v2, between({}, on_device(p.dstDevice, p.ByteCount)))
-    JX_COPY(cuMemcpy2D, _v2, flat_copy(p.pCopy))
-    JX_COPY(cuMemcpy2DUnaligned, _v2, flat_copy(p.pCopy))
-    JX_COPY(cuMemcpy3D, _v2, deep_copy(p.pCopy))
-    JX_MEMSET(8)
-    JX_MEMSET(16)
-    JX_MEMSET(32)
-    readers["cuMemcpyAtoA_v2"] = [](const void* /*parameters*/) { return between({}, {}); };
-    return new std::map<std::string, CopyReader>(std::move(readers));
-  }();
-  return *table;
+  const std::size_t count = given[arg::Count];
+  if (form.kind == CallKind::Memset) {
+    const std::size_t element = form.has(arg::Fill32) ? 4 : form.has(arg::Fill16) ? 2 : 1;
+    return filling({given[arg::ToDevice], count * element,
+                    form.has(arg::Rows) ? given[arg::Rows] : 1, given[arg::Pitch]});
+  }
+  const auto end_of = [&](arg::Arg host, arg::Arg device, arg::Arg any) {
+    if (form.has(host)) return on_host(given.as<const void*>(host), count);
+    return form.has(any) ? anywhere(given[any], count) : on_device(given[device], count);
+  };
+  return between(end_of(arg::FromHost, arg::FromDevice, arg::FromAny),
+                 end_of(arg::ToHost, arg::ToDevice, arg::ToAny));
 }
 
 }  // namespace jx::inject

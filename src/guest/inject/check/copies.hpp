@@ -1,17 +1,13 @@
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "guest/inject/check/driver.hpp"
+#include "guest/inject/driver_calls.hpp"
 #include "guest/watch/operation.hpp"
 
 namespace jx::inject {
 
-using CopyReader = Operation (*)(const void* parameters);
-
-/// For each function that copies or sets memory, by its name with its version.
-const std::map<std::string, CopyReader>& copy_readers();
+/// The bytes that a copy or a memset touches. It may ask the driver where an address is.
+Operation copy_operation(const DriverCall& form, const Arguments& given);
 
 Operation copy_operation(const CUDA_MEMCPY3D& copy);
 Operation memset_operation(const CUDA_MEMSET_NODE_PARAMS& memset);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "guest/inject/check/copies.hpp"
+#include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/kernels.hpp"
 #include "guest/inject/recorder.hpp"
 
@@ -26,8 +27,8 @@ enum NodeType {
 };
 
 struct Graph {
-  std::map<CUgraphNode, Workload> nodes;
-  std::shared_ptr<const Workload> whole;  ///< Made when it is first launched.
+  std::map<CUgraphNode, EnqueuedWork> nodes;
+  std::shared_ptr<const EnqueuedWork> whole;  ///< Made when it is first launched.
 };
 
 struct Graphs {
@@ -45,10 +46,10 @@ void append(std::vector<Item>& items, const std::vector<Item>& more) {
   items.insert(items.end(), more.begin(), more.end());
 }
 
-Workload sum_of(const std::map<CUgraphNode, Workload>& nodes) {
-  Workload sum;
+EnqueuedWork sum_of(const std::map<CUgraphNode, EnqueuedWork>& nodes) {
+  EnqueuedWork sum;
   for (const auto& node : nodes) {
-    const Workload& work = node.second;
+    const EnqueuedWork& work = node.second;
     append(sum.operations, work.operations);
     append(sum.awaited_events, work.awaited_events);
     append(sum.recorded_events, work.recorded_events);
@@ -59,9 +60,9 @@ Workload sum_of(const std::map<CUgraphNode, Workload>& nodes) {
   return sum;
 }
 
-Workload kernel_work(const KernelNode& node) {
+EnqueuedWork kernel_work(const KernelNode& node) {
   bool is_read = false;
-  Workload work;
+  EnqueuedWork work;
   work.operations = {kernel_operation(node.function != nullptr ? node.function : node.kernel,
                                       nullptr, node.parameters, node.extra, is_read)};
   work.unread_kernels = is_read ? 0 : 1;
@@ -69,14 +70,14 @@ Workload kernel_work(const KernelNode& node) {
   return work;
 }
 
-Workload copy_work(Operation copy) {
+EnqueuedWork copy_work(Operation copy) {
   copy.name = recorder().name_number("cuGraphLaunch");
-  Workload work;
+  EnqueuedWork work;
   work.operations = {std::move(copy)};
   return work;
 }
 
-std::map<CUgraphNode, Workload> nodes_of(CUgraph graph);
+std::map<CUgraphNode, EnqueuedWork> nodes_of(CUgraph graph);
 
 template <class Answer>
 std::optional<Answer> ask(Driver::NodeQuery<Answer> query, CUgraphNode node) {
@@ -85,10 +86,10 @@ std::optional<Answer> ask(Driver::NodeQuery<Answer> query, CUgraphNode node) {
   return answer;
 }
 
-Workload work_of_node(CUgraphNode node) {
+EnqueuedWork work_of_node(CUgraphNode node) {
   const Driver& cuda = driver();
   const int type = ask(cuda.node_type, node).value_or(-1);
-  Workload work;
+  EnqueuedWork work;
   if (type == kKernelNode) {
     if (const auto kernel = ask(cuda.kernel_node, node)) return kernel_work(*kernel);
   } else if (type == kCopyNode) {
@@ -110,12 +111,12 @@ Workload work_of_node(CUgraphNode node) {
   return work;
 }
 
-std::map<CUgraphNode, Workload> nodes_of(CUgraph graph) {
+std::map<CUgraphNode, EnqueuedWork> nodes_of(CUgraph graph) {
   std::size_t count = 0;
   driver().graph_nodes(graph, nullptr, &count);
   std::vector<CUgraphNode> handles(count);
   if (count > 0) driver().graph_nodes(graph, handles.data(), &count);
-  std::map<CUgraphNode, Workload> nodes;
+  std::map<CUgraphNode, EnqueuedWork> nodes;
   for (CUgraphNode node : handles) nodes[node] = work_of_node(node);
   return nodes;
 }
@@ -126,101 +127,66 @@ void keep_graph(CUgraphExec handle, CUgraph graph) {
   graphs().by_handle[handle] = std::move(kept);
 }
 
-// Each family of functions starts with the same parameters.
-struct Instantiation {
-  CUgraphExec* made;
-  CUgraph graph;
-};
-struct Update {
-  CUgraphExec handle;
-  CUgraph graph;
-};
-struct NodeChange {
-  CUgraphExec handle;
-  CUgraphNode node;
-  const void* value;
-};
-
 /// With no `work`, the node no longer does what we think, and only what orders it is kept.
-void change_node(const CheckedCall& call, std::optional<Workload> work) {
-  const auto& change = call.as<NodeChange>();
+void change_node(const Arguments& given, std::optional<EnqueuedWork> work) {
+  auto* const changed = given.as<CUgraphNode>(arg::Object);
   const std::lock_guard<std::mutex> lock(graphs().mutex);
-  Graph& graph = graphs().by_handle[change.handle];
+  Graph& graph = graphs().by_handle[given.as<CUgraphExec>(arg::Subject)];
   graph.whole.reset();
   // After an update from another graph, the program's handles are still the first graph's.
-  const bool is_known = graph.nodes.count(change.node) != 0;
+  const bool is_known = graph.nodes.count(changed) != 0;
   for (auto& node : graph.nodes) {
-    if (is_known && node.first != change.node) continue;
+    if (is_known && node.first != changed) continue;
     node.second.operations.clear();
     node.second.has_unread_nodes = true;
   }
-  if (work) graph.nodes[change.node] = std::move(*work);
+  if (work) graph.nodes[changed] = std::move(*work);
 }
 
-template <Workload (*Read)(const void* value)>
-void on_node_set(CheckedCall& call) {
-  if (call.succeeded()) change_node(call, Read(call.as<NodeChange>().value));
-}
-
-Workload new_kernel(const void* value) {
-  KernelNode node{};
-  std::memcpy(&node, value, offsetof(KernelNode, kernel));
-  if (node.function == nullptr) node = *static_cast<const KernelNode*>(value);
-  return kernel_work(node);
-}
-
-Workload new_copy(const void* value) {
-  return copy_work(copy_operation(*static_cast<const CUDA_MEMCPY3D*>(value)));
-}
-
-template <std::vector<Id> Workload::*Events>
-Workload new_event(const void* value) {
-  Workload work;
-  work.*Events = {address_of(value)};
+/// Nothing for a kind of node whose new value we do not read.
+std::optional<EnqueuedWork> new_work(Role role, const void* value) {
+  EnqueuedWork work;
+  if (role == Role::SetsKernelNode) {
+    KernelNode node{};
+    std::memcpy(&node, value, offsetof(KernelNode, kernel));
+    return kernel_work(node.function != nullptr ? node : *static_cast<const KernelNode*>(value));
+  }
+  if (role == Role::SetsCopyNode)
+    return copy_work(copy_operation(*static_cast<const CUDA_MEMCPY3D*>(value)));
+  if (role == Role::SetsOtherNode) return std::nullopt;
+  (role == Role::SetsRecordNode ? work.recorded_events : work.awaited_events) = {address_of(value)};
   return work;
+}
+
+void on_graph_change(CheckedCall& checked) {
+  if (!checked.succeeded()) return;
+  const Arguments& given = checked.arguments();
+  const Role role = checked.seen.form.role;
+  if (role != Role::SetsGraph)
+    return change_node(given, new_work(role, given.as<const void*>(arg::Value)));
+  keep_graph(static_cast<CUgraphExec>(pointer_to(given[arg::Subject] | given.at(arg::Made))),
+             given.as<CUgraph>(arg::Object));
+}
+
+void before_graph_goes(CheckedCall& checked) {
+  const std::lock_guard<std::mutex> lock(graphs().mutex);
+  graphs().by_handle.erase(checked.arguments().as<CUgraphExec>(arg::Subject));
 }
 
 }  // namespace
 
-std::shared_ptr<const Workload> work_of_graph(CUgraphExec graph) {
+std::shared_ptr<const EnqueuedWork> work_of_graph(CUgraphExec graph) {
   const std::lock_guard<std::mutex> lock(graphs().mutex);
   const auto found = graphs().by_handle.try_emplace(graph);
   Graph& kept = found.first->second;
   if (found.second) kept.nodes[nullptr].has_unread_nodes = true;
-  if (!kept.whole) kept.whole = std::make_shared<const Workload>(sum_of(kept.nodes));
+  if (!kept.whole) kept.whole = std::make_shared<const EnqueuedWork>(sum_of(kept.nodes));
   return kept.whole;
 }
 
-void add_graph_handlers(HandlerTable& table) {
-  for (const char* name : {"cuGraphInstantiate", "cuGraphInstantiate_v2",
-                           "cuGraphInstantiateWithFlags", "cuGraphInstantiateWithParams"}) {
-    table[name].leave = [](CheckedCall& call) {
-      if (call.succeeded())
-        keep_graph(*call.as<Instantiation>().made, call.as<Instantiation>().graph);
-    };
-  }
-  for (const char* name : {"cuGraphExecUpdate", "cuGraphExecUpdate_v2"}) {
-    table[name].leave = [](CheckedCall& call) {
-      if (call.succeeded()) keep_graph(call.as<Update>().handle, call.as<Update>().graph);
-    };
-  }
-  table["cuGraphExecDestroy"].enter = [](CheckedCall& call) {
-    const std::lock_guard<std::mutex> lock(graphs().mutex);
-    graphs().by_handle.erase(call.as<CUgraphExec>());
-  };
-  table["cuGraphExecKernelNodeSetParams"].leave = on_node_set<new_kernel>;
-  table["cuGraphExecKernelNodeSetParams_v2"].leave = on_node_set<new_kernel>;
-  table["cuGraphExecMemcpyNodeSetParams"].leave = on_node_set<new_copy>;
-  table["cuGraphExecEventRecordNodeSetEvent"].leave =
-      on_node_set<new_event<&Workload::recorded_events>>;
-  table["cuGraphExecEventWaitNodeSetEvent"].leave =
-      on_node_set<new_event<&Workload::awaited_events>>;
-  for (const char* name : {"cuGraphExecMemsetNodeSetParams", "cuGraphExecChildGraphNodeSetParams",
-                           "cuGraphExecNodeSetParams", "cuGraphNodeSetEnabled"}) {
-    table[name].leave = [](CheckedCall& call) {
-      if (call.succeeded()) change_node(call, std::nullopt);
-    };
-  }
+CallHandlers graph_handlers(const DriverCall& form) {
+  if (form.role == Role::DestroysGraph) return {before_graph_goes};
+  return {nullptr, form.role >= Role::SetsGraph ? on_graph_change : nullptr};
 }
 
 }  // namespace jx::inject

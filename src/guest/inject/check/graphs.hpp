@@ -5,20 +5,17 @@
 namespace jx::inject {
 
 /// What one call enqueues. Only a graph has more than one operation, and its are in no order.
-struct Workload {
+struct EnqueuedWork {
   Operations operations;
   std::vector<Id> awaited_events;
   std::vector<Id> recorded_events;
   std::uint64_t unread_kernels = 0;
   bool has_unread_nodes = false;
-  /// It tells the CPU of its progress in a way that we do not see: a host node, say.
+  /// The work tells the CPU of its progress in a way that we do not see: a host node, say.
   bool signals_host = false;
 };
 
-/// Never null.
-std::shared_ptr<const Workload> work_of_graph(CUgraphExec graph);
-
-/// For the calls that make, change and destroy executable graphs.
-void add_graph_handlers(HandlerTable& table);
+/// Never returns null.
+std::shared_ptr<const EnqueuedWork> work_of_graph(CUgraphExec graph);
 
 }  // namespace jx::inject

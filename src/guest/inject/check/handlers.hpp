@@ -4,19 +4,24 @@
 
 namespace jx::inject {
 
+// Each gives `check`'s handlers for the functions that are its business, and none for the others.
+
 /// Allocating, freeing, attaching and prefetching.
-void add_memory_handlers(HandlerTable& table);
+CallHandlers memory_handlers(const DriverCall& form);
 
 /// Streams, events, waits and host functions.
-void add_order_handlers(HandlerTable& table);
+CallHandlers order_handlers(const DriverCall& form);
 
 /// Launches, copies and memsets.
-void add_work_handlers(HandlerTable& table);
+CallHandlers work_handlers(const DriverCall& form);
 
-/// Before a context's memory goes.
-void forget_memory_of(Session& session, Id context);
+/// Making, changing and destroying executable graphs.
+CallHandlers graph_handlers(const DriverCall& form);
+
+/// Forgets a context's memory, before that goes.
+void forget_memory_of(Session& session, std::uint32_t context);
 
 /// Reports a call that gave a stream or an event to the wrong context.
-void check_contexts(const CheckedCall& call, Call kind);
+void check_contexts(CheckedCall& call);
 
 }  // namespace jx::inject

@@ -20,9 +20,9 @@ Markers& markers() {
 
 }  // namespace
 
-void mark_stream(const CheckedCall& call, Id stream) {
+void mark_stream(const CheckedCall& checked) {
   std::unique_lock<std::mutex> lock(markers().mutex);
-  const std::pair<Id, Id> key{stream, call.context()};
+  const std::pair<Id, Id> key{RunGraph::stream_of(checked.call), checked.call.context};
   CUevent event = markers().events[key];
   if (event == nullptr) {
     lock.unlock();
@@ -31,36 +31,36 @@ void mark_stream(const CheckedCall& call, Id stream) {
     markers().events[key] = event;
   }
   lock.unlock();
-  driver().record_event(event, call.stream());
+  driver().record_event(event, checked.stream());
 }
 
-void settle_suspicions(Session& session) {
+void resolve_possible_hazards(Session& session) {
   std::vector<CUevent> events;
-  const std::vector<Id> streams = session.lock()->streams_in_question();
+  const std::vector<Id> streams = session.lock()->streams_to_wait_for();
   for (const Id stream : streams) {
     const std::lock_guard<std::mutex> lock(markers().mutex);
     const auto found = markers().events.lower_bound({stream, 0});
     if (found != markers().events.end() && found->first.first == stream)
       events.push_back(found->second);
   }
-  if (events.empty()) return session.lock()->conclude();
+  if (events.empty()) return session.lock()->end_comparisons();
   // Otherwise a query would spoil another thread's capture.
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   driver().exchange_capture_mode(&mode);
-  const auto start = Budget::Clock::now();
+  const auto start = TimeBudget::Clock::now();
   for (CUevent event : events) {
     while (driver().query_event(event) == CUDA_ERROR_NOT_READY &&
-           Budget::Clock::now() - start < kLongestWait) {
+           TimeBudget::Clock::now() - start < kLongestWait) {
       ::usleep(50);
     }
   }
   driver().exchange_capture_mode(&mode);
   const Session::Locked watcher = session.lock();
   watcher->budget().charge_since(start);
-  watcher->conclude();
+  watcher->end_comparisons();
 }
 
-void forget_markers(Id context) {
+void forget_markers(std::uint32_t context) {
   const std::lock_guard<std::mutex> lock(markers().mutex);
   auto& events = markers().events;
   for (auto entry = events.begin(); entry != events.end();) {

@@ -6,13 +6,13 @@ namespace jx::inject {
 
 // Events of our own, by which we can wait for a kernel without that counting as the program's wait.
 
-/// Records one behind the work that the call has just enqueued.
-void mark_stream(const CheckedCall& call, Id stream);
+/// Records an event behind the work that the call has just enqueued.
+void mark_stream(const CheckedCall& checked);
 
 /// Where the CPU has touched bytes that a kernel may yet change, waits a short while for that
 /// kernel, and then ends the comparison.
-void settle_suspicions(Session& session);
+void resolve_possible_hazards(Session& session);
 
-void forget_markers(Id context);
+void forget_markers(std::uint32_t context);
 
 }  // namespace jx::inject

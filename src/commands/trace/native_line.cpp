@@ -1,0 +1,136 @@
+#include "commands/trace/native_line.hpp"
+
+#include "base/checksum.hpp"
+#include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/text.hpp"
+#include "core/model/symbols.hpp"
+
+namespace jx {
+namespace {
+
+using Patterns = std::initializer_list<std::string_view>;
+
+bool starts_with_any(const std::string& text, Patterns prefixes) {
+  return std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](std::string_view prefix) { return starts_with(text, prefix); });
+}
+
+/// GStreamer's own libraries end in -1.0. A plugin is the user's unless it is a stock one, and a
+/// component in ROS's container always is.
+bool is_framework(const std::string& module) {
+  static const std::vector<std::string> prefixes = split(
+      "libcublas libcudnn libcufft libcurand libcusolver libcusparse libcudla libnpp libnccl "
+      "libnvjpeg libnvrtc libnvinfer libnvonnxparser libnvparsers libmyelin libtensorrt libtorch "
+      "libc10 libnvds libnvbuf libnvvpi libgstnv libgstcoreelements libgstapp. libgstvideo "
+      "libgstplayback libglib- libgobject- libffi libopencv_ libonnxruntime libjetson-utils "
+      "libjetson-inference libstdc++ libgomp librcl librmw libroscpp libclass_loader "
+      "libcomponent_manager component_container",
+      ' ');
+  const std::string name = file_name(module);
+  return is_cuda_or_system(module) || name.find("-1.0.so") != std::string::npos ||
+         std::any_of(prefixes.begin(), prefixes.end(),
+                     [&](const std::string& prefix) { return starts_with(name, prefix); });
+}
+
+/// Such code is compiled into the user's own program.
+bool is_library_header(const std::string& file) {
+  const Patterns parts = {"/usr/include/",   "/usr/local/include/", "/usr/local/cuda",
+                          "/include/c++/",   "/include/cuda",       "/include/crt/",
+                          "/include/cccl/",  "/include/thrust/",    "/include/cub/",
+                          "/torch/include/", "/include/ATen/",      "/include/c10/",
+                          "/include/torch/", "/opencv2/",           "/jetson-utils/cuda/",
+                          "/tmpxft_",        ".cudafe1.",           "/include/rclcpp",
+                          "/opt/ros/"};
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](std::string_view part) { return file.find(part) != std::string::npos; });
+}
+
+/// A line decides where there is one: a lambda's code carries the name of the std::function round
+/// it.
+bool is_library_code(const SourcePlace& place) {
+  if (!place.file.empty()) return is_library_header(place.file);
+  return place.function == "_start" ||
+         starts_with_any(short_name(place.function), {"std::", "thrust::", "rclcpp::"});
+}
+
+/// The static runtime is in the user's program too, with its public names and no lines.
+bool is_runtime_entry(const SourcePlace& place) {
+  const std::string& name = place.function;
+  const std::size_t start = starts_with(name, "__") ? 2 : 0;
+  return place.file.empty() && name.size() > start + 4 && name.compare(start, 4, "cuda") == 0 &&
+         std::isupper(static_cast<unsigned char>(name[start + 4])) != 0;
+}
+
+/// nvcc makes of `kernel<<<...>>>` a call of a host function with the kernel's own name and lines,
+/// which calls a stub. An optimiser may leave either out of the stack, so the name decides.
+bool is_kernels_host_function(const SourcePlace& place, const std::string& kernel,
+                              bool after_stub) {
+  if (kernel.empty()) return false;
+  if (demangled(place.function) == demangled(kernel)) return true;
+  // A static function that is inlined has only its plain name.
+  return after_stub && !starts_with(place.function, "_Z") &&
+         ends_with("::" + short_name(kernel), "::" + short_name(place.function));
+}
+
+struct Candidate {
+  const NativeFrame* frame;
+  SourcePlace place;
+};
+
+/// The places on the stack that are the user's, innermost first.
+std::vector<Candidate> candidates_in(const Site& site, const std::vector<std::string>& own_code,
+                                     SourceLookup& lookup) {
+  std::vector<Candidate> candidates;
+  bool after_stub = false;
+  for (const NativeFrame& frame : site.frames) {
+    const auto is_named = [&](const std::string& own) {
+      const std::string name = file_name(frame.module);
+      return starts_with(name, own) || starts_with(name, "lib" + own);
+    };
+    if (is_framework(frame.module) && (is_cuda_or_system(frame.module) ||
+                                       std::none_of(own_code.begin(), own_code.end(), is_named))) {
+      continue;
+    }
+    for (const SourcePlace& place : lookup.places_of(frame)) {
+      const bool is_stub = place.function.find("__device_stub_") != std::string::npos;
+      if (is_runtime_entry(place)) {
+        candidates.clear();  // What is inside the entry has no names, or those of its neighbours.
+      } else if (!is_stub && !is_kernels_host_function(place, site.kernel, after_stub) &&
+                 !is_library_code(place)) {
+        candidates.push_back({&frame, place});
+      }
+      after_stub = is_stub;
+    }
+  }
+  return candidates;
+}
+
+}  // namespace
+
+bool is_cuda_or_system(const std::string& module) {
+  return starts_with_any(file_name(module),
+                         {"libcuda.", "libcudart", "libcupti", "libjetson-xfer", "libnvidia-",
+                          "libc.", "libc-", "libpthread", "linux-vdso", "ld-"});
+}
+
+void find_native_line(Site& site, const std::vector<std::string>& own_code, SourceLookup& lookup) {
+  const std::vector<Candidate> candidates = candidates_in(site, own_code, lookup);
+  const NativeFrame& innermost = site.frames.front();
+  const Candidate chosen =
+      candidates.empty() ? Candidate{&innermost, {innermost.symbol}} : candidates.front();
+  site.module = file_name(chosen.frame->module);
+  site.file = chosen.place.file;
+  site.line = chosen.place.line;
+  site.function = chosen.place.function;
+  if (!site.function.empty()) return;
+  // With no symbols, the innermost frame may be the runtime's and the same for every caller.
+  std::vector<std::uint64_t> addresses;
+  for (const NativeFrame& frame : site.frames) {
+    if (frame.module == chosen.frame->module) addresses.push_back(frame.address);
+  }
+  site.function = strf("unnamed call {:06x}",
+                       checksum(addresses.data(), addresses.size() * sizeof(std::uint64_t)) >> 40U);
+}
+
+}  // namespace jx

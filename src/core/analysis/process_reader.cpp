@@ -1,0 +1,228 @@
+#include "core/analysis/process_reader.hpp"
+
+#include <set>
+
+#include "base/sorting.hpp"
+#include "core/model/gpu_faults.hpp"
+
+namespace jx {
+namespace {
+
+constexpr std::size_t kMostUnfinished = 5;
+
+double us_of(std::uint64_t ns) {
+  return static_cast<double>(ns) / 1e3;
+}
+
+bool is_lost_launch(const Node& node) {
+  return node.kind == CallKind::Launch && node.is_timed && node.work.empty();
+}
+
+}  // namespace
+
+ProcessReader::ProcessReader(const RecordedProcess& process, std::uint64_t offset_ns,
+                             Timeline& timeline, Index& index)
+    : process_(process), offset_ns_(offset_ns), timeline_(timeline), index_(index) {}
+
+void ProcessReader::add(Call call) {
+  call.start_ns += offset_ns_;
+  latest_ns_[0] = std::max(latest_ns_[0], call.start_ns);
+  unsorted_.push_back(std::move(call));
+}
+
+void ProcessReader::add(const Work& work) {
+  last_work_ns_ = std::max(last_work_ns_, work.end_ns());
+  graph_.window().add(work);
+}
+
+void ProcessReader::next_round(std::size_t most_kept) {
+  follow_until(latest_ns_[1]);
+  std::size_t kept = graph_.window().size();
+  for (const PendingCall& pending : pending_) kept += 1 + pending.frontier.positions().size() / 16;
+  const bool is_full = kept > most_kept;
+  split_until(latest_ns_[2], !is_full);
+  // No queue is nearly this deep, so the nodes beyond it have ended, though nothing says so.
+  retire_until(latest_ns_[2], is_full ? most_kept / 2 : most_kept);
+  if (graph_.window().size() > most_kept) retire_unmatched(kNever);
+  latest_ns_ = {latest_ns_[0], latest_ns_[0], latest_ns_[1]};
+}
+
+void ProcessReader::finish() {
+  follow_until(kNever);
+  find_missing_end();
+  split_until(kNever, false);
+  retire_until(kNever, 0);
+  timeline_.lost += std::max(process_.lost, lost_);
+}
+
+void ProcessReader::follow_until(std::uint64_t ns) {
+  for (std::size_t i = lines_.size(); i < process_.sites.size(); ++i)
+    lines_.push_back(index_.line_number(process_.sites[i]));
+  for (std::size_t i = names_.size(); i < process_.names.size(); ++i) {
+    names_.push_back(index_.name_number(process_.names[i]));
+    short_names_.push_back(index_.short_names[names_.back()]);
+  }
+  was_launched_.resize(names_.size());
+  sort_by(unsorted_, [](const Call& call) { return call.start_ns; });
+  auto next = unsorted_.begin();
+  for (; next != unsorted_.end() && next->start_ns <= ns; ++next) follow(*next);
+  unsorted_.erase(unsorted_.begin(), next);
+  graph_.window().match();
+}
+
+void ProcessReader::follow(const Call& call) {
+  if (call.result != 0) {
+    if (gpu_fault_name(call.result) == nullptr) return;
+    fault_ns_ = std::min(fault_ns_, call.start_ns);
+    if (++timeline_.faults > 1) return;
+    pending_.push_back({call, {}, graph_.order().device_frontier(call.context)});
+    return;
+  }
+  ThreadState& thread = threads_[call.thread];
+  if (thread.last != nullptr) std::exchange(thread.last, nullptr)->next_call_ns = call.start_ns;
+  thread.launched = thread.launched || call.kind <= CallKind::GraphLaunch;
+  timeline_.has_pinned_memory = timeline_.has_pinned_memory || call.has(call_flag::kPinned);
+  if (call.is_sync() || (call.kind == CallKind::Copy && call.has(call_flag::kSynchronous)))
+    last_wait_ns_ = std::max(last_wait_ns_, call.start_ns);
+  bool may_load = call.kind == CallKind::Load;
+  if (call.kind == CallKind::Launch) {
+    may_load = !was_launched_[call.name];
+    was_launched_[call.name] = true;
+    timeline_.add_launch(us_of(call.start_ns));
+  }
+  if (call.kind == CallKind::CreateStream) {
+    stream_number(call.stream);
+  } else if (call.site == 0 && !call.may_block()) {
+    graph_.add(call);
+    return;
+  }
+  // A load waits for the whole device, and not for the stream alone.
+  Frontier frontier = may_load ? graph_.order().device_frontier(call.context) : Frontier();
+  const Position position = graph_.add(call).position;
+  if (call.kind == CallKind::CreateStream) return;
+  if (call.kind != CallKind::Allocate) frontier.include(graph_.frontier_of(call));
+  pending_.push_back({call, position, std::move(frontier), may_load, thread.launched});
+  thread = {false, &pending_.back()};
+}
+
+void ProcessReader::split_until(std::uint64_t ns, bool waits_for_times) {
+  const auto lacks_times = [&](const Position& position) {
+    const Node* node = graph_.window().node_at(position);
+    return node != nullptr && node->lacks_times;
+  };
+  std::set<std::uint32_t> held_threads;
+  for (auto next = pending_.begin(); next != pending_.end() && next->call.start_ns <= ns;) {
+    const std::vector<Position>& positions = next->frontier.positions();
+    if (waits_for_times && std::any_of(positions.begin(), positions.end(), lacks_times))
+      held_threads.insert(next->call.thread);
+    if (held_threads.count(next->call.thread) != 0) {
+      ++next;
+      continue;
+    }
+    next->call.result != 0 ? note_error(*next) : split(*next);
+    ThreadState& thread = threads_[next->call.thread];
+    if (thread.last == &*next) thread.last = nullptr;
+    next = pending_.erase(next);
+  }
+}
+
+void ProcessReader::split(const PendingCall& pending) {
+  const Call& call = pending.call;
+  const auto result = split_traced_call(pending, graph_, short_names_);
+  const bool counts = result && call.end_ns() <= cut_off_ns_;
+  visits_.add(pending, lines_[call.site], counts ? &*result : nullptr);
+  if (!counts) return;
+  static const std::string launch = "cuLaunchKernel";
+  const std::string& name = call.kind == CallKind::Launch ? launch : short_names_[call.name];
+  std::vector<std::string>& api = index_.lines[lines_[call.site]].api;
+  if (std::find(api.begin(), api.end(), name) == api.end()) api.push_back(name);
+}
+
+void ProcessReader::note_error(const PendingCall& pending) {
+  const Call& call = pending.call;
+  std::vector<const Node*> suspects;
+  for (const Position& position : pending.frontier.positions()) {
+    const WorkWindow::Stream& stream = graph_.window().stream(position.stream);
+    for (std::size_t i = stream.count_to(position.tick); i-- > 0;) {
+      if (stream.nodes[i].ended_by_ns <= call.start_ns) break;
+      if (stream.nodes[i].kind <= CallKind::GraphLaunch) suspects.push_back(&stream.nodes[i]);
+    }
+  }
+  // Those with no record of an end come first, and of those the earliest: the rest were behind it.
+  sort_by(suspects, [](const Node* n) { return std::make_pair(!n->work.empty(), n->issued_ns); });
+  timeline_.error = {call.result,
+                     lines_[call.site],
+                     call.thread,
+                     call.kind == CallKind::Launch ? "a launch" : short_names_[call.name],
+                     {}};
+  auto& unfinished = timeline_.error->unfinished;
+  for (const Node* node : suspects) {
+    const auto named = std::make_pair(short_names_[node->name], node->thread);
+    if (unfinished.size() < kMostUnfinished &&
+        std::find(unfinished.begin(), unfinished.end(), named) == unfinished.end()) {
+      unfinished.push_back(named);
+    }
+  }
+}
+
+void ProcessReader::retire_until(std::uint64_t ns, std::size_t most_nodes) {
+  std::unordered_map<Id, std::uint64_t> needed_from_ns;
+  std::uint64_t split_until_ns = ns;
+  for (const PendingCall& pending : pending_) {
+    if (pending.call.start_ns > ns) continue;
+    split_until_ns = std::min(split_until_ns, pending.call.start_ns);
+    for (const Position& position : pending.frontier.positions()) {
+      std::uint64_t& from_ns = needed_from_ns.try_emplace(position.stream, ns).first->second;
+      from_ns = std::min(from_ns, pending.call.start_ns);
+    }
+  }
+  graph_.window().retire(
+      [&](Id stream) { return needed_from_ns.try_emplace(stream, ns).first->second; }, most_nodes,
+      [&](Id stream, const Node& node) {
+        if (is_lost_launch(node) && node.issued_ns < std::min(lost_until_ns_, fault_ns_)) ++lost_;
+        for (const Work& work : node.work) hand_over(work, stream_number(stream));
+      });
+  retire_unmatched(ns);
+  visits_.close_before(us_of(split_until_ns));
+}
+
+void ProcessReader::retire_unmatched(std::uint64_t ns) {
+  graph_.window().retire_unmatched(ns, [&](const Work& work) { hand_over(work, 0); });
+}
+
+void ProcessReader::hand_over(Work work, std::uint32_t stream) {
+  work.name = names_[work.name];
+  work.stream = stream;
+  timeline_.add(work);
+}
+
+/// A launch with no record of its kernel is a lost record. Those at the very end are not, if the
+/// process was cut short or never waited for them, but calls from there on cannot be split.
+void ProcessReader::find_missing_end() {
+  std::uint64_t last_timed_ns = 0;
+  std::vector<std::uint64_t> untimed_ns;
+  for (const auto& stream : graph_.window().streams()) {
+    for (const Node& node : stream.second.nodes) {
+      if (node.kind != CallKind::Launch || !node.is_timed || node.issued_ns >= fault_ns_) continue;
+      if (node.work.empty()) untimed_ns.push_back(node.issued_ns);
+      if (!node.work.empty()) last_timed_ns = std::max(last_timed_ns, node.issued_ns);
+    }
+  }
+  for (const std::uint64_t issued_ns : untimed_ns) {
+    if (issued_ns >= last_timed_ns) cut_off_ns_ = std::min(cut_off_ns_, issued_ns);
+  }
+  const bool flushed_all = process_.ended && fault_ns_ == kNever;
+  lost_until_ns_ = std::max(last_timed_ns, flushed_all ? last_wait_ns_ : 0);
+  if (process_.ended) return;
+  // Nor is it known what a copy moved, or a graph ran, after the last work that was written out.
+  cut_off_ns_ = std::min(cut_off_ns_, std::max(last_work_ns_, offset_ns_));
+  timeline_.missing_us =
+      std::max(timeline_.missing_us, Span::of_ns(cut_off_ns_, latest_ns_[0]).length_us());
+}
+
+std::uint32_t ProcessReader::stream_number(Id stream) {
+  std::uint32_t& number = streams_[stream];
+  return number != 0 ? number : number = ++timeline_.streams;
+}
+
+}  // namespace jx

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <list>
+
+#include "core/analysis/visits.hpp"
+
+namespace jx {
+
+/// Takes one traced process's calls and work as they come, puts them through its RunGraph, and adds
+/// what leaves the graph to the run's timeline.
+///
+/// A call is recorded when it returns, and the GPU's times come later still. So the reader works in
+/// rounds, and stays two rounds behind. The rounds go by the number of records and never by the
+/// clock, so a live run and its recording give the same report.
+class ProcessReader {
+ public:
+  ProcessReader(const RecordedProcess& process, std::uint64_t offset_ns, Timeline& timeline,
+                Index& index);
+
+  bool reads(const RecordedProcess& process) const { return &process == &process_; }
+
+  /// A call is on the process's clock, and work is already on the run's.
+  void add(Call call);
+  void add(const Work& work);
+
+  /// Past `most_kept` nodes and pending calls, calls are split with whatever times have come.
+  void next_round(std::size_t most_kept);
+
+  /// Splits all that is left. No more may be added.
+  void finish();
+
+ private:
+  struct ThreadState {
+    bool launched = false;        ///< Since its last pending call.
+    PendingCall* last = nullptr;  ///< Its last call, if that is pending.
+  };
+
+  void follow_until(std::uint64_t ns);
+  void follow(const Call& call);
+  void split_until(std::uint64_t ns, bool waits_for_times);
+  void split(const PendingCall& pending);
+  void note_error(const PendingCall& pending);
+  void retire_until(std::uint64_t ns, std::size_t most_nodes);
+  void retire_unmatched(std::uint64_t ns);
+  void hand_over(Work work, std::uint32_t stream);
+  void find_missing_end();
+  std::uint32_t stream_number(Id stream);
+
+  const RecordedProcess& process_;
+  std::uint64_t offset_ns_;
+  Timeline& timeline_;
+  Index& index_;
+  RunGraph graph_;
+  VisitBuilder visits_{timeline_, index_};
+
+  std::vector<Call> unsorted_;
+  std::list<PendingCall> pending_;
+  std::unordered_map<std::uint32_t, ThreadState> threads_;
+  /// The start of the latest call as of now, one round ago and two rounds ago.
+  std::array<std::uint64_t, 3> latest_ns_ = {};
+
+  // These four give the run's numbers and names for the process's.
+  std::vector<std::uint32_t> lines_;
+  std::vector<std::uint32_t> names_;
+  std::vector<std::string> short_names_;
+  std::unordered_map<Id, std::uint32_t> streams_;
+  std::vector<bool> was_launched_;  // by name
+
+  std::uint64_t lost_ = 0;
+  std::uint64_t last_work_ns_ = 0;
+  std::uint64_t last_wait_ns_ = 0;
+  std::uint64_t fault_ns_ = kNever;
+  std::uint64_t lost_until_ns_ = kNever;  // A launch from here on may simply not have been written.
+  std::uint64_t cut_off_ns_ = kNever;     // A call that ends after this cannot be split.
+};
+
+}  // namespace jx

@@ -1,0 +1,241 @@
+// Every finding about a program or its run. A new one is an entry here and the rule that gives it.
+// docs/findings.md is written from this table, by `cmake --build build --target findings-page`.
+//
+// JX_HAZARD(Symbol, id, symptoms, manual, wordings...). Recordings number hazards in this order.
+// JX_FINDING(Symbol, id, subject, severity, symptoms, manual, wordings...)
+//
+// A wording is {variant, message, advice}. The advice is {CUDA, PyTorch, CuPy, jetson-utils,
+// script}, and CUDA's serves where another is left out. The rule gives the facts in braces.
+
+// clang-format off
+JX_HAZARD(HostReadInFlight, "host-read-in-flight", kWrongData,
+  "The CPU or a system call reads bytes that a copy or a kernel may still write.",
+  {"", "{who} reads {buffer} while {other} may still write it.", kWaitFirst})
+JX_HAZARD(HostWriteInFlight, "host-write-in-flight", kWrongData,
+  "The CPU or a system call writes bytes that a copy or a kernel may still use.",
+  {"", "{who} writes {buffer} while {other} may still use it.", kWaitFirst})
+JX_HAZARD(UnorderedStreams, "unordered-streams", kWrongData,
+  "Work in two streams shares bytes, one side writes, and nothing orders them. `check` looks at "
+  "copies and memsets.",
+  {"", "{who} and {other} both use {buffer}, one of them writes it, and nothing orders their streams.",
+   {"To order them without blocking the CPU, call cudaEventRecord after the earlier one, and "
+    "cudaStreamWaitEvent before this.",
+    "To order them without blocking the CPU, call wait_stream() on this one.",
+    "To order them without blocking the CPU, call wait_event(earlier.record()) on this one.",
+    nullptr, "{stream_wait}"}})
+JX_HAZARD(UseAfterRelease, "use-after-release", kWrongData,
+  "In a script, a frame is used after its release, or is released while work holds it.",
+  {"", "{who} uses {buffer} after {other} gave it back to its producer.",
+   {"Release it only after that use has ended."}},
+  {"second", "{who} gives {buffer} back to its producer while {other} may still use it.",
+   {"{host_wait} Where the release takes a stream, pass {other_stream} instead."}})
+JX_HAZARD(ManagedTouchedWhileBusy, "managed-touched-while-busy", kCrash,
+  "Before Thor, the CPU touches managed memory while a kernel may run: any kernel if the memory is "
+  "attached globally, or one in the stream that it is attached to.",
+  {"", "{who} touches {buffer} while {other} may be running. On every Jetson before Thor that is a "
+   "segmentation fault, even if no kernel uses the buffer.",
+   {"{host_wait} If the kernel does not use the buffer, attach it to the host or to another stream "
+    "beforehand, with cudaStreamAttachMemAsync, and nothing need wait."}})
+JX_HAZARD(HostAttachedUsedByGpu, "host-attached-used-by-gpu", kWrongData | kCudaError | kCrash,
+  "Before Thor, a kernel is given managed memory that is attached to the host. If the pointer is "
+  "part of a structure, `check` is certain once the buffer changes.",
+  {"", "{who} uses {buffer} while {other} leaves it attached to the host. On every Jetson before "
+   "Thor the result is undefined, with no error.", kAttachGlobally},
+  {"second", "{who} attaches {buffer} to the host while {other} may still use it. On every Jetson "
+   "before Thor the result is undefined, with no error.", kAttachInOwnStream})
+JX_HAZARD(AttachedToAnotherStream, "attached-to-another-stream", kWrongData | kCudaError | kCrash,
+  "Before Thor, a kernel is given managed memory that is attached to another stream.",
+  {"", "{who} uses {buffer} while {other} leaves it attached to another stream. On every Jetson "
+   "before Thor the result is undefined, with no error.", kAttachGlobally},
+  {"second", "{who} attaches {buffer} to another stream while {other} may still use it. On every "
+   "Jetson before Thor the result is undefined, with no error.", kAttachInOwnStream})
+JX_HAZARD(WrongContext, "wrong-context", kWrongData | kCudaError | kCrash,
+  "A call mixes a stream, an event, device memory or a thread of different contexts. `check` is "
+  "certain if the call failed; CUDA 13 forgives a launch into another context's stream.",
+  {"", "{who} mixes contexts: {detail}.",
+   {"Use one context, and make it current on every thread with cuCtxSetCurrent before that "
+    "thread's first CUDA call."}})
+JX_HAZARD(ArrayHandleAsPointer, "array-handle-as-pointer", kWrongData | kCudaError,
+  "A copy or a kernel is given the handle of a CUDA array or of an EGL frame's. Inside a "
+  "structure, `check` is certain once the kernel faults.",
+  {"", "{who} is given the handle of {buffer} as if it were an address.",
+   {"In an EGL frame of type ARRAY, pPitch[0] is such a handle. Make a surface object over each "
+    "plane, or copy it out with cudaMemcpy2DFromArray."}})
+JX_HAZARD(PitchIgnored, "pitch-ignored", kWrongData,
+  "In a script, a `flat` access is made to pitched memory.",
+  {"", "{who} takes the rows of {buffer} to be {detail} bytes apart, but they may be padded.",
+   {"Give a kernel the pitch, and start row y at y * pitch. Copy with cudaMemcpy2D."}})
+JX_HAZARD(LateError, "late-error", kWrongData | kCudaError,
+  "A call returns a kernel's fault. It names the kernels that nobody had waited for.",
+  {"", "The first error was {fault}, returned by {who}. That call only reports it.{detail}", kFindFault},
+  {"culprit", "{who} ends in {fault}. Later errors only echo it.",
+   {"Mend that kernel. compute-sanitizer finds the line inside it."}},
+  {"script", "{who} faults after its launch has returned success. Any later call in its context "
+   "may return the error{detail}.", kFindFault})
+
+JX_FINDING(WaitBilledToCopy, "wait-billed-to-copy", Speed, Warning, kWait,
+  "A line that copies spends over half its time, 1 ms a call and 5% waiting. A sync on a line of "
+  "its own is no finding, and its split is shown all the same. In a script, a call inside a CPU "
+  "timer waits 1 ms for a kernel from before the timer.",
+  {"", "A CPU timer bills {billed} to {call}, but {wait} of that is waiting for earlier GPU "
+   "work{shares}. {ceiling}", kTimeWithEvents},
+  {"script", "{who} is inside a CPU timer, and waits for {other}, which was launched before the "
+   "timer started.", kTimeWithEvents})
+JX_FINDING(CallSplit, "call-split", Speed, Info, 0,
+  "In `bench`, the blocking call is not mostly wait. The finding says where its time goes.",
+  {"", "A CPU timer bills {billed} to {call}, and {wait} of that is waiting for earlier GPU "
+   "work{shares}. {ceiling}"})
+JX_FINDING(PageableCopy, "pageable-copy", Speed, Warning, 0,
+  "In a loop, a copy of 256 KiB or more with pageable memory takes 200 us and 10%. On a Nano or "
+  "TX2, pinned memory is never advised for a download.",
+  {"", kRealCopy,
+   {"Allocate the destination once with cudaMallocHost. cudaMemcpyAsync then returns at once, so "
+    "call cudaStreamSynchronize before you read it.",
+    "Make the destination once with torch.empty(..., pin_memory=True) and use copy_(). With "
+    "non_blocking=True, synchronise the stream before you read it.",
+    "Make the destination once with cupyx.empty_pinned() and use get(out=...). With "
+    "blocking=False, synchronise the stream before you read it."}},
+  {"upload", kRealCopy,
+   {"Allocate the source once with cudaMallocHost. cudaMemcpyAsync then reads it later, so wait "
+    "for the copy before you write there again.",
+    "Fill a tensor made once with pin_memory=True. With non_blocking=True, wait for the copy "
+    "before you write there again.",
+    "Fill an array made once with cupyx.empty_pinned() and use set(). Synchronise the stream "
+    "before you write there again."}},
+  {"uncached", kRealCopy, kReadManaged,
+   "This board's CPU reads page-locked memory uncached, which would cost more than it saves. "})
+JX_FINDING(SlowHostRead, "slow-host-read", Speed, Warning, 0,
+  "By rule, on a Nano or TX2, the loop's result may be in pinned or mapped memory. In `bench`, a "
+  "strategy's CPU read takes longer than its delivery, and over three times the winner's read.",
+  {"", "This board's CPU reads pinned and mapped memory uncached, which can be 7 to 12 times "
+   "slower. {detail} The read itself was not timed.", kReadManaged,
+   "If the CPU reads all of it, download to ordinary memory. Or: "})
+JX_FINDING(ManySmallCopies, "many-small-copies", Speed, Warning, 0,
+  "In a loop, a line makes 20 copies of up to 4 KiB a frame, for 5%.",
+  {"", "{line} makes {copies:.0f} copies of {size} a frame. Each takes only {each}, and together "
+   "they take {all}.",
+   {"Gather the values in one buffer and copy it once.",
+    "Move the whole tensor once with .cpu() or .tolist(), and index it there.",
+    "Move the whole array once with .get(), and index it there."}})
+JX_FINDING(AllocationInLoop, "allocation-in-loop", Speed, Warning, kWait,
+  "In a loop, a line allocates or frees in every other frame, for 50 us a frame and 2%. In a "
+  "script, a `free` in a loop may wait 1 ms for a kernel.",
+  {"", "{line} allocates or frees in the loop, for {all} a frame, of which {wait} is waiting for "
+   "the device's other work.",
+   {"Call cudaMalloc before the loop and cudaFree after it, and reuse the buffer.",
+    "Leave freed memory with the caching allocator: do not call torch.cuda.empty_cache() or make "
+    "new pinned tensors in the loop.",
+    "Leave freed memory with the pool: do not call free_all_blocks() or turn the pool off."}},
+  {"script", "{who} is in a loop, and cudaFree may wait for all the device's work, such as {other}.",
+   {"Allocate once, before the loop."}})
+JX_FINDING(DeviceWideSync, "device-wide-sync", Speed, Warning, kWait,
+  "In a loop, after its own work, a device sync waits 1 ms and 5% for another thread's. In a "
+  "script, a device sync waits 1 ms for another thread's kernel.",
+  {"", "{line} synchronises the whole device, from {library}. Once its own work is done it waits "
+   "{wait} more a call, for thread {thread}'s{shares}.",
+   {"Use cudaStreamSynchronize on a non-blocking stream of this thread's own, and on any other "
+    "whose result it needs.",
+    "Give this thread a torch.cuda.Stream() and call its synchronize(), not torch.cuda.synchronize().",
+    "Give this thread a cupy.cuda.Stream(non_blocking=True) and call its synchronize()."}},
+  {"script", "{who} also waits for another thread's work: {other}.",
+   {"Synchronise only the streams whose results this thread needs."}})
+JX_FINDING(SpinWait, "spin-wait", Speed, Warning, 0,
+  "In a loop, a line waits 8 ms a call and 50%, with the CPU busy for four fifths of it.",
+  {"", "{line} {spins} while it waits, and burns {cpu} of CPU time a call.",
+   {"Call cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) at the start, or wait on an event "
+    "made with cudaEventBlockingSync.",
+    "Before this line, record a torch.cuda.Event(blocking=True) and call its synchronize().",
+    "Before this line, record a cupy.cuda.Event(block=True) and call its synchronize()."},
+   "", " That frees the core and adds a wake-up to each frame; 'jetson-xfer bench --wait block' "
+   "measures it."})
+JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
+  "In a loop, after a line the CPU computes for 1 ms a frame and 50%, and the GPU is mostly idle. "
+  "Sleeping is not computing.",
+  {"", "Neither the GPU nor a copy is the limit. After {line} the CPU computes for {cpu} a frame, "
+   "with no CUDA call.",
+   {"Profile that CPU code, or do its work on the GPU before the download. Keep its order: argmax "
+    "before a resize gives another mask."}})
+JX_FINDING(LaunchBound, "launch-bound", Speed, Warning, 0,
+  "In a loop, there are 50 launches a frame, they take 50%, and the GPU is idle 30%.",
+  {"", "The GPU is idle {idle:.0f}% of the time: the CPU spends {cpu} a frame making {launches:.0f} "
+   "launches. Tracing adds a little to each.",
+   {"Capture the frame once with cudaStreamBeginCapture and replay it with cudaGraphLaunch, or "
+    "fuse the kernels.",
+    "Replay the frame with torch.cuda.CUDAGraph, or fuse it with torch.compile.",
+    "Capture the frame with Stream.begin_capture() and replay it, or fuse it with cupy.fuse."}})
+JX_FINDING(GpuSaturated, "gpu-saturated", Speed, Warning, 0,
+  "In a loop, kernels that each fill the GPU, from two streams or more, run 90% of the time.",
+  {"", "The GPU is busy {busy:.0f}% of the time, with kernels from {streams} streams that each fill it.",
+   {"More streams or threads will not help. Give it less work: a smaller input or model, or lower "
+    "precision."}})
+JX_FINDING(SlowerAfterIdle, "slower-after-idle", Speed, Warning, 0,
+  "Kernels take 20% and 100 us longer in short bursts than in a stretch of over 100 ms. The "
+  "program must do both.",
+  {"", kSlowerAfterPause, {"An idle GPU lowers its clock. Lock it with '{lock}', at a cost in power."}},
+  {"clock held", kSlowerAfterPause,
+   {"The GPU clock did not drop in our samples, so the memory clock, cold caches or the data may "
+    "be the cause. To rule clocks out, lock them with '{lock}'."}})
+JX_FINDING(WarmUp, "warm-up", Speed, Warning, 0,
+  "There are fewer than ten steady frames.",
+  {"", "Too few frames to judge: the first took {first}, and the {steady} after it took {each} each.",
+   kRunLonger},
+  {"no loop", "Too few frames to judge: no line repeats as a frame loop, so these figures include "
+   "start-up.", kRunLonger})
+
+JX_FINDING(ProgramFailed, "program-failed", Run, Error, 0,
+  "The program exited with a status other than 0, or was ended by a signal that was not ours.",
+  {"", "The program exited with status {status}."},
+  {"signal", "The program was ended by signal {signal} ({name})."})
+JX_FINDING(NothingRecorded, "nothing-recorded", Run, Error, 0,
+  "The program made no call that could be traced or checked. The advice says why.",
+  {"", "Nothing was recorded.", {"{why}"}},
+  {"check", "Nothing was checked.", {"{why}"}},
+  {"no call", "No CUDA call that can block was recorded."},
+  {"skipped", "No CUDA call that can block came after --skip."})
+JX_FINDING(Incomplete, "incomplete", Run, Error, 0,
+  "Part of the run is missing, or could not be checked.",
+  {"", "A process crashed, was killed, called _exit or is still running, so up to its last second "
+   "is missing."},
+  {"truncated", "The recording is truncated. This is what it holds."},
+  {"cut off", "The last {length} of calls are left out: the process ended before the GPU's records "
+   "of them were written.", {"Have the program catch SIGINT or KeyboardInterrupt, and end normally."}},
+  {"newer", "This jetson-xfer skipped {records} of a kind that it does not know, which may be hazards.",
+   {"Update it."}},
+  {"no parameters", "No kernel's parameters could be found, so only copies were checked."},
+  {"no guard", "None of the buffers could be guarded, so no load or store was checked."},
+  {"refused", "The system would not protect some held pages."},
+  {"no shim", "A process lacked our preloaded shim, so none of its pages was guarded.",
+   {"Something reset LD_PRELOAD on the way to it. Check that process directly."}})
+JX_FINDING(RecordsLost, "records-lost", Run, Error, 0,
+  "Records were dropped. With over 1% of them lost, `trace` gives no advice.",
+  {"", "{records} of GPU work {were} lost, so some waiting may be shown as overhead.",
+   {"A profiler that the program starts itself, such as torch.profiler, takes them away."}},
+  {"detached", "The program shut CUPTI down, and nothing after that was checked.",
+   {"Turn off torch.profiler and the like."}},
+  {"unwritten", "The records could not all be written.", {"TMPDIR names the place for them."}})
+JX_FINDING(RecordsSkipped, "records-skipped", Run, Info, 0,
+  "A later release wrote the trace's recording, with kinds of record that this one does not know.",
+  {"", "This jetson-xfer skipped {records} of a kind that it does not know.",
+   {"A later release may find more in this recording."}})
+JX_FINDING(UnknownPython, "unknown-python", Run, Info, 0,
+  "The program's Python is one whose stack we cannot read.",
+  {"", "We cannot read the stack of this Python {version}, so native frames stand in for its lines.",
+   {"The usual builds of CPython 3.6 to 3.14 are read."}})
+
+JX_FINDING(ClocksMoved, "clocks-moved", Machine, Warning, 0,
+  "The 5th percentile of the GPU, CPU or memory clock is over 5% below the 95th.",
+  {"", "Clocks moved during the run, so its timings mix speeds: {clocks}.", {"{remedy}"}})
+JX_FINDING(Throttled, "throttled", Machine, Warning, 0,
+  "A cooling device or NVML said that a clock was being held down.",
+  {"", "The machine was throttled during the run, by {causes}{heat}.", {"{remedy}"}})
+JX_FINDING(TemperatureMoved, "temperature-moved", Machine, Warning, 0,
+  "The hottest sensor moved by 10 C.",
+  {"", "The temperature moved between {low} and {high} C during the run.",
+   {"A longer one may be throttled. For figures that last, warm it up first and run again."}})
+JX_FINDING(OverCurrent, "over-current", Machine, Warning, 0,
+  "An Orin or Thor slowed itself because it drew too much current.",
+  {"", "The board slowed itself {times} during the run, because it drew too much current.", {"{remedy}"}})
+// clang-format on
+
+#undef JX_HAZARD
+#undef JX_FINDING

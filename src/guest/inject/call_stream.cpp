@@ -1,0 +1,203 @@
+#include "guest/inject/call_stream.hpp"
+
+#include <cuda.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+
+#include "guest/guard/in_guest_code.hpp"
+#include "guest/inject/recorder.hpp"
+
+namespace jx::inject {
+namespace {
+
+constexpr useconds_t kFlushPeriodUs = 200000;
+constexpr std::uint64_t kIdleFlushPeriodNs = 400000000;
+constexpr std::size_t kNameSlots = 1024;
+
+struct Queues {
+  std::vector<Call> calls;
+  std::vector<Work> work;
+  /// A name is known by its address. That could change hands if a module is unloaded, so each flush
+  /// forgets them all.
+  std::array<std::pair<const char*, std::uint32_t>, kNameSlots> names = {};
+};
+
+struct Stream {
+  std::mutex filling_mutex;
+  std::mutex draining_mutex;  // This one is taken first.
+  Queues* filling = new Queues;
+  Queues* spare = new Queues;
+  std::mutex contexts_mutex;
+  std::unordered_map<Address, std::uint32_t> contexts = {{0, 0}};
+};
+
+Stream* stream = nullptr;
+std::uint64_t start_clock_ns = 0;
+std::atomic<std::uint32_t> threads_seen{0};
+std::atomic<int> captures{0};
+std::atomic<bool> any_capture{false};
+std::atomic<std::uint64_t> last_idle_flush_ns{0};
+
+/// This is held round each flush of the way in, so that none runs into the last.
+std::atomic<bool> flushing{false};
+
+/// A program that fills a queue between two flushes empties it itself.
+std::unique_lock<std::mutex> lock_with_room() {
+  std::unique_lock<std::mutex> lock(stream->filling_mutex);
+  while (std::max(stream->filling->calls.size(), stream->filling->work.size()) >=
+         Batch::kMostRows) {
+    lock.unlock();
+    flush_queues();
+    lock.lock();
+  }
+  return lock;
+}
+
+void flush_ended() {
+  if (flushing.exchange(true)) return;
+  way_in().flush_work(false);
+  flush_queues();
+  flushing = false;
+}
+
+void* flush_for_ever(void* /*nothing*/) {
+  for (;;) {
+    ::usleep(kFlushPeriodUs);
+    const InGuestCode in_guest_code;
+    flush_ended();
+  }
+}
+
+/// CUlaunchConfig starts like this. A driver may be newer than the toolkit that we were built with.
+struct LaunchConfig {
+  unsigned extents[7];
+  CUstream stream;
+};
+#if CUDA_VERSION >= 11080
+static_assert(offsetof(LaunchConfig, stream) == offsetof(CUlaunchConfig, hStream));
+#endif
+
+}  // namespace
+
+void start_call_stream() {
+  stream = new Stream;
+  start_clock_ns = way_in().clock_ns();
+  const std::chrono::nanoseconds epoch = std::chrono::system_clock::now().time_since_epoch();
+  recorder().add(Tag::Note, Note{NoteKind::Started, static_cast<std::uint64_t>(epoch.count())});
+  recorder().flush();
+  // Our thread has every signal blocked, so that the program's signals go to its own threads.
+  sigset_t all;
+  sigset_t before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &before);
+  pthread_t thread{};
+  if (::pthread_create(&thread, nullptr, flush_for_ever, nullptr) == 0) ::pthread_detach(thread);
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+std::uint64_t since_start(std::uint64_t clock_ns) {
+  return clock_ns > start_clock_ns ? clock_ns - start_clock_ns : 0;
+}
+
+std::uint64_t now_ns() {
+  return since_start(way_in().clock_ns());
+}
+
+std::uint32_t context_number(Address context) {
+  thread_local std::pair<Address, std::uint32_t> last;
+  if (last.first == context) return last.second;
+  const std::lock_guard<std::mutex> lock(stream->contexts_mutex);
+  last = *stream->contexts.try_emplace(context, stream->contexts.size()).first;
+  return last.second;
+}
+
+Call describe(const Interception& seen) {
+  thread_local std::uint32_t thread = 0;
+  if (thread == 0) thread = ++threads_seen;
+  const Arguments& given = seen.arguments;
+  Call call{seen.form.kind,
+            0,
+            context_number(given[arg::Context] != 0 ? given[arg::Context] : seen.context),
+            given[arg::Stream],
+            given[arg::Event],
+            seen.form.flags,
+            thread};
+  call.correlation = seen.correlation;
+  call.result = seen.result;
+  call.start_ns = seen.start_ns;
+  if (const auto* config = given.as<const LaunchConfig*>(arg::Config))
+    call.stream = address_of(config->stream);
+  if (call.stream == 0) call.stream = seen.form.per_thread ? kThreadStream : kLegacyStream;
+  return call;
+}
+
+void note_return(const Interception& seen, Call& call) {
+  call.length_ns = std::max(now_ns(), call.start_ns) - call.start_ns;
+  if (captures > 0) call.flags |= call_flag::kInCapture;
+  if (seen.form.role == Role::EndCapture && captures > 0) --captures;
+  if (call.result != CUDA_SUCCESS) return;
+  if (seen.form.role == Role::BeginCapture) any_capture = ++captures > 0;
+  if (call.kind == CallKind::CreateEvent) call.event = seen.arguments.at(arg::Made);
+  if (call.kind != CallKind::CreateStream) return;
+  call.stream = seen.arguments.at(arg::Made);
+  if ((seen.arguments[arg::Flags] & CU_STREAM_NON_BLOCKING) != 0)
+    call.flags |= call_flag::kNonBlocking;
+}
+
+bool has_captured() {
+  return any_capture;
+}
+
+void queue_call(const Call& call, const char* name) {
+  const auto lock = lock_with_room();
+  Queues& queues = *stream->filling;
+  auto& slot = queues.names[(address_of(name) * 0x9e3779b97f4a7c15ULL >> 32U) % kNameSlots];
+  if (slot.first != name) slot = {name, recorder().name_number(name)};
+  Call& queued = queues.calls.emplace_back(call);
+  __builtin_prefetch(&queued + 2, 1);  // The flushing thread had that memory last.
+  queued.name = slot.second;
+}
+
+void queue_work(const Work& work) {
+  const auto lock = lock_with_room();
+  stream->filling->work.push_back(work);
+}
+
+void flush_queues() {
+  const std::lock_guard<std::mutex> draining(stream->draining_mutex);
+  {
+    const std::lock_guard<std::mutex> lock(stream->filling_mutex);
+    std::swap(stream->filling, stream->spare);
+  }
+  Queues& queues = *stream->spare;
+  if (!queues.work.empty()) recorder().add(Tag::Works, batch_of(queues.work));
+  if (!queues.calls.empty()) recorder().add(Tag::Calls, batch_of(queues.calls));
+  queues.work.clear();
+  queues.calls.clear();
+  queues.names = {};
+  recorder().flush();
+}
+
+void flush_if_due() {
+  const std::uint64_t now = now_ns();
+  if (now < last_idle_flush_ns + kIdleFlushPeriodNs) return;
+  last_idle_flush_ns = now;
+  flush_ended();
+}
+
+void finish_call_stream() {
+  constexpr int kMostWaits = 2000;
+  for (int i = 0; flushing.exchange(true); ++i) {  // It is never given back.
+    if (i == kMostWaits) return;
+    ::usleep(1000);
+  }
+  way_in().flush_work(true);
+  flush_queues();
+  recorder().add(Tag::Note, Note{NoteKind::Ended});
+  recorder().flush();
+}
+
+}  // namespace jx::inject

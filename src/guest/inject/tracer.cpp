@@ -1,0 +1,149 @@
+// What `trace` does with the driver's calls.
+
+#include <cuda.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <ctime>
+#include <memory>
+#include <utility>
+
+#include "guest/inject/call_sites.hpp"
+#include "guest/inject/call_stream.hpp"
+
+namespace jx::inject {
+namespace {
+
+/// A launch takes microseconds, unless its queue is full or its kernel has to be loaded.
+constexpr std::uint64_t kHeldUpNs = 50000;
+
+/// Queries further apart than this have other work between them, and are no polling loop.
+constexpr std::uint64_t kLongestPollGapNs = 20000000;
+
+std::atomic<bool> recording{false};
+
+/// This needs no destructor, so it can be used while its thread ends.
+struct ThreadState {
+  std::uint64_t cpu_at_entry_ns;
+  bool in_call;
+  int failed_queries;
+  const char* query_name;
+  Call* poll;  ///< The run of failed queries so far, if any.
+};
+thread_local ThreadState state{};
+
+std::uint64_t thread_cpu_ns() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<std::uint64_t>(time.tv_sec * 1000000000LL + time.tv_nsec);
+}
+
+__attribute__((cold)) void start_recording() {
+  start_call_stream();
+  if (!way_in().start_timing_work()) return;
+  recording = true;
+  // CUDA is unusable in a fork, and a flush there hangs.
+  ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
+  std::atexit([] {
+    // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
+    if (recording.exchange(false) && !state.in_call) finish_call_stream();
+  });
+}
+
+/// One failed query is a look, and two or more are a wait.
+void end_poll(std::uint32_t flag) {
+  const std::unique_ptr<Call> poll(std::exchange(state.poll, nullptr));
+  if (std::exchange(state.failed_queries, 0) < 2) return;
+  poll->flags |= flag;
+  poll->cpu_ns = thread_cpu_ns() - poll->cpu_start_ns;
+  queue_call(*poll, state.query_name);
+}
+
+__attribute__((noinline)) void add_query(const Call& query, const Interception& seen) {
+  if (state.poll != nullptr && query.start_ns > state.poll->end_ns() + kLongestPollGapNs)
+    end_poll(call_flag::kGaveUp);
+  // In a loop over several streams, one that is done does not end the wait for another.
+  const bool is_awaited = state.poll != nullptr && query.stream == state.poll->stream &&
+                          query.event == state.poll->event;
+  if (query.result == CUDA_SUCCESS && !is_awaited) return;
+  if (state.poll == nullptr) {
+    state.poll = new Call(query);
+    state.poll->result = CUDA_SUCCESS;
+    state.poll->cpu_start_ns = thread_cpu_ns();
+  }
+  Call& poll = *state.poll;
+  poll.kind = query.kind;
+  poll.stream = query.stream;
+  poll.event = query.event;
+  poll.length_ns = query.end_ns() - poll.start_ns;
+  state.query_name = seen.function;
+  if (query.result == CUDA_SUCCESS) {
+    end_poll(0);
+    flush_if_due();
+  } else if (state.failed_queries < 2 && ++state.failed_queries == 2) {
+    poll.site = current_site(seen);
+  }
+}
+
+/// Such a call is given its site and its CPU time, which cost too much for every launch.
+bool is_timed_on_cpu(const DriverCall& form) {
+  return Call::may_block(form.kind, form.flags) && form.role != Role::Query;
+}
+
+void record(const Interception& seen) {
+  Call call = describe(seen);
+  note_return(seen, call);
+  if (!call.is_saved()) return;
+  if (seen.form.role == Role::Query &&
+      (call.result == CUDA_SUCCESS || call.result == CUDA_ERROR_NOT_READY)) {
+    return add_query(call, seen);
+  }
+  if (state.poll != nullptr) end_poll(call_flag::kGaveUp);
+  const bool is_held_up = call.length_ns > kHeldUpNs;
+  if (call.kind == CallKind::Load && !is_held_up) return;
+  if (is_timed_on_cpu(seen.form)) {
+    call.cpu_start_ns = state.cpu_at_entry_ns;
+    call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
+  }
+  // The clocks have been read, so finding the line is not billed to the call.
+  if (call.may_block() || is_held_up || call.result != CUDA_SUCCESS) call.site = current_site(seen);
+  queue_call(call, call.kind == CallKind::Launch ? seen.kernel : seen.function);
+  if (call.result != CUDA_SUCCESS) {
+    flush_queues();
+  } else if (call.is_sync() || (call.kind == CallKind::Copy && call.has(call_flag::kSynchronous))) {
+    flush_if_due();
+  }
+}
+
+class Tracer : public Subscriber {
+ public:
+  bool wants(const DriverCall& form) const override {
+    return form.is_saved() || form.role == Role::BeginCapture || form.role == Role::EndCapture ||
+           form.role == Role::StartsContext;
+  }
+
+  void on_enter(const Interception& seen) override {
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    if (!recording) ::pthread_once(&started, start_recording);
+    if (!recording) return;
+    state.in_call = true;
+    if (is_timed_on_cpu(seen.form)) state.cpu_at_entry_ns = thread_cpu_ns();
+    seen.start_ns = now_ns();
+  }
+
+  void on_leave(const Interception& seen) override {
+    if (!recording) return;
+    record(seen);
+    state.in_call = false;
+  }
+};
+
+}  // namespace
+
+Subscriber& tracer() {
+  static auto* const instance = new Tracer;
+  return *instance;
+}
+
+}  // namespace jx::inject

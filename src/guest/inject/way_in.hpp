@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string_view>
+
+#include "guest/inject/driver_calls.hpp"
+
+namespace jx::inject {
+
+// The seam between whatever sees the driver's calls, such as CUPTI, and `trace` or `check`.
+
+/// One call of the driver's, on its way in or out.
+struct Interception {
+  const DriverCall& form;
+  const char* function;
+  const char* kernel;  ///< The symbol of the kernel that a launch starts, or null.
+  Arguments arguments;
+  Address context;            ///< The calling thread's current one.
+  std::uint32_t correlation;  ///< The call's work is reported with the same number.
+  std::uint32_t result;       ///< 0 on the way in.
+  std::uint64_t& start_ns;    ///< The subscriber sets it on the way in, and it lasts the call.
+};
+
+/// Each of these runs on the program's own thread, inside the driver's call.
+class Subscriber {
+ public:
+  virtual ~Subscriber() = default;
+
+  virtual bool wants(const DriverCall& form) const = 0;
+  virtual void on_enter(const Interception& call) = 0;
+  virtual void on_leave(const Interception& call) = 0;
+
+  /// Whether it wants the three below.
+  virtual bool wants_resources() const { return false; }
+  virtual void on_module_loaded(std::string_view /*cubin*/) {}
+  virtual void on_module_unloading() {}
+  virtual void on_context_ending(Address /*context*/) {}
+};
+
+/// Any thread may call these, and none waits for the GPU.
+class WayIn {
+ public:
+  virtual ~WayIn() = default;
+
+  /// The clock that the GPU's times are given on.
+  virtual std::uint64_t clock_ns() = 0;
+
+  /// From here on, each kernel, copy and memset goes to queue_work. On failure, writes a status
+  /// file that says why.
+  virtual bool start_timing_work() = 0;
+
+  /// Queues the work that has ended. With `is_last`, it queues all that it can.
+  virtual void flush_work(bool is_last) = 0;
+
+  /// A profiler of the program's own may take the calls away.
+  virtual bool callbacks_still_arrive() = 0;
+};
+
+/// Subscribes through CUPTI. On failure, writes a status file that says why.
+void attach_cupti(Subscriber& subscriber);
+
+/// Only once a call has been intercepted.
+WayIn& way_in();
+
+// Neither is ever destroyed, since calls may come while the process exits.
+Subscriber& tracer();
+Subscriber& checker();
+
+}  // namespace jx::inject

@@ -1,0 +1,148 @@
+// A run that is many times longer than the window must give the rows that it gives when it fits.
+
+#include "base/random.hpp"
+#include "base/units.hpp"
+#include "support/expect.hpp"
+#include "support/fake_process.hpp"
+#include "support/slow_build.hpp"
+
+namespace jx {
+namespace {
+
+constexpr Id kSideStream = 0x1000;
+constexpr std::size_t kSmallRound = 128;
+
+TraceReport in_small_window(const FakeProcess& program, std::uint64_t delay_us = 0) {
+  return FakeProcess::report_on(program.recording_of(program.records(delay_us)), {kSmallRound});
+}
+
+std::vector<LaneCall> calls_in_small_window(const FakeProcess& program) {
+  std::vector<LaneCall> calls;
+  const auto keep = [&](std::size_t /*run*/, const Lanes& lanes) {
+    calls.insert(calls.end(), lanes.calls.begin(), lanes.calls.end());
+  };
+  FakeProcess::report_on(program.recording_of(program.records()), {kSmallRound, keep});
+  return calls;
+}
+
+/// Loading, then frames of some shape with noise in their times, and then saving.
+FakeProcess random_program(Random& random) {
+  FakeProcess program;
+  for (int layer = random.between(0, 400); layer > 0; --layer) {
+    program.launch("convert", 20);
+    program.sync(5);
+  }
+  const int kernels = random.between(1, 8);
+  const int reads = random.between(0, 3);
+  const bool uploads = random.between(0, 1) == 1;
+  for (int frame = random.between(300, 600); frame > 0; --frame) {
+    if (uploads) program.upload(random.between(0, 1) == 1 ? 1 : 2, kMiB, 60);
+    for (int i = 0; i < kernels; ++i)
+      program.launch("layer" + std::to_string(i), static_cast<unsigned>(random.between(900, 1100)));
+    program.download(1, 2 * kMiB, 100);
+    for (int i = 0; i < reads; ++i) program.download(3, 4, 2);
+  }
+  for (int result = random.between(0, 300); result > 0; --result) program.download(4, kMiB, 50);
+  return program;
+}
+
+TEST(Window, ItsSizeDoesNotChangeTheRows) {
+  Random random(13);
+  for (int trial = 0; trial < (is_slow_build() ? 6 : 30); ++trial) {
+    SCOPED_TRACE(trial);
+    const FakeProcess program = random_program(random);
+    const TraceReport whole = program.report();
+    const TraceReport windowed =
+        in_small_window(program, static_cast<unsigned>(random.between(0, 20000)));
+    EXPECT_EQ(finding_ids_of(windowed), finding_ids_of(whole));
+    const RunTotals& run = windowed.runs.at(0);
+    EXPECT_EQ(run.loop.value().frames, whole.runs[0].loop.value().frames);
+    EXPECT_EQ(run.launches, whole.runs[0].launches);
+    EXPECT_NEAR(run.gpu_busy_us, whole.runs[0].gpu_busy_us, 1e-3);
+    EXPECT_NEAR(run.median_frame.value().length_us / run.loop->period_us, 1, 0.02);
+    ASSERT_EQ(windowed.results.size(), whole.results.size());
+    for (std::size_t i = 0; i < whole.results.size(); ++i) {
+      const LineTotals& row = windowed.results[i];
+      const LineTotals& right = whole.results[i];
+      EXPECT_EQ(std::tie(row.id, row.calls, row.bytes, row.startup_calls, row.after_loop_calls),
+                std::tie(right.id, right.calls, right.bytes, right.startup_calls,
+                         right.after_loop_calls));
+      EXPECT_NEAR(row.split.wait_us, right.split.wait_us, 1e-3);
+      EXPECT_NEAR(row.split.transfer_us, right.split.transfer_us, 1e-3);
+    }
+  }
+}
+
+TEST(Window, WorkThatNobodyHasWaitedForStaysInIt) {
+  FakeProcess program;
+  program.launch("slow", 4000000, kSideStream);
+  for (int frame = 0; frame < 3000; ++frame) {
+    program.launch("conv", 1000);
+    program.download(1, kMiB, 50);
+  }
+  program.sync(2, kSideStream);
+  EXPECT_EQ(in_small_window(program).runs.at(0).lost_records, 0U);
+  const LaneCall sync = calls_in_small_window(program).back();
+  EXPECT_EQ(sync.name, "app.py:2");
+  EXPECT_NEAR(sync.span.start_us + sync.wait_us, 4000006, 1e-3);
+}
+
+TEST(Window, AThreadWhoseTimesComeLateIsNotSplitWithoutThem) {
+  FakeProcess program;
+  for (int frame = 0; frame < 2000; ++frame) {
+    program.launch("conv", 1000);
+    program.download(1, kMiB, 50);
+    if (frame % 100 != 0) continue;
+    program.thread = 2;
+    program.launch("rare", 2000, kSideStream);
+    program.sync(2, kSideStream);
+    program.thread = 1;
+  }
+  // CUPTI keeps back the second thread's buffer until the very end.
+  const auto rare =
+      std::stable_partition(program.work.begin(), program.work.end(),
+                            [](const Work& work) { return work.length_ns != 2000000; });
+  const std::string late =
+      encode_record(Tag::Works, batch_of(std::vector<Work>(rare, program.work.end())));
+  program.work.erase(rare, program.work.end());
+  program.ended = false;
+  const TraceReport report =
+      FakeProcess::report_on(program.recording_of(program.records() + late +
+                                                  encode_record(Tag::Note, Note{NoteKind::Ended})),
+                             {kSmallRound});
+  EXPECT_EQ(report.runs.at(0).lost_records, 0U);
+  const LineTotals& row = report.results.at(1);
+  EXPECT_EQ(row.calls + row.startup_calls, 20U);
+  EXPECT_NEAR(row.split.wait_us / static_cast<double>(row.calls), 2000, 1e-3);
+}
+
+TEST(Window, ACallThatIsRecordedRoundsAfterItBeganWaitedOnlyForEarlierWork) {
+  FakeProcess program;
+  program.launch("slow", 2000000, kSideStream);
+  program.thread = 2;
+  program.call(CallKind::SyncDevice, "cuCtxSynchronize", 2, 0).length_ns = 2000010000;
+  program.thread = 1;
+  for (int frame = 0; frame < 2500; ++frame) {
+    program.launch("conv", 1000);
+    program.download(1, kMiB, 50);
+  }
+  const std::vector<LaneCall> waits = calls_in_small_window(program);
+  ASSERT_EQ(waits.size(), 2501U);
+  for (const LaneCall& call : waits)
+    ASSERT_NEAR(call.wait_us, call.name == "app.py:2" ? 2000000 : 1000, 1e-3);
+}
+
+TEST(Window, RecordsThatNeverComeAreCountedAsLost) {
+  FakeProcess program;
+  for (int frame = 0; frame < 3000; ++frame) {
+    program.launch("conv", 1000);
+    program.sync(1);
+  }
+  program.work.resize(100);
+  const TraceReport report = in_small_window(program);
+  EXPECT_EQ(report.runs.at(0).lost_records, 2900U);
+  EXPECT_EQ(finding_ids_of(report), "records-lost");
+}
+
+}  // namespace
+}  // namespace jx

@@ -1,0 +1,223 @@
+// The fake libcuda.so.1. Where a real driver may wait or not, as in a free, this one waits.
+
+#include <dlfcn.h>
+
+#include <array>
+#include <cstring>
+#include <thread>
+#include <utility>
+
+#include "fake_cuda/engine.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(performance-no-int-to-ptr,readability-non-const-parameter)
+namespace {
+
+using fake::Memory;
+using fake::Operation;
+
+constexpr CUresult kOk = CUDA_SUCCESS;
+
+char* pointer(CUdeviceptr address) {
+  return reinterpret_cast<char*>(address);
+}
+
+CUresult allocate(void* made, std::size_t bytes, Memory kind) {
+  *static_cast<void**>(made) = fake::allocate(bytes, kind);
+  return kOk;
+}
+
+CUresult wait_for_device() {
+  return fake::wait_for(fake::ends_of_device());
+}
+
+CUresult release(void* data) {
+  const CUresult result = wait_for_device();
+  fake::forget_memory(data);
+  return result;
+}
+
+/// An array is plain memory here, whose handle is its address.
+CUresult copy(const CUDA_MEMCPY3D& box, CUstream stream, bool is_synchronous) {
+  const char* from =
+      box.srcArray != nullptr ? reinterpret_cast<char*>(box.srcArray) : pointer(box.srcDevice);
+  char* to = pointer(box.dstDevice);
+  Operation operation{
+      Operation::Kind::Copy, [=] {
+        const bool is_flat = box.Depth == 1 && box.Height == 1;
+        std::string row(box.WidthInBytes, '\0');
+        for (std::size_t i = 0; i < (is_flat ? 1 : box.Depth * box.Height); ++i) {
+          const std::size_t z = i / box.Height;
+          const std::size_t y = i % box.Height;
+          fake::gpu_read(row.data(), from + (z * box.srcHeight + y) * box.srcPitch, row.size());
+          fake::gpu_write(to + (z * box.dstHeight + y) * box.dstPitch, row.data(), row.size());
+        }
+      }};
+  operation.copy = box;
+  operation.from = fake::memory_at(from);
+  operation.to = fake::memory_at(to);
+  const bool is_on_device = operation.from == Memory::Device && operation.to == Memory::Device;
+  const bool waits = (is_synchronous && !is_on_device) || operation.to == Memory::Pageable ||
+                     operation.from == Memory::Pageable;
+  const fake::Marker marker = fake::enqueue(stream, operation);
+  return waits ? fake::wait_for({marker}) : kOk;
+}
+
+CUDA_MEMCPY3D flat(const void* to, const void* from, std::size_t bytes) {
+  CUDA_MEMCPY3D box{};
+  box.srcMemoryType = box.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+  box.srcDevice = reinterpret_cast<CUdeviceptr>(from);
+  box.dstDevice = reinterpret_cast<CUdeviceptr>(to);
+  box.WidthInBytes = bytes;
+  box.Height = box.Depth = 1;
+  return box;
+}
+
+CUDA_MEMCPY3D rectangle(const CUDA_MEMCPY2D& given) {
+  CUDA_MEMCPY3D box = flat(pointer(given.dstDevice), pointer(given.srcDevice), given.WidthInBytes);
+  box.srcArray = given.srcArray;
+  box.srcPitch = given.srcPitch;
+  box.dstPitch = given.dstPitch;
+  box.Height = given.Height;
+  return box;
+}
+
+CUresult fill(CUdeviceptr to, unsigned char value, std::size_t bytes) {
+  Operation operation{Operation::Kind::Memset, [=] {
+                        fake::gpu_write(pointer(to),
+                                        std::string(bytes, static_cast<char>(value)).data(), bytes);
+                      }};
+  operation.copy = flat(pointer(to), nullptr, bytes);
+  operation.to = fake::memory_at(pointer(to));
+  const fake::Marker marker = fake::enqueue(nullptr, operation);
+  return operation.to == Memory::Device ? kOk : fake::wait_for({marker});
+}
+
+/// Takes a turn in the stream, for this long.
+CUresult occupy(CUstream stream, int us, bool waits_first) {
+  if (waits_first) fake::wait_for(fake::ends_of_stream(stream));
+  fake::enqueue(stream, {Operation::Kind::Untimed,
+                         [=] { std::this_thread::sleep_for(std::chrono::microseconds(us)); }});
+  return kOk;
+}
+
+CUresult launch(CUfunction function, unsigned threads, CUstream stream, void** parameters) {
+  const Operation kernel = fake::kernel_operation(function, parameters, static_cast<int>(threads));
+  if (std::exchange(kernel.kernel->waits_to_load, false)) wait_for_device();
+  fake::enqueue(stream, kernel);
+  return fake::query({});
+}
+
+fake::Marker& record_of(CUevent event) {
+  return *reinterpret_cast<fake::Marker*>(event);
+}
+
+template <class Handle, class Object>
+CUresult give(Handle* handle, Object* object) {
+  *handle = reinterpret_cast<Handle>(object);
+  return object != nullptr ? kOk : CUDA_ERROR_NOT_FOUND;
+}
+
+template <class Value, class Given>
+CUresult answer(Value* value, Given given) {
+  *value = static_cast<Value>(given);
+  return kOk;
+}
+
+}  // namespace
+
+extern "C" CUresult cuInit(unsigned /*flags*/) {
+  if (const char* library = std::getenv("CUDA_INJECTION64_PATH"))
+    reinterpret_cast<int (*)()>(::dlsym(::dlopen(library, RTLD_LAZY), "InitializeInjection"))();
+  return kOk;
+}
+
+// clang-format off
+FAKE(cuDriverGetVersion, (int* version), (version), return answer(version, CUDA_VERSION))
+FAKE(cuDeviceGetCount, (int* count), (count), return answer(count, 1))
+FAKE(cuDeviceGet, (CUdevice* device, int number), (device, number), return answer(device, number))
+FAKE(cuCtxGetDevice, (CUdevice* device), (device), return answer(device, 0))
+FAKE(cuDeviceGetName, (char* name, int size, CUdevice device), (name, size, device),
+     std::strncpy(name, "Fake GPU", static_cast<std::size_t>(size)); return kOk)
+FAKE(cuDeviceGetAttribute, (int* value, CUdevice_attribute which, CUdevice device), (value, which, device),
+     return answer(value, which != CU_DEVICE_ATTRIBUTE_INTEGRATED && which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS &&
+                              which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES))
+FAKE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), (context, device), return give(context, fake::the_context()))
+FAKE(cuCtxSetCurrent, (CUcontext context), (context), return kOk)
+FAKE(cuDevicePrimaryCtxReset_v2, (CUdevice device), (device),
+     wait_for_device(); if (fake::listener().on_context_ending != nullptr) fake::listener().on_context_ending(); return kOk)
+extern "C" CUresult cuCtxSynchronize() { return fake::traced("cuCtxSynchronize", nullptr, wait_for_device); }
+
+FAKE(cuMemAlloc_v2, (CUdeviceptr* made, size_t bytes), (made, bytes), return allocate(made, bytes, Memory::Device))
+FAKE(cuMemHostAlloc, (void** made, size_t bytes, unsigned flags), (made, bytes, flags), return allocate(made, bytes, Memory::Pinned))
+FAKE(cuMemAllocManaged, (CUdeviceptr* made, size_t bytes, unsigned flags), (made, bytes, flags), return allocate(made, bytes, Memory::Managed))
+FAKE(cuArrayCreate_v2, (CUarray* made, const CUDA_ARRAY_DESCRIPTOR* shape), (made, shape), return allocate(made, shape->Width * shape->Height, Memory::Device))
+FAKE(cuMemHostRegister_v2, (void* data, size_t bytes, unsigned flags), (data, bytes, flags), fake::register_memory(data, bytes, Memory::Pinned); return kOk)
+FAKE(cuMemHostUnregister, (void* data), (data), return release(data))
+FAKE(cuMemFreeHost, (void* data), (data), return release(data))
+FAKE(cuMemFree_v2, (CUdeviceptr data), (data), return release(pointer(data)))
+FAKE(cuMemHostGetDevicePointer_v2, (CUdeviceptr* address, void* data, unsigned flags), (address, data, flags), return give(address, data))
+FAKE(cuPointerGetAttribute, (void* type, CUpointer_attribute which, CUdeviceptr address), (type, which, address),
+     return answer(static_cast<unsigned*>(type), fake::memory_at(pointer(address)) == Memory::Device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST))
+
+FAKE_BOTH(cuMemcpy, _ptds, (CUdeviceptr to, CUdeviceptr from, size_t bytes), (to, from, bytes), return copy(flat(pointer(to), pointer(from), bytes), nullptr, true))
+FAKE_BOTH(cuMemcpyDtoH_v2, _ptds, (void* to, CUdeviceptr from, size_t bytes), (to, from, bytes), return copy(flat(to, pointer(from), bytes), nullptr, true))
+FAKE_BOTH(cuMemcpyHtoD_v2, _ptds, (CUdeviceptr to, const void* from, size_t bytes), (to, from, bytes), return copy(flat(pointer(to), from, bytes), nullptr, true))
+FAKE_BOTH(cuMemcpyAsync, _ptsz, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream s), (to, from, bytes, s), return copy(flat(pointer(to), pointer(from), bytes), s, false))
+FAKE_BOTH(cuMemcpyDtoHAsync_v2, _ptsz, (void* to, CUdeviceptr from, size_t bytes, CUstream s), (to, from, bytes, s), return copy(flat(to, pointer(from), bytes), s, false))
+FAKE_BOTH(cuMemcpyHtoDAsync_v2, _ptsz, (CUdeviceptr to, const void* from, size_t bytes, CUstream s), (to, from, bytes, s), return copy(flat(pointer(to), from, bytes), s, false))
+FAKE_BOTH(cuMemcpy2DUnaligned_v2, _ptds, (const CUDA_MEMCPY2D* given), (given), return copy(rectangle(*given), nullptr, true))
+FAKE_BOTH(cuMemcpy2DAsync_v2, _ptsz, (const CUDA_MEMCPY2D* given, CUstream s), (given, s), return copy(rectangle(*given), s, false))
+FAKE_BOTH(cuMemcpy3DAsync_v2, _ptsz, (const CUDA_MEMCPY3D* given, CUstream s), (given, s), return copy(*given, s, false))
+FAKE_BOTH(cuMemsetD8_v2, _ptds, (CUdeviceptr to, unsigned char value, size_t bytes), (to, value, bytes), return fill(to, value, bytes))
+FAKE_BOTH(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr data, size_t bytes, CUmemLocation to, unsigned flags, CUstream s), (data, bytes, to, flags, s), return occupy(s, 1000, false))
+FAKE_BOTH(cuStreamAttachMemAsync, _ptsz, (CUstream s, CUdeviceptr data, size_t bytes, unsigned flags), (s, data, bytes, flags), return occupy(s, 0, true))
+
+FAKE(cuModuleLoadData, (CUmodule* module, const void* image), (module, image), give(module, fake::the_context()); return wait_for_device())
+FAKE(cuModuleGetFunction, (CUfunction* function, CUmodule module, const char* name), (function, module, name), return give(function, fake::kernel_named(name)))
+FAKE_BOTH(cuLaunchKernel, _ptsz,
+          (CUfunction function, unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream s, void** parameters, void** extra),
+          (function, x, y, z, bx, by, bz, shared, s, parameters, extra), return launch(function, x * y * z * bx * by * bz, s, parameters))
+FAKE_BOTH(cuLaunchHostFunc, _ptsz, (CUstream s, CUhostFn function, void* data), (s, function, data),
+          fake::enqueue(s, {Operation::Kind::Untimed, [=] { function(data); }}); return kOk)
+FAKE(cuFuncGetName, (const char** name, CUfunction function), (name, function), return answer(name, reinterpret_cast<fake::Kernel*>(function)->name.c_str()))
+FAKE(cuFuncGetParamInfo, (CUfunction function, size_t index, size_t* offset, size_t* size), (function, index, offset, size),
+     const auto& sizes = reinterpret_cast<fake::Kernel*>(function)->parameter_sizes;
+     return index < sizes.size() ? answer(size, sizes[index]) : CUDA_ERROR_INVALID_VALUE)
+FAKE(cuKernelGetParamInfo, (CUkernel kernel, size_t index, size_t* offset, size_t* size), (kernel, index, offset, size), return CUDA_ERROR_INVALID_HANDLE)
+
+FAKE(cuStreamCreate, (CUstream* made, unsigned flags), (made, flags), return give(made, fake::new_stream(flags != CU_STREAM_NON_BLOCKING)))
+FAKE(cuStreamDestroy_v2, (CUstream s), (s), return kOk)
+FAKE_BOTH(cuStreamSynchronize, _ptsz, (CUstream s), (s), return fake::wait_for(fake::ends_of_stream(s)))
+FAKE_BOTH(cuStreamQuery, _ptsz, (CUstream s), (s), return fake::query(fake::ends_of_stream(s)))
+FAKE(cuEventCreate, (CUevent* made, unsigned flags), (made, flags), return give(made, new fake::Marker))
+FAKE_BOTH(cuEventRecord, _ptsz, (CUevent event, CUstream s), (event, s), std::atomic_store(&record_of(event), fake::enqueue(s, {})); return kOk)
+FAKE_BOTH(cuStreamWaitEvent, _ptsz, (CUstream s, CUevent event, unsigned flags), (s, event, flags),
+          Operation wait; wait.after = {std::atomic_load(&record_of(event))}; fake::enqueue(s, wait); return kOk)
+FAKE(cuEventSynchronize, (CUevent event), (event), return fake::wait_for({std::atomic_load(&record_of(event))}))
+FAKE(cuEventQuery, (CUevent event), (event), return fake::query({std::atomic_load(&record_of(event))}))
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) {
+  const std::array<void*, 3> given = {ms, start, end};
+  return fake::traced("cuEventElapsedTime", &given, [&] { return fake::query({record_of(start), record_of(end)}); });
+}
+
+FAKE(cuGraphicsMapResources, (unsigned count, CUgraphicsResource* all, CUstream s), (count, all, s), return occupy(s, 0, true))
+FAKE(cuGraphicsUnregisterResource, (CUgraphicsResource resource), (resource), return wait_for_device())
+FAKE(cuWaitExternalSemaphoresAsync, (const CUexternalSemaphore* all, const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS* how, unsigned count, CUstream s),
+     (all, how, count, s), return occupy(s, 3000, true))
+// CUPTI has no structures for EGL's functions.
+extern "C" CUresult cuGraphicsEGLRegisterImage(CUgraphicsResource* made, void* /*image*/, unsigned /*flags*/) {
+  return fake::traced("cuGraphicsEGLRegisterImage", nullptr, [&] { give(made, new int); return wait_for_device(); });
+}
+extern "C" CUresult cuGraphicsResourceGetMappedEglFrame(void* frame, CUgraphicsResource resource, unsigned /*index*/, unsigned /*level*/) {
+  const std::array<void*, 2> given = {frame, resource};
+  return fake::traced("cuGraphicsResourceGetMappedEglFrame", &given, [&] {
+    constexpr std::size_t kPlaneCount = 10;  // CUeglFrame's, in words. The type is then 0, for arrays.
+    static_cast<unsigned*>(frame)[kPlaneCount] = 1;
+    return allocate(frame, 4096, Memory::Device);
+  });
+}
+// clang-format on
+// NOLINTEND(performance-no-int-to-ptr,readability-non-const-parameter)
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

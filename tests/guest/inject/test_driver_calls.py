@@ -1,0 +1,72 @@
+"""The table of driver calls, against the parameters that CUPTI's headers give each function."""
+
+import re
+import unittest
+from pathlib import Path
+
+from support.harness import PROGRAM, ROOT
+
+TABLE = (ROOT / "src/guest/inject/driver_calls.cpp").read_text(encoding="utf-8")
+SMALL = {"Int": 4, "Flags": 4, "Device": 4, "PlaceKind": 4, "Fill32": 4, "Fill16": 2, "Fill8": 1}
+SIZES = {"unsigned int": [4], "CUdevice": [4], "unsigned short": [2], "unsigned char": [1]}
+SIZES["CUmemLocation"] = [4, 4]
+NAMES = {
+    "Stream": "(h?[sS]tream)$",
+    "Event": "hEvent|hStart",
+    "SecondEvent": "hEnd",
+    "Count": "ByteCount|bytesize|N|Width|count",
+    "Rows": "Height",
+    "Flags": "[Ff]lags",
+    "Parameters": "kernelParams",
+    "Extra": "extra",
+    "ToHost": "dstHost",
+    "FromHost": "srcHost",
+    "ToDevice": "dstDevice",
+    "FromDevice": "srcDevice",
+    "ToAny": "dst",
+    "FromAny": "src",
+}
+
+
+def cupti_folder():
+    cache = Path(PROGRAM).with_name("CMakeCache.txt")
+    found = re.search("JX_cupti_DIR:PATH=(/.*)", cache.read_text() if cache.exists() else "")
+    if not found:
+        raise unittest.SkipTest("this build has no CUPTI")
+    return Path(found.group(1))
+
+
+def rows():
+    pattern = r'\{((?:"[\w ]+"\s*)+),\s*Kind::(\w+)(?:, \{([^}]*)\})?'
+    for forms, kind, arguments in re.findall(pattern, TABLE):
+        for name in re.findall(r"\w+", forms):
+            has_stream = kind in ("Copy", "Memset") and "Async" in name
+            yield name, re.findall(r"\w+", arguments) + ["Stream"] * has_stream
+
+
+class Table(unittest.TestCase):
+    def test_each_argument_is_where_the_header_has_it(self):
+        header = (cupti_folder() / "generated_cuda_meta.h").read_text()
+        checked = 0
+        for name, arguments in rows():
+            found = re.search(r"struct {}_params_st \{{(.*?)\}}".format(name), header, re.DOTALL)
+            if not found:
+                continue
+            fields = [
+                (size, field)
+                for kind, field in re.findall(r"^\s*(.*?) ?(\w+);", found.group(1), re.MULTILINE)
+                for size in SIZES.get(kind, [8])
+            ]
+            checked += 1
+            self.assertGreaterEqual(len(fields), len(arguments), name)
+            for argument, (size, field) in zip(arguments, fields):
+                with self.subTest(name=name, argument=argument):
+                    self.assertEqual(SMALL.get(argument, 8), size)
+                    self.assertRegex(field, "^({})$".format(NAMES.get(argument, ".*")))
+        self.assertGreater(checked, 120)
+
+    def test_cupti_knows_each_function(self):
+        known = set(re.findall(r"CBID_(\w+)", (cupti_folder() / "cupti_driver_cbid.h").read_text()))
+        if "cuCtxSynchronize_v2" not in known:
+            self.skipTest("the table has functions of CUDA 13")
+        self.assertLessEqual({name for name, _ in rows()} - known, {"cuLaunchHostFunc_v2"})

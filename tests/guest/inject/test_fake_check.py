@@ -1,0 +1,62 @@
+"""`check` from end to end on the fake driver, by the GPU's own tests."""
+
+import sys
+
+from gpu import test_check, test_lines
+from support.harness import use_fake_driver
+
+START = """import ctypes as c, os
+cuda, kernel, made = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_void_p()
+cuda.cuInit(0)
+cuda.cuModuleGetFunction(c.byref(kernel), None, b"increment")
+def launch(pointer):
+    cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, (c.c_void_p * 1)(c.addressof(pointer)), None)
+"""
+RACE = """cuda.cuMemHostAlloc(c.byref(made), c.c_size_t(4096), 2)
+launch(made)  # by
+{}
+print(c.c_int.from_address(made.value).value)  # read
+"""
+EGL_FRAME = """frame = (c.c_void_p * 8)()
+cuda.cuGraphicsEGLRegisterImage(c.byref(made), None, 0)
+cuda.cuGraphicsResourceGetMappedEglFrame(frame, made, 0, 0)
+launch(frame)
+cuda.cuGraphicsUnregisterResource(made)
+launch(frame)  # The handle means nothing any more.
+"""
+
+
+def setUpModule():
+    use_fake_driver()
+    test_check.describe_device()
+
+
+class Launches(test_lines.Launches):
+    pass
+
+
+class Corpus(test_check.Corpus):
+    test_cpp_as_on_a_nano = test_pytorch = test_cupy = None
+
+
+class Options(test_check.Options):
+    pass
+
+
+class Python(test_check.Checked):
+    def run_script(self, text):
+        return self.check("python", "--", sys.executable, self.write("app.py", START + text))
+
+    def test_a_race_has_both_lines_and_its_fix_is_clean(self):
+        (row,) = self.run_script(RACE.format(""))["results"]
+        self.assertEqual((row["certainty"], row["line"], row["other_line"]), ("certain", 10, 6))
+        self.assertEqual(self.run_script(RACE.format("cuda.cuCtxSynchronize()"))["code"], 0)
+
+    def test_an_egl_frames_array_is_no_address(self):
+        (row,) = self.run_script(EGL_FRAME)["results"]
+        self.assertEqual((row["finding"], row["count"]), ("array-handle-as-pointer", 1))
+
+    def test_losing_cupti_is_never_clean(self):
+        take_away = 'c.CDLL(os.environ["JETSON_XFER_CUPTI"]).cuptiFinalize()'
+        report = self.run_script(RACE.format(take_away))
+        self.assertEqual((report["code"], report["findings"][0]["id"]), (4, "records-lost"))
