@@ -1,4 +1,5 @@
-# Libraries come from the system where it has a new enough one, and otherwise from a pinned release.
+# Header libraries come from the system where it has a new enough one, and otherwise from a pinned
+# release. Shared libraries always come from the system.
 include(CheckCXXSourceCompiles)
 include(FetchContent)
 
@@ -45,6 +46,28 @@ jx_header_library(stb HEADER stb_image.h NEW_ENOUGH "STBI_VERSION >= 1"
 add_library(jx_stb_code STATIC ${CMAKE_CURRENT_LIST_DIR}/stb.cpp)
 target_link_libraries(jx_stb_code PUBLIC jx_stb)
 target_compile_options(jx_stb_code PRIVATE -fwrapv) # it shifts negative numbers
+
+# Defines the target jx_<name> for a shared library, which the Debian package `package` provides.
+# The library is found by its soname. Where a -dev package is only unpacked, its libNAME.so is a
+# dangling link, and the plain name would find the static library beside that.
+function(jx_system_library name header soname package)
+  find_path(JX_${name}_DIR ${header})
+  find_library(JX_${name}_LIBRARY ${soname})
+  if(NOT JX_${name}_DIR OR NOT JX_${name}_LIBRARY)
+    message(FATAL_ERROR "jetson-xfer needs ${header} and ${soname}. Install the package ${package}, "
+      "or build with scripts/run, which installs it.")
+  endif()
+  add_library(jx_${name} INTERFACE)
+  target_include_directories(jx_${name} SYSTEM INTERFACE ${JX_${name}_DIR})
+  target_link_libraries(jx_${name} INTERFACE ${JX_${name}_LIBRARY})
+endfunction()
+
+jx_system_library(zlib zlib.h libz.so.1 zlib1g-dev)
+jx_system_library(libelf libelf.h libelf.so.1 libelf-dev)
+jx_system_library(libdw elfutils/libdwfl.h libdw.so.1 libdw-dev)
+target_link_libraries(jx_libdw INTERFACE jx_libelf)
+# A program's RUNPATH serves only the libraries that it names, and libelf may be under .deps/.
+target_link_options(jx_libdw INTERFACE LINKER:--no-as-needed)
 
 if(JX_TESTS)
   find_package(GTest 1.11 CONFIG QUIET)

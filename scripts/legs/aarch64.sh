@@ -8,10 +8,13 @@ install_leg() {
   only_on_x86
   need_commands "$cross-g++:g++-$cross" qemu-aarch64:qemu-user
   cuda=$(nvcc_toolchain 12.6)
+  libraries=$(arm64_libraries)
 }
 
 run_leg() {
   local folder=${matrix:?}/aarch64
+  # An RPATH, unlike a RUNPATH, also serves the libraries that libdw loads.
+  local search=-Wl,--disable-new-dtags,-rpath-link,$libraries/lib
   export QEMU_LD_PREFIX=/usr/$cross JX_EMULATOR
   JX_EMULATOR=$(command -v qemu-aarch64)
   set_dependencies_apart
@@ -22,7 +25,8 @@ run_leg() {
     -DCMAKE_CXX_FLAGS_DEBUG=-O1 \
     -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
     -DCMAKE_C_COMPILER="$cross-gcc" -DCMAKE_CXX_COMPILER="$cross-g++" \
-    -DCMAKE_CROSSCOMPILING_EMULATOR="$JX_EMULATOR" -DCMAKE_EXE_LINKER_FLAGS="$folder/exec.o -lstdc++"
+    -DCMAKE_CROSSCOMPILING_EMULATOR="$JX_EMULATOR" -DCMAKE_PREFIX_PATH="$libraries" \
+    -DCMAKE_EXE_LINKER_FLAGS="$folder/exec.o -lstdc++ $search"
   # The tests of the build and of a browser are not about the CPU, and there is no Python for it.
   run_tests "$folder" --exclude-regex '^project|python_frames|browser'
 

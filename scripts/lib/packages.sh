@@ -68,7 +68,8 @@ unpack_packages() {
   done
 }
 
-# need_libraries FILE:PACKAGE..., where FILE is under /usr. What apt cannot give, CMake fetches.
+# need_libraries FILE:PACKAGE..., where FILE is under /usr. CMake fetches a header library that
+# apt cannot give.
 need_libraries() {
   local item missing=() offered=()
   for item; do
@@ -124,11 +125,11 @@ need_cmake() {
 }
 
 need_build_tools() {
-  need_commands "${CXX:-c++}:g++" make addr2line:binutils
+  need_commands "${CXX:-c++}:g++" make
   need_cmake
   need_libraries include/CLI/CLI.hpp:libcli11-dev include/fmt/core.h:libfmt-dev \
     include/nlohmann/json.hpp:nlohmann-json3-dev include/stb/stb_image.h:libstb-dev \
-    include/EGL/egl.h:libegl-dev
+    include/EGL/egl.h:libegl-dev include/zlib.h:zlib1g-dev include/elfutils/libdwfl.h:libdw-dev
   # Before Ubuntu 22.04 some libraries are too old, and CMake fetches them.
   if has_command dpkg && dpkg --compare-versions "$(getconf GNU_LIBC_VERSION | cut -d' ' -f2)" lt 2.35; then
     need_commands git

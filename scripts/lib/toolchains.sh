@@ -16,7 +16,7 @@ only_on_x86() {
 # Each of these installs a toolchain if need be, and prints its folder.
 gcc7_toolchain() {
   conda_toolchain gcc7 gxx_linux-64=7.5 sysroot_linux-64=2.28 cmake=3.18 python=3.6 jsonschema \
-    benchmark=1.6
+    benchmark=1.6 zlib elfutils=0.173
 }
 
 nvcc_toolchain() {
@@ -50,17 +50,47 @@ cuda11_headers() {
   echo "$folder/include"
 }
 
+# This system's zlib and elfutils for arm64, and what they load. apt gets package lists of its own,
+# so that the machine need not know the architecture.
+arm64_libraries() {
+  local file folder=${toolchains:?}/arm64
+  local packages=(zlib1g{,-dev} libdw{1,-dev} libelf{1,-dev} liblzma5 libbz2-1.0 libzstd1)
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o Acquire::Languages=none -o APT::Sandbox::User=root -o Dir::State::status=/dev/null
+    -o Dir::State::Lists="$folder/apt/lists" -o Dir::Cache="$folder/apt")
+  if [[ $(cat "$folder/installed" 2>/dev/null) != "${packages[*]}" ]]; then
+    say "unpacking ${packages[*]} for arm64 in $folder"
+    rm -rf "$folder"
+    mkdir -p "$folder"/{lib,apt/lists/partial}
+    "${apt[@]}" update >/dev/null 2>&1 || true # one broken source need not stop the rest
+    (cd "$folder/apt" && "${apt[@]}" download "${packages[@]}" >&2) ||
+      die "apt's sources do not have ${packages[*]} for arm64"
+    for file in "$folder"/apt/*.deb; do dpkg -x "$file" "$folder/apt/unpacked"; done
+    find "$folder/apt/unpacked" -name 'lib*.so.*' -exec cp -L -t "$folder/lib" {} +
+    mv "$folder/apt/unpacked/usr/include" "$folder"
+    rm -rf "$folder/apt"
+    echo "${packages[*]}" >"$folder/installed"
+  fi
+  echo "$folder"
+}
+
+# packaged FILE prints where FILE of /usr was installed or unpacked.
+packaged() {
+  if [[ -e /usr/$1 ]]; then echo "/usr/$1"; else echo "${deps:?}/usr/$1"; fi
+}
+
 # A compiler with a C library of its own must see our dependencies and no other headers. This links
 # them into $matrix/include, and sets $apart to the CMake options that use them.
 set_dependencies_apart() {
-  local name found include=$matrix/include
+  local name include=$matrix/include
   need_libraries src/googletest/CMakeLists.txt:googletest
   mkdir -p "$include/unlinked"
-  for name in include/{CLI,fmt,nlohmann,stb,EGL,KHR,gtest,benchmark} src/googletest; do
-    if [[ -e /usr/$name ]]; then found=/usr/$name; else found=${deps:?}/usr/$name; fi
-    # A build that links these two has the headers of its own.
-    [[ $name != */@(gtest|benchmark) ]] || name=include/unlinked/${name#*/}
-    ln -sfn "$found" "$include/${name#*/}"
+  for name in include/{CLI,fmt,nlohmann,stb,EGL,KHR} src/googletest; do
+    ln -sfn "$(packaged "$name")" "$include/${name#*/}"
+  done
+  # A build that links these libraries has the headers of its own copies.
+  for name in gtest benchmark elfutils {dwarf,gelf,libelf,zconf,zlib}.h; do
+    ln -sfn "$(packaged "include/$name")" "$include/unlinked/$name"
   done
   apart=(-DJX_{fmt,cli11,json,egl}_DIR="$include" -DJX_stb_DIR="$include/stb"
     -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DFETCHCONTENT_SOURCE_DIR_GOOGLETEST="$include/googletest")
@@ -72,7 +102,8 @@ install_for_jetpack() {
   nvcc_toolchain 12.6 >/dev/null
 }
 
-# Builds $matrix/jetpack with gcc 7.5, CMake 3.18, Python 3.6 and nvcc 12.6, for two legs.
+# Builds $matrix/jetpack with gcc 7.5, CMake 3.18, Python 3.6, elfutils 0.173 and nvcc 12.6, for
+# two legs.
 build_for_jetpack() {
   local gcc cuda
   gcc=$(gcc7_toolchain)
@@ -85,7 +116,7 @@ build_for_jetpack() {
     -DCMAKE_{CXX,CUDA_HOST}_COMPILER="$(gcc7_compiler)" \
     -DCMAKE_CUDA_COMPILER="$cuda/bin/nvcc" \
     -DCMAKE_CUDA_FLAGS_DEBUG= -DCMAKE_CUDA_ARCHITECTURES='53-real;62-real;72-real;87-real' \
-    -Dbenchmark_DIR="$gcc/lib/cmake/benchmark" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined
+    -DCMAKE_PREFIX_PATH="$gcc" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined
 }
 
 # run_tests FOLDER [CTEST OPTIONS...]. It prints what failed or was skipped, and the totals.
