@@ -1,6 +1,8 @@
 # The settings that all our own code is built with.
 add_library(jx_settings INTERFACE)
 target_include_directories(jx_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
+# gcc 7 has only <experimental/filesystem>, whose code is in this static library.
+target_link_libraries(jx_settings INTERFACE stdc++fs)
 # Without contraction the CPU reference gives the same mask on Arm as on x86-64.
 set(cxx_flags -Wall -Wextra -Wshadow -Wconversion -ffp-contract=off)
 set(cuda_flags -Xcompiler=-Wall)

@@ -13,4 +13,12 @@ void sort_by(std::vector<Item>& items, Key key) {
     std::stable_sort(items.begin(), items.end(), less);
 }
 
+template <class Item>
+std::vector<const Item*> pointers_to(const std::vector<Item>& items) {
+  std::vector<const Item*> pointers;
+  pointers.reserve(items.size());
+  for (const Item& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
 }  // namespace jx

@@ -1,65 +1,48 @@
 #include "base/text.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
 #include <cctype>
+#include <locale>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
-#include "base/utf8.hpp"
 
 namespace jx {
 namespace {
 
-unsigned byte_at(std::string_view text, std::size_t at) {
-  return static_cast<unsigned char>(text[at]);
+template <class Unit>
+const auto& utf8_converter() {
+  static const auto& converter =
+      std::use_facet<std::codecvt<Unit, char, std::mbstate_t>>(std::locale::classic());
+  return converter;
 }
 
 bool is_continuation(char c) {
   return (static_cast<unsigned char>(c) & 0xc0U) == 0x80U;
 }
 
-struct CodePoint {
-  unsigned value = 0;
-  std::size_t length = 0;  ///< 0 where the bytes are not UTF-8.
-};
-
-CodePoint decode_utf8(std::string_view text) {
-  const unsigned lead = byte_at(text, 0);
-  if (lead < 0x80) return {lead, 1};
-  if (lead < 0xc2 || lead > 0xf4) return {};
-  const std::size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length) return {};
-  unsigned value = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    if (!is_continuation(text[i])) return {};
-    value = value << 6U | (byte_at(text, i) & 0x3fU);
-  }
-  const bool overlong = (length == 3 && value < 0x800) || (length == 4 && value < 0x10000);
-  if (overlong || value > 0x10ffff || (value >= 0xd800 && value < 0xe000)) return {};
-  return {value, length};
-}
-
 bool steers_terminal(unsigned value) {
   return value < 0x20 || (value >= 0x7f && value < 0xa0) || (value >= 0x2028 && value <= 0x202e) ||
-         (value >= 0x2066 && value <= 0x2069) || value == 0xfffe || value == 0xffff;
+         (value >= 0x2066 && value <= 0x2069) || (value >= 0xd800 && value < 0xe000) ||
+         value == 0xfffe || value == 0xffff;
 }
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
   if (bytes.size() % 2 != 0) throw InputError("UTF-16 text ends in the middle of a character");
-  const auto unit = [&](std::size_t at) {
-    return byte_at(bytes, big_endian ? at : at + 1) << 8U |
-           byte_at(bytes, big_endian ? at + 1 : at);
-  };
-  std::string out;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    unsigned value = unit(at);
-    if (value >> 10U == 0x36 && at + 2 < bytes.size() && unit(at + 2) >> 10U == 0x37) {
-      at += 2;
-      value = 0x10000 + ((value & 0x3ffU) << 10U | (unit(at) & 0x3ffU));
-    }
-    append_utf8(out, value);
-  }
-  return out;
+  std::u16string units(bytes.size() / 2, 0);
+  bytes.copy(reinterpret_cast<char*>(units.data()), bytes.size());
+  for (char16_t& unit : units) unit = big_endian ? be16toh(unit) : le16toh(unit);
+  std::string text(3 * units.size(), 0);
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char* written = nullptr;
+  const auto result =
+      utf8_converter<char16_t>().out(state, units.data(), units.data() + units.size(), read,
+                                     text.data(), text.data() + text.size(), written);
+  if (result == std::codecvt_base::error) throw InputError("UTF-16 text holds half a character");
+  return {text.data(), written};
 }
 
 bool is_unit(std::string_view word) {
@@ -105,15 +88,6 @@ std::vector<std::string> split(std::string_view text, char separator) {
   }
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string out;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) out += separator;
-    out += parts[i];
-  }
-  return out;
-}
-
 std::string join_prose(const std::vector<std::string>& parts, std::string_view last) {
   if (parts.size() < 2) return join(parts, "");
   return strf("{} {} {}", join({parts.begin(), parts.end() - 1}, ", "), last, parts.back());
@@ -128,15 +102,21 @@ std::string count_of(std::uint64_t count, std::string_view noun) {
 std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
-    const CodePoint point = decode_utf8(text);
-    if (point.length == 0) {
-      out += strf("\\x{:02x}", byte_at(text, 0));
-    } else if (steers_terminal(point.value)) {
-      out += strf(point.value < 0x80 ? "\\x{:02x}" : "\\u{:04x}", point.value);
+    std::mbstate_t state{};
+    const char* read = nullptr;
+    char32_t point = 0;
+    char32_t* written = nullptr;
+    utf8_converter<char32_t>().in(state, text.data(), text.data() + text.size(), read, &point,
+                                  &point + 1, written);
+    const auto length = static_cast<std::size_t>(read - text.data());
+    if (length == 0) {
+      out += strf("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    } else if (steers_terminal(point)) {
+      out += strf(point < 0x80 ? "\\x{:02x}" : "\\u{:04x}", unsigned{point});
     } else {
-      out += text.substr(0, point.length);
+      out += text.substr(0, length);
     }
-    text.remove_prefix(std::max<std::size_t>(point.length, 1));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return out;
 }
@@ -174,6 +154,13 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
     }
   }
   return lines;
+}
+
+std::uint64_t unsigned_at(std::string_view bytes, std::size_t at, std::size_t length,
+                          bool big_endian) {
+  std::uint64_t value = 0;
+  bytes.copy(reinterpret_cast<char*>(&value), length, std::min(at, bytes.size()));
+  return big_endian ? be64toh(value) >> (64 - 8 * length) : le64toh(value);
 }
 
 std::string to_utf8(std::string_view bytes) {

@@ -35,6 +35,10 @@ std::size_t columns(std::string_view text);
 /// Breaks at spaces, but not between a number and its unit. A longer word gets a line to itself.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
 
+/// The integer of `length` bytes at `at` in a binary file. Bytes past the end read as 0.
+std::uint64_t unsigned_at(std::string_view bytes, std::size_t at, std::size_t length,
+                          bool big_endian);
+
 /// Text as editors and shells save it, as UTF-8: drops a byte-order mark and converts UTF-16.
 std::string to_utf8(std::string_view bytes);
 

@@ -9,6 +9,7 @@
 #include "base/os/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/output.hpp"
 #include "commands/doctor/capture.hpp"
 #include "commands/doctor/proof.hpp"
@@ -83,7 +84,7 @@ Command doctor_command() {
           "  jetson-xfer doctor --root my-board",
           {{"--root", "DIR", "Read this copy of a machine's files, and leave this GPU alone"},
            {"--capture", "DIR", "Make such a copy, for a bug report or a container"},
-           {"--device", "N", "Which CUDA device (default 0)"},
+           device_option(),
            json_option()},
           doctor};
 }

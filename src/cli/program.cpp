@@ -27,11 +27,6 @@ Command program() {
        with_root_option(doctor_command())}};
 }
 
-std::string version() {
-  const Tool tool = this_tool();
-  return strf("jetson-xfer {}{}", tool.version, tool.commit ? " (" + *tool.commit + ")" : "");
-}
-
 }  // namespace
 
 Exit run_program(const std::vector<std::string>& words) {
@@ -42,7 +37,7 @@ Exit run_program(const std::vector<std::string>& words) {
       write_output(words[2], bash_completion(program()));
       return Exit::Ok;
     }
-    return parse_and_run(program(), version(), words);
+    return parse_and_run(program(), "jetson-xfer " + version_phrase(this_tool()), words);
   } catch (const Error& error) {
     say(error.what());
     return error.exit();

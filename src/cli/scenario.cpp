@@ -3,6 +3,7 @@
 #include "base/os/interrupt.hpp"
 #include "base/os/terminal.hpp"
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/output.hpp"
 #include "commands/scenario/library.hpp"
 #include "commands/scenario/scenarios.hpp"
@@ -116,7 +117,7 @@ Command scenario_command() {
                "  jetson-xfer scenario run stale-mapped-read --repeat 20 --save-frames frames",
                {{"--repeat", "N", "Perform each variant N times, unless it faults (default 1)"},
                 {"--save-frames", "DIR", "Save each torn frame, and the right one, as PNG"},
-                {"--device", "N", "Which CUDA device (default 0)"}})}};
+                device_option()})}};
 }
 
 }  // namespace jx

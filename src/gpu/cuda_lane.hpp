@@ -18,8 +18,6 @@ class CudaLane : public Lane {
   /// `crossing` is that of `strategy`, which stands in for the route's.
   CudaLane(const CudaPipeline& pipeline, const Route& route, std::unique_ptr<Strategy> strategy,
            Crossing crossing, cudaStream_t stream);
-  CudaLane(const CudaLane&) = delete;
-  CudaLane& operator=(const CudaLane&) = delete;
   ~CudaLane() override;
 
   const void* deliver(int slot) override;

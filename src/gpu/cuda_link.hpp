@@ -12,8 +12,6 @@ namespace jx {
 class CudaLink : public Link {
  public:
   CudaLink(std::unique_ptr<Strategy> strategy, Crossing crossing, std::size_t bytes);
-  CudaLink(const CudaLink&) = delete;
-  CudaLink& operator=(const CudaLink&) = delete;
   ~CudaLink() override;
 
   void* host_data() override { return strategy_->cpu_address(); }

@@ -91,8 +91,6 @@ class EglStream : public FrameSource {
     JX_DRIVER(cuEGLStreamProducerConnect, &producer_, stream_, size.width, size.height);
     present();
   }
-  EglStream(const EglStream&) = delete;
-  EglStream& operator=(const EglStream&) = delete;
 
   ~EglStream() override {
     try {

@@ -11,6 +11,8 @@ TEST(Text, CannotSteerATerminal) {
   EXPECT_EQ(printable("a\033[2Jb\n"), "a\\x1b[2Jb\\x0a");
   EXPECT_EQ(printable("\xc2\x9b"), "\\u009b");
   EXPECT_EQ(printable("caf\xe9"), "caf\\xe9");
+  EXPECT_EQ(printable("\xc0\x9b\xf0\x9f"), "\\xc0\\x9b\\xf0\\x9f");
+  EXPECT_EQ(printable("\xed\xa0\x80").front(), '\\');
   EXPECT_EQ(printable("café 街 🚗"), "café 街 🚗");
 }
 
@@ -37,6 +39,9 @@ TEST(Text, Counts) {
 TEST(Text, Utf16WithSurrogates) {
   EXPECT_EQ(to_utf8(std::string("\xff\xfe{\0\xe9\0\x3d\xd8\x97\xde", 10)), "{é🚗");
   EXPECT_EQ(to_utf8(std::string("\xfe\xff\0{\x88\x57", 6)), "{街");
+  // The first bytes of a file are converted alone, and may end between two surrogates.
+  EXPECT_EQ(to_utf8(std::string("\xff\xfe{\0\x3d\xd8", 6)), "{");
+  EXPECT_REFUSED(to_utf8(std::string("\xff\xfe\x97\xde{\0", 6)), "half a character");
 }
 
 TEST(Checksum, SeesAnyChangedByteAtAnyLength) {

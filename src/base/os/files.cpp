@@ -1,12 +1,11 @@
 #include "base/os/files.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
+#include <experimental/filesystem>
 #include <memory>
 #include <tuple>
 
@@ -18,6 +17,8 @@
 
 namespace jx {
 namespace {
+
+namespace fs = std::experimental::filesystem;
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
@@ -87,13 +88,11 @@ std::optional<std::string> read_system_file(const std::string& path) {
 
 std::vector<std::string> list_directory(const std::string& path) {
   std::vector<std::string> names;
-  DIR* folder = ::opendir(path.c_str());
-  if (folder == nullptr) return names;
-  while (const dirent* entry = ::readdir(folder)) {
-    const std::string name = entry->d_name;
-    if (name != "." && name != "..") names.push_back(name);
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
   }
-  ::closedir(folder);
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -112,9 +111,9 @@ bool is_regular_file(const std::string& path) {
 }
 
 std::optional<std::string> link_target(const std::string& path) {
-  std::array<char, 4096> target{};
-  if (::readlink(path.c_str(), target.data(), target.size() - 1) <= 0) return std::nullopt;
-  return target.data();
+  std::error_code error;
+  const fs::path target = fs::read_symlink(path, error);
+  return error ? std::nullopt : std::make_optional(target.string());
 }
 
 bool same_file(const std::string& a, const std::string& b) {

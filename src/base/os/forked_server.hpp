@@ -14,8 +14,6 @@ namespace jx {
 class ForkedServer {
  public:
   explicit ForkedServer(const std::function<std::string(const std::string&)>& answer);
-  ForkedServer(const ForkedServer&) = delete;
-  ForkedServer& operator=(const ForkedServer&) = delete;
   ~ForkedServer();
 
   /// Blocks. Neither side's text holds a line break. Throws WorkerCrash if the process has died.

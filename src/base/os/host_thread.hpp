@@ -12,8 +12,6 @@ namespace jx {
 class HostThread {
  public:
   HostThread();
-  HostThread(const HostThread&) = delete;
-  HostThread& operator=(const HostThread&) = delete;
   ~HostThread();
 
   /// Blocks until the thread has done the task, and throws what the task threw.

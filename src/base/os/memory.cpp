@@ -1,8 +1,7 @@
 #include "base/os/memory.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
+#include <sstream>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -16,10 +15,9 @@ namespace {
 /// The number after `key` on the line that starts with it. cgroup's "max" is no number.
 std::optional<std::uint64_t> number_in(const std::string& path, std::string_view key = "") {
   for (const std::string& line : split(read_system_file(path).value_or(""), '\n')) {
-    if (!starts_with(line, key)) continue;
-    const std::string rest = trim(line.substr(key.size()));
-    if (rest.empty() || std::isdigit(static_cast<unsigned char>(rest[0])) == 0) break;
-    return std::strtoull(rest.c_str(), nullptr, 10);
+    std::uint64_t number = 0;
+    if (starts_with(line, key) && std::istringstream(line.substr(key.size())) >> number)
+      return number;
   }
   return std::nullopt;
 }

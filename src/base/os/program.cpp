@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 #include "base/error.hpp"
@@ -23,32 +24,30 @@ namespace {
 
 constexpr useconds_t kWatchPeriodUs = 20000;
 
-std::pair<Descriptor, Descriptor> make_pipe() {
+/// A failed exec comes back through a pipe that a good one closes. posix_spawnp would not do:
+/// unlike a shell and execvp, it refuses a script that has no "#!" line.
+pid_t start(const ProgramRun& run) {
   std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw Error(Exit::RunFailed, "cannot make a pipe: " + last_error());
-  }
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-/// `prepare` runs in the child. A failed exec comes back through a pipe that a good one closes.
-pid_t start(std::vector<std::string> command, const std::function<void()>& prepare) {
-  auto failure = make_pipe();
   std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = ::fork();
+  const pid_t child = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
   if (child < 0) throw Error(Exit::RunFailed, "cannot start a process: " + last_error());
   if (child == 0) {
-    prepare();
-    const std::vector<char*> arguments = arguments_for_exec(command);
-    ::execvp(arguments[0], arguments.data());
-    write_all(failure.second.get(), last_error());
+    for (const auto& variable : run.environment) {
+      ::setenv(variable.first.c_str(), variable.second.c_str(), 1);
+    }
+    if (!run.output_path.empty()) {
+      ::dup2(::open(run.output_path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
+    }
+    if (run.stdout_to_stderr || !run.output_path.empty()) ::dup2(STDERR_FILENO, STDOUT_FILENO);
+    exec_command(run.command);
+    write_all(ends[1], last_error());
     ::_exit(127);
   }
-  failure.second = Descriptor();
-  const std::string why = read_all(failure.first.get(), kKiB);
+  ::close(ends[1]);
+  const std::string why = read_all(Descriptor(ends[0]).get(), kKiB);
   if (why.empty()) return child;
   ::waitpid(child, nullptr, 0);
-  throw InputError(strf("cannot start '{}': {}", command.front(), why));
+  throw InputError(strf("cannot start '{}': {}", run.command.front(), why));
 }
 
 /// Living ones only. Orphans count too, since we adopt them.
@@ -83,16 +82,6 @@ void signal_descendants(int signal) {
   for (const pid_t pid : descendants()) ::kill(pid, signal);
 }
 
-void set_up_child(const ProgramRun& run) {
-  for (const auto& variable : run.environment) {
-    ::setenv(variable.first.c_str(), variable.second.c_str(), 1);
-  }
-  if (!run.output_path.empty()) {
-    ::dup2(::open(run.output_path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600), STDERR_FILENO);
-  }
-  if (run.stdout_to_stderr || !run.output_path.empty()) ::dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
 }  // namespace
 
 std::string find_program(const std::string& name) {
@@ -118,7 +107,7 @@ std::string find_program(const std::string& name) {
 
 ProgramEnd run_users_program(const ProgramRun& run) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t child = start(run.command, [&] { set_up_child(run); });
+  const pid_t child = start(run);
 
   ProgramEnd end;
   std::optional<int> status;
@@ -145,26 +134,19 @@ ProgramEnd run_users_program(const ProgramRun& run) {
 }
 
 std::optional<std::string> output_of(const std::vector<std::string>& command) {
-  auto output = make_pipe();
-  try {
-    const pid_t child = start(command, [&] {
-      ::dup2(output.second.get(), STDOUT_FILENO);
-      ::dup2(::open("/dev/null", O_WRONLY), STDERR_FILENO);
-    });
-    output.second = Descriptor();
-    std::string text = read_all(output.first.get(), kGiB);
-    int status = 1;
-    ::waitpid(child, &status, 0);
-    if (status == 0) return text;
-  } catch (const InputError&) {  // it is not installed
-  }
-  return std::nullopt;
+  std::string line = "exec 2>/dev/null";
+  for (const std::string& word : command) line += " " + shell_word(word);
+  std::signal(SIGCHLD, SIG_DFL);
+  FILE* output = ::popen(line.c_str(), "re");
+  if (output == nullptr) return std::nullopt;
+  const std::string text = read_all(::fileno(output), kGiB);
+  return ::pclose(output) == 0 ? std::make_optional(text) : std::nullopt;
 }
 
-std::vector<char*> arguments_for_exec(std::vector<std::string>& command) {
+void exec_command(std::vector<std::string> command) {
   std::vector<char*> arguments(command.size() + 1, nullptr);
   for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
-  return arguments;
+  ::execvp(arguments[0], arguments.data());
 }
 
 std::string shell_word(const std::string& word) {

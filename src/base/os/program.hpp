@@ -35,8 +35,8 @@ ProgramEnd run_users_program(const ProgramRun& run);
 /// What a helper program prints; nothing if it is missing or fails.
 std::optional<std::string> output_of(const std::vector<std::string>& command);
 
-/// Pointers into `command`, and then a null.
-std::vector<char*> arguments_for_exec(std::vector<std::string>& command);
+/// Replaces this process with `command`. Returns only on a failure, with errno set.
+void exec_command(std::vector<std::string> command);
 
 /// Quoted where a shell needs it.
 std::string shell_word(const std::string& word);

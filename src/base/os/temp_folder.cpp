@@ -1,9 +1,7 @@
 #include "base/os/temp_folder.hpp"
 
-#include <ftw.h>
-
-#include <cstdio>
 #include <cstdlib>
+#include <experimental/filesystem>
 
 #include "base/error.hpp"
 #include "base/os/descriptor.hpp"
@@ -21,9 +19,8 @@ TempFolder::TempFolder() {
 }
 
 TempFolder::~TempFolder() {
-  const auto remove = [](const char* path, const struct stat* /*status*/, int /*kind*/,
-                         FTW* /*walk*/) { return std::remove(path); };
-  ::nftw(path_.c_str(), remove, 16, FTW_DEPTH | FTW_PHYS);
+  std::error_code ignored;
+  std::experimental::filesystem::remove_all(path_, ignored);
 }
 
 std::string TempFolder::write(const std::string& name, const std::string& content) const {

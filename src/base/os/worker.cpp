@@ -34,12 +34,11 @@ constexpr char kFailure = 'E';
 constexpr double kInterruptGraceUs = 5e6;
 constexpr int kPollMs = 20;
 
-[[noreturn]] void become_worker(std::vector<std::string> command, int channel) {
+[[noreturn]] void become_worker(const std::vector<std::string>& command, int channel) {
   ::dup2(channel, kChannel);
   ::fcntl(kChannel, F_SETFD, 0);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  const std::vector<char*> arguments = arguments_for_exec(command);
-  ::execv(arguments[0], arguments.data());
+  exec_command(command);
   write_all(kChannel, strf("{}{}cannot start the worker process: {}\n", kFailure,
                            static_cast<int>(Exit::RunFailed), last_error()));
   ::_exit(127);

@@ -1,11 +1,9 @@
 #include "commands/sweep/sweep_run.hpp"
 
-#include <algorithm>
-#include <tuple>
-
 #include "base/format.hpp"
 #include "base/os/cache.hpp"
 #include "base/os/memory.hpp"
+#include "base/sorting.hpp"
 #include "commands/bench/turns.hpp"
 #include "core/workload/pattern.hpp"
 
@@ -28,9 +26,8 @@ class Sweeper {
   SweepRunResult run() {
     Random random(static_cast<std::uint64_t>(request_.run_index));
     std::vector<SweepPoint> points = shuffled(request_.points, random);
-    std::stable_sort(points.begin(), points.end(), [](const SweepPoint& a, const SweepPoint& b) {
-      return std::make_tuple(strategy_lingers(a.strategy), a.bytes) <
-             std::make_tuple(strategy_lingers(b.strategy), b.bytes);
+    sort_by(points, [](const SweepPoint& point) {
+      return std::make_pair(strategy_lingers(point.strategy), point.bytes);
     });
     SweepRunResult result;
     for (const SweepPoint& point : points) {

@@ -1,6 +1,8 @@
 #include "core/platform/power_modes.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <sstream>
 #include <tuple>
 
 #include "base/format.hpp"
@@ -14,17 +16,11 @@ constexpr const char* kUsualConfiguration = "/etc/nvpmodel.conf";
 using Words = std::vector<std::string>;
 
 /// A tag's brackets need no blank beside them, and a comment may hold a whole tag.
-Words words_of(const std::string& line) {
-  Words words = {""};
-  for (const char letter : line.substr(0, line.find('#'))) {
-    if (std::string_view(" \t\r<>").find(letter) == std::string_view::npos) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
+Words words_of(std::string line) {
+  std::replace(line.begin(), line.end(), '<', ' ');
+  std::replace(line.begin(), line.end(), '>', ' ');
+  std::istringstream words(line.substr(0, line.find('#')));
+  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
 }
 
 std::optional<std::string> value_of(const Words& words, const std::string& key) {

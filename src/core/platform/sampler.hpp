@@ -37,8 +37,6 @@ class Sampler {
  public:
   /// `root` stands for "/".
   explicit Sampler(const std::string& root = "", double period_us = 200e3);
-  Sampler(const Sampler&) = delete;
-  Sampler& operator=(const Sampler&) = delete;
   ~Sampler();
 
   /// Says whether timing is going on now. The time between two marks that both say so counts.

@@ -2,13 +2,13 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/os/descriptor.hpp"
 #include "base/os/files.hpp"
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
@@ -100,8 +100,7 @@ std::vector<std::string> SystemFiles::numbered(const std::string& folder,
       paths.push_back(strf("{}/{}", folder, name));
     }
   }
-  std::stable_sort(paths.begin(), paths.end(),
-                   [](const std::string& a, const std::string& b) { return a.size() < b.size(); });
+  sort_by(paths, [](const std::string& path) { return path.size(); });
   return paths;
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 
 namespace jx {
@@ -65,8 +66,7 @@ Thermal ThermalFiles::read() const {
       thermal.sensors.push_back({zone.name, *celsius, zone.throttles_at_celsius});
     }
   }
-  std::stable_sort(thermal.sensors.begin(), thermal.sensors.end(),
-                   [](const Sensor& a, const Sensor& b) { return a.celsius > b.celsius; });
+  sort_by(thermal.sensors, [](const Sensor& sensor) { return -sensor.celsius; });
   for (const Source& throttle : throttles_) {
     const std::int64_t state = files_.number(throttle.path).value_or(-1);
     if (state >= 0 && !thermal.throttled_by) thermal.throttled_by.emplace();

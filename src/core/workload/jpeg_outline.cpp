@@ -5,25 +5,15 @@
 namespace jx {
 namespace {
 
-/// Bytes past the end read as 0.
-std::size_t number_at(std::string_view bytes, std::size_t at, std::size_t length, bool big_endian) {
-  std::size_t value = 0;
-  for (std::size_t i = 0; i < length; ++i) {
-    const std::size_t index = at + (big_endian ? i : length - 1 - i);
-    value = value << 8U | (index < bytes.size() ? static_cast<unsigned char>(bytes[index]) : 0U);
-  }
-  return value;
-}
-
 /// Exif data is a TIFF file, whose first directory is a count and then 12 bytes for each tag.
 int orientation_in(std::string_view tiff) {
   constexpr std::size_t kOrientationTag = 0x112;
   const bool big_endian = starts_with(tiff, "MM");
-  const std::size_t directory = number_at(tiff, 4, 4, big_endian);
-  const std::size_t count = number_at(tiff, directory, 2, big_endian);
+  const std::size_t directory = unsigned_at(tiff, 4, 4, big_endian);
+  const std::size_t count = unsigned_at(tiff, directory, 2, big_endian);
   for (std::size_t i = 0, entry = directory + 2; i < count; ++i, entry += 12) {
-    if (number_at(tiff, entry, 2, big_endian) != kOrientationTag) continue;
-    const std::size_t value = number_at(tiff, entry + 8, 2, big_endian);
+    if (unsigned_at(tiff, entry, 2, big_endian) != kOrientationTag) continue;
+    const std::size_t value = unsigned_at(tiff, entry + 8, 2, big_endian);
     if (value >= 1 && value <= 8) return static_cast<int>(value);
   }
   return 1;
@@ -36,13 +26,13 @@ JpegOutline outline_jpeg(std::string_view file) {
   JpegOutline outline;
   // Segments are skipped by their length, since a thumbnail inside one has an end marker too.
   for (std::size_t at = file.find('\xff'); at < file.size() - 1; at = file.find('\xff', at)) {
-    const std::size_t marker = number_at(file, at + 1, 1, true);
+    const std::size_t marker = unsigned_at(file, at + 1, 1, true);
     if (marker == 0xd9) {
       outline.whole = true;
       break;
     }
     const bool has_length = marker > 0x01 && marker != 0xff && (marker < 0xd0 || marker > 0xd8);
-    const std::size_t length = has_length ? number_at(file, at + 2, 2, true) : 0;
+    const std::size_t length = has_length ? unsigned_at(file, at + 2, 2, true) : 0;
     const std::string_view segment = file.substr(at + 2, length);
     if (marker == 0xe1 && segment.size() > 8 && segment.substr(2, kExif.size()) == kExif) {
       outline.orientation = orientation_in(segment.substr(8));

@@ -22,14 +22,6 @@ struct Header {
   std::vector<long long> shape;
 };
 
-std::uint64_t unsigned_from(std::string_view bytes, bool big_endian) {
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    value = value << 8U | static_cast<unsigned char>(bytes[big_endian ? i : bytes.size() - 1 - i]);
-  }
-  return value;
-}
-
 float from_half(std::uint64_t bits) {
   const int exponent = static_cast<int>(bits >> 10U & 31U);
   const auto fraction = static_cast<float>(bits & 1023U);
@@ -49,7 +41,7 @@ float from_bits(Bits bits) {
 }
 
 float read_item(std::string_view bytes, bool big_endian) {
-  const std::uint64_t bits = unsigned_from(bytes, big_endian);
+  const std::uint64_t bits = unsigned_at(bytes, 0, bytes.size(), big_endian);
   if (bytes.size() == 2) return from_half(bits);
   if (bytes.size() == 4) return from_bits<float>(static_cast<std::uint32_t>(bits));
   return from_bits<double>(bits);
@@ -112,7 +104,7 @@ Header take_header(std::string_view& file) {
   take(kMagic.size());
   const int version = static_cast<unsigned char>(take(2)[0]);
   if (version < 1 || version > 3) throw InputError(strf("unknown .npy version {}", version));
-  const std::size_t length = unsigned_from(take(version == 1 ? 2 : 4), false);
+  const std::size_t length = unsigned_at(take(version == 1 ? 2 : 4), 0, 4, false);
   if (length > kLongestHeader) throw InputError("its header is absurdly long");
   return parse_header(std::string(take(length)));
 }

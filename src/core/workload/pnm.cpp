@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/format.hpp"
+#include "base/text.hpp"
 
 namespace jx {
 namespace {
@@ -58,14 +59,12 @@ Image decode_pnm(std::string_view file) {
     // One blank ends the header, but a program in Windows' text mode writes two.
     file.remove_prefix(file.size() == least_bytes + 1 && file.substr(0, 2) == "\r\n" ? 2 : 1);
   }
-  const auto binary_sample = [&](std::size_t i) {
-    const int first = static_cast<unsigned char>(file[i * sample_bytes]);
-    return sample_bytes == 1 ? first : first * 256 + static_cast<unsigned char>(file[2 * i + 1]);
-  };
   image.rgb.resize(3 * image.size.area());
   auto out = image.rgb.begin();
   for (std::size_t i = 0; i < samples; ++i) {
-    const int sample = plain ? take_number(file, "a pixel", 0, white) : binary_sample(i);
+    const int sample =
+        plain ? take_number(file, "a pixel", 0, white)
+              : static_cast<int>(unsigned_at(file, i * sample_bytes, sample_bytes, true));
     const int scaled = (std::min(sample, white) * 255 + white / 2) / white;
     out = std::fill_n(out, 3 / channels, static_cast<std::uint8_t>(scaled));
   }

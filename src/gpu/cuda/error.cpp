@@ -4,9 +4,6 @@
 
 namespace jx {
 
-CudaError::CudaError(cudaError_t code, const std::string& call)
-    : Error(Exit::RunFailed, strf("{} returned {}", call, describe(code))), code_(code) {}
-
 std::string describe(cudaError_t code) {
   return strf("{}: {}", cudaGetErrorName(code), cudaGetErrorString(code));
 }
@@ -15,7 +12,8 @@ void check_cuda(cudaError_t code, const char* call) {
   if (code == cudaSuccess) return;
   cudaGetLastError();  // or a later, innocent check would find it again
   const std::string text = call;
-  throw CudaError(code, text.substr(0, text.find('(')));
+  throw Error(Exit::RunFailed,
+              strf("{} returned {}", text.substr(0, text.find('(')), describe(code)));
 }
 
 }  // namespace jx

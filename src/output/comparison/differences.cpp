@@ -17,7 +17,7 @@ using Known = std::optional<std::string>;
 Known power_mode_of(const Machine& machine) {
   const auto& mode = machine.board.power_mode;
   if (!mode) return std::nullopt;
-  return mode->name ? strf("{} (mode {})", *mode->name, mode->id) : strf("mode {}", mode->id);
+  return mode_phrase(*mode);
 }
 
 bool power_modes_differ(const PowerMode& a, const PowerMode& b) {
@@ -202,10 +202,6 @@ void repeat_warnings(const std::vector<Finding>& findings, const char* side,
     warnings.push_back(finding);
     warnings.back().message = strf("In the {} report: {}", side, finding.message);
   }
-}
-
-std::string version_phrase(const Tool& tool) {
-  return tool.version + (tool.commit ? " (" + *tool.commit + ")" : "");
 }
 
 }  // namespace jx

@@ -28,8 +28,6 @@ bool is_about_conditions(const Finding& finding);
 void repeat_warnings(const std::vector<Finding>& findings, const char* side,
                      std::vector<Finding>& warnings);
 
-std::string version_phrase(const Tool& tool);
-
 template <class Kind>
 std::vector<Difference> differences_between(const Kind& base, const Kind& now) {
   std::vector<Difference> all = machine_differences(base.machine, now.machine);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/sorting.hpp"
 #include "output/report/check_report.hpp"
 #include "output/report/compare_report.hpp"
 #include "output/report/scenario_report.hpp"
@@ -71,14 +72,6 @@ class Pairing {
   std::vector<const Row*> base_;
   std::vector<RowPair<Row>> pairs_;
 };
-
-template <class Row>
-std::vector<const Row*> pointers_to(const std::vector<Row>& rows) {
-  std::vector<const Row*> pointers;
-  pointers.reserve(rows.size());
-  for (const Row& row : rows) pointers.push_back(&row);
-  return pointers;
-}
 
 template <class Row>
 std::vector<RowPair<Row>> pair_by_id(const std::vector<Row>& base, const std::vector<Row>& now) {

@@ -31,10 +31,8 @@ void add_size_axis(Svg& svg, const Axis& sizes, double y) {
     const std::uint64_t bytes = std::uint64_t{1} << static_cast<unsigned>(power);
     const double x = kPlotLeft + kPlotWidth * sizes.share(static_cast<double>(bytes));
     if (!sizes.holds(static_cast<double>(bytes)) || x - last_x < 0.15) continue;
-    std::string name = format_bytes(bytes);
-    if (const std::size_t point = name.find(".0"); point != std::string::npos) name.erase(point, 2);
     svg.line(x, y, x, y + 4, "rule");
-    svg.text(x, y + 17, name, x > 0.93 ? "soft end" : "soft middle");
+    svg.text(x, y + 17, size_phrase(bytes), x > 0.93 ? "soft end" : "soft middle");
     last_x = x;
   }
 }

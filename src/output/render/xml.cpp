@@ -1,32 +1,17 @@
 #include "output/render/xml.hpp"
 
+#include <map>
+
 #include "base/text.hpp"
 
 namespace jx {
 
 std::string xml_text(std::string_view text) {
+  static const std::map<char, const char*> entities = {
+      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}};
   std::string out;
-  for (const char c : printable(text)) {
-    switch (c) {
-      case '&':
-        out += "&amp;";
-        break;
-      case '<':
-        out += "&lt;";
-        break;
-      case '>':
-        out += "&gt;";
-        break;
-      case '"':
-        out += "&quot;";
-        break;
-      case '\'':
-        out += "&#39;";
-        break;
-      default:
-        out += c;
-    }
-  }
+  for (const char c : printable(text))
+    out += entities.count(c) != 0 ? entities.at(c) : std::string(1, c);
   return out;
 }
 

@@ -1,7 +1,8 @@
 #include "output/report/bench_report.hpp"
 
-#include <algorithm>
-#include <tuple>
+#include <cmath>
+
+#include "base/sorting.hpp"
 
 namespace jx {
 namespace {
@@ -43,15 +44,10 @@ std::string row_label(const BenchRow& row, const std::vector<BenchRow>& rows) {
 }
 
 std::vector<const BenchRow*> by_rank(const std::vector<BenchRow>& rows) {
-  std::vector<const BenchRow*> sorted;
-  sorted.reserve(rows.size());
-  for (const BenchRow& row : rows) sorted.push_back(&row);
-  const auto key = [](const BenchRow* row) {
-    return row->ranking ? std::make_tuple(0, row->ranking->consumed_us.median)
-                        : std::make_tuple(1, 0.0);
-  };
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [&](const BenchRow* a, const BenchRow* b) { return key(a) < key(b); });
+  std::vector<const BenchRow*> sorted = pointers_to(rows);
+  sort_by(sorted, [](const BenchRow* row) {
+    return row->ranking ? row->ranking->consumed_us.median : HUGE_VAL;
+  });
   return sorted;
 }
 

@@ -16,6 +16,10 @@ Tool this_tool() {
   return tool;
 }
 
+std::string version_phrase(const Tool& tool) {
+  return tool.version + (tool.commit ? " (" + *tool.commit + ")" : "");
+}
+
 Machine describe_machine(const std::optional<GpuDescription>& gpu, const Board& board) {
   if (!gpu) return {{}, {}, {}, {}, {}, board};
   return {gpu->name, gpu->traits.integrated, gpu->cuda_runtime, gpu->cuda_driver, gpu->traits,

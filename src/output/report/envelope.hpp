@@ -21,6 +21,7 @@ struct Tool {
 
 /// This build.
 Tool this_tool();
+std::string version_phrase(const Tool& tool);
 
 /// Nothing here may name a host or a user: people post reports on forums.
 struct Machine {

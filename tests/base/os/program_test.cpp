@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "base/os/program.hpp"
 
 #include <csignal>
@@ -47,6 +49,13 @@ TEST(Program, OneThatIgnoresTheStopIsKilled) {
 TEST(Program, OneThatCannotStartIsBadInput) {
   EXPECT_REFUSED(run_users_program({{"/no/such/program"}, {}}), "cannot start '/no/such/program'");
   EXPECT_EQ(output_of({"/no/such/program"}), std::nullopt);
+}
+
+TEST(Program, AScriptWithNoInterpreterLineRunsAsInAShell) {
+  const TempFolder folder;
+  const std::string script = folder.write("/script", "exit 7\n");
+  ASSERT_EQ(::chmod(script.c_str(), 0700), 0);
+  EXPECT_EQ(run_users_program({{script}, {}}).exit_status, 7);
 }
 
 TEST(Program, AQuotedWordComesBackFromAShell) {
