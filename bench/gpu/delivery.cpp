@@ -45,11 +45,11 @@ void deliver(benchmark::State& state, Input input, const Route& route) {
   }
   const RunHooks hooks;
   RouteSamples samples;
-  std::unique_ptr<Lane> opened = rig.pipeline.open(route, 0);
-  Lane& lane = *opened;
+  std::unique_ptr<FrameRunner> opened = rig.pipeline.open(route, 0);
+  FrameRunner& runner = *opened;
   FrameTimer timer(std::move(opened), route.payload, rig.verifier, hooks, 0, samples);
   report_frames(state, [&] { return timer.short_frame(); });
-  state.counters["back_to_back_us"] = back_to_back_us([&](int slot) { lane.deliver(slot); });
+  state.counters["back_to_back_us"] = back_to_back_us([&](int slot) { runner.deliver(slot); });
   state.counters["bytes"] = static_cast<double>(samples.bytes);
 }
 
@@ -116,7 +116,7 @@ void gated_copies(benchmark::State& state, cudaMemcpyKind kind) {
 /// `events_add_us` is the median difference between neighbouring frames with and without.
 void own_timers(benchmark::State& state, const char* strategy) {
   Rig& rig = rig_for(Input::Scene);
-  const std::unique_ptr<Lane> lane = rig.pipeline.open({strategy}, 0);
+  const std::unique_ptr<FrameRunner> runner = rig.pipeline.open({strategy}, 0);
   const auto time_us = [](auto work) {
     const double start_us = now_us();
     work();
@@ -124,8 +124,8 @@ void own_timers(benchmark::State& state, const char* strategy) {
   };
   std::vector<double> added_us;
   report_median(state, [&] {
-    const double bare_us = time_us([&] { lane->run_frame(0); });
-    added_us.push_back(time_us([&] { lane->run_stages(0, false); }) - bare_us);
+    const double bare_us = time_us([&] { runner->run_frame(0); });
+    added_us.push_back(time_us([&] { runner->run_stages(0, false); }) - bare_us);
     return time_us([] {
       for (int i = 0; i < 3; ++i) benchmark::DoNotOptimize(now_us());
       for (int i = 0; i < 2; ++i) benchmark::DoNotOptimize(process_cpu_us());

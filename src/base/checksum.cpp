@@ -14,7 +14,7 @@ using Words = std::uint64_t __attribute__((vector_size(16)));
 constexpr std::size_t kBlockBytes = 4 * sizeof(Words);
 
 /// Fletcher's two running sums.
-struct Lane {
+struct FletcherSums {
   Words sum{};
   Words weighted{};
 
@@ -29,10 +29,10 @@ struct Lane {
 }  // namespace
 
 std::uint64_t checksum(const void* data, std::size_t bytes) {
-  Lane a;
-  Lane b;
-  Lane c;
-  Lane d;
+  FletcherSums a;
+  FletcherSums b;
+  FletcherSums c;
+  FletcherSums d;
   const auto add_block = [&](const unsigned char* block) {
     a.add(block);
     b.add(block + sizeof(Words));
@@ -49,10 +49,10 @@ std::uint64_t checksum(const void* data, std::size_t bytes) {
     add_block(tail.data());
   }
   std::uint64_t mixed = bytes;
-  for (const Lane& lane : {a, b, c, d}) {
+  for (const FletcherSums& sums : {a, b, c, d}) {
     for (int i = 0; i < 2; ++i) {
-      mixed = Random(mixed ^ lane.sum[i]).next();
-      mixed = Random(mixed ^ lane.weighted[i]).next();
+      mixed = Random(mixed ^ sums.sum[i]).next();
+      mixed = Random(mixed ^ sums.weighted[i]).next();
     }
   }
   return mixed;

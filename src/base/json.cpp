@@ -16,13 +16,13 @@ namespace {
 using Node = nlohmann::ordered_json;
 
 constexpr double kLargestExactInteger = 9007199254740992.0;
-constexpr double kLargestReal = 1e18;   // so that no sum or square of them overflows
+constexpr double kLargestReal = 1e18;   // Sums and squares of such numbers stay finite.
 constexpr std::size_t kMaxKeys = 4096;  // an ordered object finds a key by linear search
 
 /// A first pass that builds nothing, so that a broken or absurd file is refused quickly.
-class Precheck : public nlohmann::json_sax<Node> {
+class LimitChecker : public nlohmann::json_sax<Node> {
  public:
-  explicit Precheck(std::string_view text) : text_(text) {}
+  explicit LimitChecker(std::string_view text) : text_(text) {}
 
   bool null() override { return count(); }
   bool boolean(bool /*value*/) override { return count(); }
@@ -148,8 +148,8 @@ Json Json::parse(std::string_view bytes) {
   }
   const std::string text = trim(to_utf8(bytes));
   if (text.empty()) throw InputError("the file is empty");
-  Precheck precheck(text);
-  Node::sax_parse(text, &precheck, Node::input_format_t::json, true, /*ignore_comments=*/true);
+  LimitChecker checker(text);
+  Node::sax_parse(text, &checker, Node::input_format_t::json, true, /*ignore_comments=*/true);
   return {std::make_shared<Node>(Node::parse(text, nullptr, true, /*ignore_comments=*/true)), "",
           true};
 }

@@ -28,7 +28,7 @@ struct Signed {
 /// A plain value somewhere in a document.
 struct JsonLeaf {
   std::string path;  ///< "size.width"
-  std::string text;  ///< Without quotes. Empty for null.
+  std::string text;  ///< Strings have no quotes, and null is empty.
   bool is_number = false;
 };
 
@@ -115,7 +115,7 @@ class Json {
 
   friend void map_json(Json& json, bool& value);
   friend void map_json(Json& json, std::string& value);
-  /// A time, a rate or a share, so a negative one is refused.
+  /// A double is a time, a rate or a share, so a negative value is refused.
   friend void map_json(Json& json, double& value);
   friend void map_json(Json& json, Signed& number);
   /// Reads 5.0 as 5.
@@ -147,7 +147,7 @@ void map_json(Json& json, Enum& value) {
 template <class T>
 void map_json(Json& json, std::vector<T>& values) {
   const std::size_t size = json.list(values.size());
-  // It grows as it is read, so that a million zeros are refused before they cost a million rows.
+  // The vector grows as it is read, so a million zeros are refused before they cost a million rows.
   values.resize(std::min(size, values.size()));
   for (std::size_t i = 0; i < size; ++i) {
     if (i == values.size()) values.emplace_back();

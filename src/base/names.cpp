@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kLongestEcho = 60;
 
-std::string folded(std::string_view name) {
+std::string normalised(std::string_view name) {
   std::string out = lower(trim(name));
   std::replace(out.begin(), out.end(), '_', '-');
   return out;
@@ -32,11 +32,11 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
   return row.back();
 }
 
-const std::string* near_miss(const std::string& typed, const std::vector<std::string>& known) {
+const std::string* closest_name(const std::string& typed, const std::vector<std::string>& known) {
   const std::string* best = nullptr;
   std::size_t best_distance = std::max<std::size_t>(typed.size() > 3 ? 2 : 1, typed.size() / 3) + 1;
   for (const std::string& candidate : known) {
-    const std::string name = folded(candidate);
+    const std::string name = normalised(candidate);
     const bool is_part = typed.size() >= 3 && name.find(typed) != std::string::npos;
     const std::size_t distance = is_part ? 1 : edit_distance(typed, name);
     if (distance < best_distance) {
@@ -52,7 +52,7 @@ const std::string* near_miss(const std::string& typed, const std::vector<std::st
 std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string>& known) {
   name = name.substr(0, kLongestEcho);
-  const std::string* guess = near_miss(folded(name), known);
+  const std::string* guess = closest_name(normalised(name), known);
   return strf("unknown {} '{}'{} {}", what, name,
               guess != nullptr ? strf("; did you mean '{}'?", *guess) : ".",
               known.empty() ? "There is none." : strf("Choose from {}.", join_prose(known, "or")));
@@ -60,9 +60,9 @@ std::string unknown_name(std::string_view what, std::string_view name,
 
 std::size_t match_name(std::string_view what, std::string_view name,
                        const std::vector<std::string>& known) {
-  const std::string wanted = folded(name);
+  const std::string wanted = normalised(name);
   for (std::size_t i = 0; i < known.size(); ++i) {
-    if (folded(known[i]) == wanted) return i;
+    if (normalised(known[i]) == wanted) return i;
   }
   throw InputError(unknown_name(what, name, known));
 }

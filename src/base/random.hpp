@@ -17,12 +17,12 @@ class Random {
     return z ^ (z >> 31U);
   }
 
-  /// In [low, high].
+  /// Both bounds are included.
   int between(int low, int high) {
     return low + static_cast<int>(next() % static_cast<std::uint64_t>(high - low + 1));
   }
 
-  /// In [low, high).
+  /// `high` is excluded.
   double uniform(double low, double high) {
     return low + (high - low) * (static_cast<double>(next() >> 11U) / 9007199254740992.0);
   }

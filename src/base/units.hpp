@@ -42,7 +42,7 @@ Size2d parse_size2d(std::string_view text, int longest_side);
 
 /// Three significant digits: "42.4 us", "40.3 ms".
 std::string format_duration(double us);
-/// With its sign: "+4.2%", "-31%".
+/// The change is signed: "+4.2%", "-31%".
 std::string format_change(double percent);
 std::string format_bytes(std::uint64_t bytes);
 std::string format_size2d(Size2d size);

@@ -4,7 +4,7 @@
 
 namespace jx {
 
-/// Inline, since the injected library links nothing of this layer.
+/// The function is inline, since the injected library links nothing of this layer.
 inline void append_utf8(std::string& out, unsigned value) {
   const unsigned tail = value < 0x80 ? 0 : value < 0x800 ? 1 : value < 0x10000 ? 2 : 3;
   const unsigned lead = tail == 0 ? 0 : 0xff80U >> tail;

@@ -16,7 +16,7 @@
 namespace jx {
 namespace {
 
-/// A report may list one twice, which would give two rows one id.
+/// A report may list a value twice, which would give two rows the same id.
 template <class Enum>
 void keep_each_once(std::vector<Enum>& values) {
   std::sort(values.begin(), values.end());

@@ -15,10 +15,10 @@ namespace jx {
 
 struct Option {
   std::string name;   ///< "--size", or "FILE" for a positional argument.
-  std::string value;  ///< What to call its value in the help. Empty for a switch.
+  std::string value;  ///< The help's name for the value. A switch has none.
   std::string help;
   bool required = false;
-  bool takes_many = false;  ///< Of a positional argument.
+  bool takes_many = false;  ///< Only a positional argument can take many.
 };
 
 /// The text that the user gave for each option.
@@ -32,7 +32,7 @@ class Arguments {
     return has(name) ? given_.at(name) : std::vector<std::string>{};
   }
 
-  /// Of an option given twice, the last.
+  /// If the option was given twice, the last text counts.
   std::optional<std::string> text(const std::string& name) const {
     if (!has(name)) return std::nullopt;
     return given_.at(name).back();
@@ -44,8 +44,8 @@ class Arguments {
     if (const auto typed = text(name)) value = naming(name, [&] { return parse(*typed); });
   }
 
-  std::vector<std::string> program;  ///< What follows "--", for a command that runs one.
-  std::vector<std::string> words;    ///< All of them, as they were typed.
+  std::vector<std::string> program;  ///< The command line that follows "--".
+  std::vector<std::string> words;    ///< Every argument, as typed.
 
  private:
   std::map<std::string, std::vector<std::string>> given_;
@@ -64,7 +64,7 @@ struct Command {
 /// A parser for Arguments::read.
 std::function<int(const std::string&)> integer_in(int low, int high);
 
-/// Likewise, for a duration whose unit may be left out to mean seconds. It gives microseconds.
+/// A parser for a duration whose unit may be left out to mean seconds. It gives microseconds.
 std::function<double(const std::string&)> seconds_in(double low_us, double high_us);
 
 }  // namespace jx

@@ -57,19 +57,19 @@ Exit doctor(const Arguments& arguments) {
   });
 
   catch_interrupts();
-  SystemFiles::Kept kept;
+  SystemFiles::Captured captured;
   DoctorReport report =
-      examine(SystemFiles(root, &kept),
+      examine(SystemFiles(root, &captured),
               arguments.has("--root") ? std::nullopt : std::make_optional(live_gpu(config.device)));
   report.config = config;
   if (capture) {
-    kept[kCapturedReport] = to_json(report).dump();
-    naming("--capture", [&] { write_capture(*capture, kept); });
+    captured[kCapturedReport] = to_json(report).dump();
+    naming("--capture", [&] { write_capture(*capture, captured); });
   }
   publish(to_json(report), json_path);
   if (capture) {
-    say(strf("saved {} in '{}', with no serial number or host name", count_of(kept.size(), "file"),
-             *capture));
+    say(strf("saved {} in '{}', with no serial number or host name",
+             count_of(captured.size(), "file"), *capture));
   }
   return report.complete ? Exit::Ok : Exit::NoVerdict;
 }

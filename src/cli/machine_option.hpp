@@ -4,8 +4,8 @@
 
 namespace jx {
 
-/// `command`, and each one below it, with --root DIR: a copy that stands for this machine's files,
-/// for the command and for its workers. One that declares --root itself keeps its own help for it.
+/// Adds --root DIR to `command` and its subcommands. DIR stands for this machine's files, in the
+/// command and in its workers. A command that declares --root itself keeps its own help text.
 Command with_root_option(Command command);
 
 }  // namespace jx

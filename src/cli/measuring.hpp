@@ -12,8 +12,7 @@ namespace jx {
 
 // What `bench` and `sweep` share.
 
-/// The places in `known` of what comma-separated `lists` name, in order and each once. "all" is
-/// all.
+/// Returns the sorted, distinct indices in `known` of the comma-separated names, or of "all".
 std::vector<std::size_t> chosen_among(const std::vector<std::string>& lists, const char* what,
                                       const std::vector<std::string>& known);
 
@@ -49,7 +48,6 @@ Option strategy_option();
 Option wait_option();
 Option device_option();
 
-/// The end of the help.
 std::string strategy_list();
 
 /// Has workers prepare and then make each run, and shows how far they are.

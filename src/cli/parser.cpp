@@ -16,7 +16,7 @@ bool is_flag(const std::string& word) {
 
 void declare(CLI::App& app, const Command& command) {
   app.ignore_case();
-  app.allow_extras();  // they get a better message than CLI11's
+  app.allow_extras();  // refuse_extras gives a better message than CLI11's.
   app.footer(
       std::string(command.takes_program ? "The program and its arguments follow --.\n\n" : "") +
       "Examples:\n" + command.examples);

@@ -1,4 +1,3 @@
-#include "base/format.hpp"
 #include "base/os/files.hpp"
 #include "base/os/interrupt.hpp"
 #include "base/os/terminal.hpp"
@@ -69,7 +68,7 @@ ScenarioOutcome outcome_of(const ScenarioRequest& request, const Board& board) {
         progress.show(done++ / variants, id);
         return ask_worker(kPerformJob, to_json(job), kPatienceUs + scripted_us,
                           [](const std::string&) {})
-            .as<Performance>();
+            .as<VariantResult>();
       }};
   return do_scenarios(request, workers, board);
 }

@@ -13,7 +13,7 @@ namespace {
 constexpr int kDefaultFactor = 4;
 constexpr const char* kDefaultSizes = "4..256MiB";
 
-/// On a slow board it makes fewer runs, so that a plain `sweep` stays under a minute.
+/// On a slow board a plain `sweep` makes fewer runs, to stay under a minute.
 constexpr double kDefaultLimitUs = 50e6;
 
 std::vector<std::uint64_t> sizes_named(const std::string& text, int factor) {
@@ -29,7 +29,7 @@ std::vector<std::uint64_t> sizes_named(const std::string& text, int factor) {
   return sizes_between(first, last, factor);
 }
 
-/// Rising, and each once.
+/// The sizes come back rising, and each once.
 std::vector<std::uint64_t> read_sizes(const std::vector<std::string>& lists, int factor) {
   std::set<std::uint64_t> sizes;
   for (const std::string& list : lists) {

@@ -3,7 +3,7 @@
 #include "base/stats/summary.hpp"
 #include "core/workload/mask_maker.hpp"
 #include "core/workload/ring.hpp"
-#include "gpu/cuda_lane.hpp"
+#include "gpu/cuda_frame_runner.hpp"
 #include "gpu/kernels/network.hpp"
 #include "gpu/kernels/postprocess.hpp"
 
@@ -59,16 +59,19 @@ SlotResult CudaPipeline::prepare_slot(int slot) {
   return {std::move(logits), download<std::uint8_t>(mask, stream_.get())};
 }
 
-std::unique_ptr<Lane> CudaPipeline::open(const Route& route, int place) {
-  return open(route, place,
+std::unique_ptr<FrameRunner> CudaPipeline::open(const Route& route, int runner_index) {
+  return open(route, runner_index,
               make_strategy(route.strategy, payload_capacity(route.payload, workload_.shape)),
               find_strategy(route.strategy).crossing);
 }
 
-std::unique_ptr<Lane> CudaPipeline::open(const Route& route, int place,
-                                         std::unique_ptr<Strategy> strategy, Crossing crossing) {
-  const Stream& stream = place == 0 ? stream_ : other_streams_.try_emplace(place).first->second;
-  return std::make_unique<CudaLane>(*this, route, std::move(strategy), crossing, stream.get());
+std::unique_ptr<FrameRunner> CudaPipeline::open(const Route& route, int runner_index,
+                                                std::unique_ptr<Strategy> strategy,
+                                                Crossing crossing) {
+  const Stream& stream =
+      runner_index == 0 ? stream_ : other_streams_.try_emplace(runner_index).first->second;
+  return std::make_unique<CudaFrameRunner>(*this, route, std::move(strategy), crossing,
+                                           stream.get());
 }
 
 void CudaPipeline::upload_frame(int slot, cudaStream_t stream) const {

@@ -17,13 +17,13 @@ class CudaPipeline : public Pipeline {
   void set_network(NetworkSize size) override;
   double time_inference_us() override;
   SlotResult prepare_slot(int slot) override;
-  std::unique_ptr<Lane> open(const Route& route, int place) override;
+  std::unique_ptr<FrameRunner> open(const Route& route, int runner_index) override;
 
-  /// A lane for any strategy, listed or not.
-  std::unique_ptr<Lane> open(const Route& route, int place, std::unique_ptr<Strategy> strategy,
-                             Crossing crossing);
+  /// Opens a runner for any strategy, listed or not.
+  std::unique_ptr<FrameRunner> open(const Route& route, int runner_index,
+                                    std::unique_ptr<Strategy> strategy, Crossing crossing);
 
-  // The stages, for a lane to put together. None blocks.
+  // A FrameRunner puts these stages together. No stage blocks.
   void upload_frame(int slot, cudaStream_t stream) const;
   void preprocess(cudaStream_t stream) const;
   void infer(int slot, cudaStream_t stream) const;
@@ -49,7 +49,7 @@ class CudaPipeline : public Pipeline {
 
   const Workload& workload_;
   Stream stream_;
-  std::map<int, Stream> other_streams_;  ///< For the places after the first.
+  std::map<int, Stream> other_streams_;  ///< Each runner after the first has its own stream.
   Event network_free_{cudaEventDisableTiming};
   std::vector<Slot> slots_;
   Buffer picture_;

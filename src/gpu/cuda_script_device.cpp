@@ -9,7 +9,7 @@ namespace {
 
 static_assert(kMaxPaintInputs == limits::kKernelInputs, "a script's kernel is the paint kernel");
 
-/// In the first page, which is never mapped: a plain bad address.
+/// The first page is never mapped, so an address there is plainly bad.
 int* bad_address() {
   return reinterpret_cast<int*>(64);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -159,7 +159,7 @@ class CudaScriptDevice : public ScriptDevice {
   const Plan& plan_;
   Contexts contexts_;
   std::optional<ScriptObjects> objects_;
-  std::map<std::size_t, Bracket> brackets_;  ///< By the op that opens each.
+  std::map<std::size_t, Bracket> brackets_;  ///< The key is the op that opens the bracket.
 };
 
 }  // namespace

@@ -156,7 +156,7 @@ class EglStream : public FrameSource {
   CUgraphicsResource resource_ = nullptr;
   Stream consumer_stream_;
   Stream producer_stream_;
-  std::list<Surface> surfaces_;  ///< Kept to the end, since a kernel may outlast its frame.
+  std::list<Surface> surfaces_;  ///< A kernel may outlast its frame, so no surface is freed early.
   std::optional<std::uint8_t> refill_with_;
 };
 

@@ -12,7 +12,7 @@ class FrameSource {
   /// Blocks until the frame is filled, and returns its planes.
   virtual std::vector<PlaneView> acquire() = 0;
 
-  /// The producer refills it with `stamp`: after the stream's work so far, or else at once.
+  /// The producer refills the frame with `stamp`: after the stream's work so far, or else at once.
   virtual void release(std::optional<cudaStream_t> stream, std::uint8_t stamp) = 0;
 };
 

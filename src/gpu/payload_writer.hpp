@@ -22,8 +22,8 @@ class PayloadWriter {
 
   Payload payload_;
   Shape shape_;
-  Buffer planes_;  ///< Only for separate post-processing.
-  Buffer mask_;    ///< This and the next only for run-length coding.
+  Buffer planes_;  ///< Only separate post-processing uses the planes.
+  Buffer mask_;    ///< Only run-length coding uses the mask and the counts.
   Buffer runs_of_block_;
 };
 

@@ -1,7 +1,7 @@
 #include "gpu/script_objects.hpp"
 
 #include "base/format.hpp"
-#include "commands/scenario/content.hpp"
+#include "commands/scenario/expected_content.hpp"
 #include "gpu/kernels/paint.hpp"
 
 namespace jx {
@@ -36,7 +36,7 @@ void ScriptObjects::create_in(std::size_t context) {
       continue;
     }
     allocate(i);
-    paint_plane(views_[i], Content::initial_stamp(i), nullptr);
+    paint_plane(views_[i], ExpectedContent::initial_stamp(i), nullptr);
     JX_CUDA(cudaDeviceSynchronize());
     if (plane.buffer->source != Source::None && plane.number + 1 == plane.buffer->planes()) {
       add_source(i - static_cast<std::size_t>(plane.number));

@@ -47,7 +47,7 @@ class ScriptObjects {
   std::map<std::size_t, Stream> streams_;
   std::map<std::size_t, Event> events_;
   std::map<std::size_t, std::unique_ptr<PlaneMemory>> memory_;
-  std::map<std::size_t, std::unique_ptr<FrameSource>> sources_;  // freed before their memory
+  std::map<std::size_t, std::unique_ptr<FrameSource>> sources_;  // Sources go before memory_.
   std::vector<PlaneView> views_;
   std::vector<std::string> notes_;
 };

@@ -16,11 +16,11 @@ struct PlaneView {
   int channels = 1;
   Size2d size;
 
-  /// For a kernel. `flat` takes whatever it has for a pointer to unpadded rows.
+  /// Describes rows to a kernel. `flat` treats the address or the array's handle as unpadded rows.
   Rows rows(int first, int count, bool flat) const;
 };
 
-/// A surface object over an array, for as long as this lives.
+/// Owns a surface object over an array.
 class Surface {
  public:
   explicit Surface(cudaArray_t array);
@@ -37,7 +37,7 @@ class Surface {
 /// A plane allocated in the current context. Freeing it may block.
 class PlaneMemory {
  public:
-  /// `pageable` is the memory of a pageable plane, which this does not own.
+  /// `pageable` is the memory of a pageable plane, and stays the caller's.
   PlaneMemory(const Plane& plane, std::uint8_t* pageable);
 
   const PlaneView& view() const { return view_; }

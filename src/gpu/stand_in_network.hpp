@@ -16,7 +16,7 @@ class StandInNetwork {
   /// Blocks.
   StandInNetwork(NetworkSize size, const Shape& shape, cudaStream_t stream);
 
-  /// From three planes of the frame's size to logits, with classes renumbered for `slot`.
+  /// Turns three planes of the frame's size into logits, with classes renumbered for `slot`.
   /// Does not block.
   void enqueue(const float* planes, float* logits, int slot, cudaStream_t stream) const;
 

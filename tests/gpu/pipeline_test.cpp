@@ -22,11 +22,11 @@ class PipelineWithABug : public CudaPipeline {
  public:
   using CudaPipeline::CudaPipeline;
 
-  std::unique_ptr<Lane> open(const Route& route, int place) override {
-    if (route.strategy != "no-sync") return CudaPipeline::open(route, place);
+  std::unique_ptr<FrameRunner> open(const Route& route, int runner_index) override {
+    if (route.strategy != "no-sync") return CudaPipeline::open(route, runner_index);
     const std::size_t bytes = payload_capacity(route.payload, workload().shape);
-    return CudaPipeline::open(route, place, std::make_unique<ForgetsToSync>(pinned_memory(bytes)),
-                              Crossing::Copy);
+    return CudaPipeline::open(
+        route, runner_index, std::make_unique<ForgetsToSync>(pinned_memory(bytes)), Crossing::Copy);
   }
 };
 
@@ -91,9 +91,9 @@ TEST_F(RealPipeline, TheLayersReachTheLogitsAndRepeatExactly) {
 
 TEST_F(RealPipeline, OnlyAStrategyThatEnqueuesSomethingHasATransferOnTheGpu) {
   for (const std::string strategy : {"pinned", "mapped"}) {
-    const auto lane = pipeline_.open({strategy}, 0);
-    lane->run_stages(0, false);
-    const std::vector<StageTiming> stages = lane->stage_timings();
+    const auto runner = pipeline_.open({strategy}, 0);
+    runner->run_stages(0, false);
+    const std::vector<StageTiming> stages = runner->stage_timings();
     ASSERT_EQ(stages.size(), 5U);
     EXPECT_EQ(find_stage(stages, Stage::Transfer).gpu.has_value(), strategy == "pinned");
     EXPECT_GT(find_stage(stages, Stage::Inference).gpu.value().length_us(), 0);

@@ -14,15 +14,15 @@ namespace {
 const Shape kShape{{32, 16}, {4, 2}, 5};
 double clock_us = 0;
 
-class FakeLane : public Lane {
+class FakeFrameRunner : public FrameRunner {
  public:
-  FakeLane(FakePipeline& pipeline, FakePipeline::Behaviour behaviour)
+  FakeFrameRunner(FakePipeline& pipeline, FakePipeline::Behaviour behaviour)
       : pipeline_(pipeline), behaviour_(behaviour) {
-    pipeline.most_lanes_open = std::max(pipeline.most_lanes_open, ++pipeline.lanes_open);
+    pipeline.most_runners_open = std::max(pipeline.most_runners_open, ++pipeline.runners_open);
   }
-  FakeLane(const FakeLane&) = delete;
-  FakeLane& operator=(const FakeLane&) = delete;
-  ~FakeLane() override { --pipeline_.lanes_open; }
+  FakeFrameRunner(const FakeFrameRunner&) = delete;
+  FakeFrameRunner& operator=(const FakeFrameRunner&) = delete;
+  ~FakeFrameRunner() override { --pipeline_.runners_open; }
 
   const void* deliver(int slot) override {
     pipeline_.frame_starts_us.push_back(clock_us);
@@ -51,7 +51,7 @@ class FakeLane : public Lane {
   }
 
   std::vector<StageTiming> stage_timings() override { return timings_; }
-  const void* settled() override { return settled_.data(); }
+  const void* payload_when_idle() override { return settled_.data(); }
 
   void prepare_to_submit() override {}
 
@@ -68,7 +68,7 @@ class FakeLane : public Lane {
   }
 
  private:
-  /// A fault shows from a lane's fifth frame, after the warm-up.
+  /// A fault shows from a runner's fifth frame, after the warm-up.
   const std::uint8_t* arrive(int slot) {
     using Fault = FakePipeline::Fault;
     const Fault fault = ++frames_ >= 5 ? behaviour_.fault : Fault::None;
@@ -134,9 +134,9 @@ SlotResult FakePipeline::prepare_slot(int slot) {
   return result;
 }
 
-std::unique_ptr<Lane> FakePipeline::open(const Route& route, int /*place*/) {
+std::unique_ptr<FrameRunner> FakePipeline::open(const Route& route, int /*runner_index*/) {
   turns.push_back(route.strategy);
-  return std::make_unique<FakeLane>(
+  return std::make_unique<FakeFrameRunner>(
       *this, behaviours[behaviours.count(route.id()) != 0 ? route.id() : route.strategy]);
 }
 

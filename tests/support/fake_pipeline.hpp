@@ -31,7 +31,7 @@ class FakePipeline : public Pipeline {
   void set_network(NetworkSize /*size*/) override {}
   double time_inference_us() override { return inference_us; }
   SlotResult prepare_slot(int slot) override;
-  std::unique_ptr<Lane> open(const Route& route, int place) override;
+  std::unique_ptr<FrameRunner> open(const Route& route, int runner_index) override;
 
   std::map<std::string, Behaviour> behaviours;  ///< By a route's id, or else its strategy.
   double inference_us = 40e3;
@@ -42,8 +42,8 @@ class FakePipeline : public Pipeline {
   std::vector<std::string> turns;
   std::vector<double> frame_starts_us;
   double gpu_free_us = 0;
-  int lanes_open = 0;
-  int most_lanes_open = 0;
+  int runners_open = 0;
+  int most_runners_open = 0;
 
  private:
   Logits logits_;

@@ -29,7 +29,7 @@ std::uint64_t real_time_ns() {
 }
 
 void sleep_until_us(double deadline_us) {
-  // In slices, because the signal may be handled on one of the driver's threads.
+  // The sleep is cut into slices, because the signal may be handled on one of the driver's threads.
   constexpr double kSliceUs = 100e3;
   while (!interrupted()) {
     const double left_us = deadline_us - now_us();

@@ -53,7 +53,7 @@ mode_t mode_for(const std::string& target) {
 }
 
 /// Under sudo, a new file belongs to the user who called it, and a replaced one keeps its owner.
-void give_to_user(const std::string& path, const std::optional<struct stat>& replaced) {
+void chown_for_sudo_user(const std::string& path, const std::optional<struct stat>& replaced) {
   const char* user = std::getenv("SUDO_UID");
   const char* group = std::getenv("SUDO_GID");
   if (::geteuid() != 0 || (!replaced && (user == nullptr || group == nullptr))) return;
@@ -128,7 +128,7 @@ void make_folder(const std::string& path) {
     if (::mkdir(part.c_str(), 0777) != 0) {
       throw InputError(strf("cannot make the folder '{}': {}", part, last_error()));
     }
-    give_to_user(part, std::nullopt);
+    chown_for_sudo_user(part, std::nullopt);
   }
 }
 
@@ -177,7 +177,7 @@ void OutputFile::commit() {
   const std::string target = resolved(path_);
   require(::fsync(file_.get()) == 0);
   ::fchmod(file_.get(), mode_for(target));  // A FAT memory card refuses this, and has no modes.
-  give_to_user(draft_, status_of(target));
+  chown_for_sudo_user(draft_, status_of(target));
   require(::rename(draft_.c_str(), target.c_str()) == 0);
   draft_.clear();
 }

@@ -30,7 +30,7 @@ std::optional<std::string> link_target(const std::string& path);
 /// Whether both paths name one file, which need not exist yet.
 bool same_file(const std::string& a, const std::string& b);
 
-/// With its parents. Throws InputError.
+/// Makes the folder and its parents. Throws InputError.
 void make_folder(const std::string& path);
 
 /// Throws InputError unless write_output could write there. Changes nothing.
@@ -50,7 +50,7 @@ class OutputFile {
   void require(bool done) const;
 
   std::string path_;
-  std::string draft_;  // It lies beside the target until it is renamed.
+  std::string draft_;  // The draft lies beside the target until it is renamed.
   Descriptor file_;
 };
 
@@ -61,8 +61,8 @@ void write_output(const std::string& path, std::string_view bytes);
 /// to the working directory, or from "~", or else the file's name alone.
 std::string anonymous_path(const std::string& path);
 
-/// `path`, or if there is no such file, the one under the folder that JETSON_XFER_SOURCE names that
-/// ends as it does in the most parts: a program is often built on one machine and run on another.
+/// Returns `path`, or if there is no such file, the file under JETSON_XFER_SOURCE that shares the
+/// longest ending with it: a program is often built on one machine and run on another.
 std::string locate_source(const std::string& path);
 
 /// Undoes anonymous_path's "~".

@@ -7,7 +7,7 @@ void catch_interrupts();
 
 bool interrupted();
 
-/// Whether it was Ctrl-C, which every process in the foreground group got too.
+/// Whether the interrupt was Ctrl-C, which every process in the foreground group got too.
 bool interrupted_from_terminal();
 
 /// For a command to which an interrupt is a normal end, and that has more to do.

@@ -20,7 +20,7 @@ Child fork_with_socket() {
   require(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0);
   Descriptor parents_end(ends[0]);
   Descriptor childs_end(ends[1]);
-  std::signal(SIGCHLD, SIG_DFL);  // were it inherited as ignored, waitpid would learn nothing
+  std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD stayed ignored, waitpid would learn nothing.
   const pid_t parent = ::getpid();
   const pid_t pid = ::fork();
   require(pid >= 0);

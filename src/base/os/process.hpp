@@ -8,7 +8,7 @@ namespace jx {
 /// One side of a fork. `pid` is 0 in the child.
 struct Child {
   pid_t pid = 0;
-  Descriptor socket;  ///< To the other side.
+  Descriptor socket;  ///< The socket leads to the other process.
 };
 
 /// The child dies with its parent, and dumps no core: a CUDA process's runs to gigabytes.
@@ -23,7 +23,7 @@ class WorkerCrash : public Error {
   WorkerCrash(const std::string& message, int status)
       : Error(Exit::RunFailed, message), status_(status) {}
 
-  /// Whether it touched memory that it may not.
+  /// Whether the process died of SIGSEGV or SIGBUS.
   bool is_memory_fault() const;
 
  private:

@@ -4,7 +4,6 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -24,8 +23,8 @@ namespace {
 
 constexpr useconds_t kWatchPeriodUs = 20000;
 
-/// A failed exec comes back through a pipe that a good one closes. posix_spawnp would not do:
-/// unlike a shell and execvp, it refuses a script that has no "#!" line.
+/// An exec's error comes back through a pipe, which a successful exec closes. posix_spawnp would
+/// not do: unlike a shell and execvp, it refuses a script that has no "#!" line.
 pid_t start(const ProgramRun& run) {
   std::array<int, 2> ends{};
   std::signal(SIGCHLD, SIG_DFL);
@@ -50,7 +49,7 @@ pid_t start(const ProgramRun& run) {
   throw InputError(strf("cannot start '{}': {}", run.command.front(), why));
 }
 
-/// Living ones only. Orphans count too, since we adopt them.
+/// Lists living processes only. Orphans count too, since we adopt them.
 std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children;
   for (const std::string& name : list_directory("/proc")) {
@@ -117,7 +116,7 @@ ProgramEnd run_users_program(const ProgramRun& run) {
     if (!end.stopped && (interrupted() || (!status && run.should_stop()))) {
       end.stopped = true;
       kill_at_us = now_us() + run.grace_us;
-      // A terminal sends Ctrl-C to the whole group, and a second one would cut its clean-up short.
+      // A terminal sends Ctrl-C to the whole group, and a second SIGINT would cut clean-up short.
       if (!interrupted_from_terminal()) signal_descendants(SIGINT);
     }
     // A wrapper script may go at once, and leave the real program still ending.

@@ -13,23 +13,23 @@ std::string find_program(const std::string& name);
 
 struct ProgramRun {
   std::vector<std::string> command;
-  std::map<std::string, std::string> environment;  ///< On top of ours.
+  std::map<std::string, std::string> environment;  ///< These variables are added to ours.
   bool stdout_to_stderr = false;
   /// Called every few tens of milliseconds. Once it returns true, the program is stopped.
   std::function<bool()> should_stop = [] { return false; };
   double grace_us = 5e6;
-  std::string output_path = {};  ///< If given, a new file takes both its output and its errors.
+  std::string output_path = {};  ///< If set, a new file takes the program's output and errors.
 };
 
 struct ProgramEnd {
   int exit_status = 0;
   int signal = 0;
-  bool stopped = false;  ///< By should_stop or by the user's interrupt.
+  bool stopped = false;  ///< should_stop or the user's interrupt ended the program.
 };
 
 /// Runs the user's program with our input, output and process group, and blocks until it has ended.
-/// To stop it, it and its descendants get SIGINT, and after the grace period SIGKILL. Throws
-/// InputError if it cannot be started.
+/// To be stopped, the program and its descendants get SIGINT, and after the grace period SIGKILL.
+/// Throws InputError if it cannot be started.
 ProgramEnd run_users_program(const ProgramRun& run);
 
 /// What a helper program prints; nothing if it is missing or fails.
@@ -38,10 +38,9 @@ std::optional<std::string> output_of(const std::vector<std::string>& command);
 /// Replaces this process with `command`. Returns only on a failure, with errno set.
 void exec_command(std::vector<std::string> command);
 
-/// Quoted where a shell needs it.
+/// Quotes the word if a shell would otherwise change it.
 std::string shell_word(const std::string& word);
 
-/// This program's own file.
 std::string own_path();
 
 }  // namespace jx

@@ -14,7 +14,7 @@ class UdpSocket {
   /// Takes "HOST:PORT" or "[IPV6]:PORT". Sends nothing yet. Throws InputError.
   explicit UdpSocket(const std::string& destination);
 
-  /// One datagram. Blocks while the send buffer is full. That nobody listens is no error.
+  /// Sends one datagram. Blocks while the send buffer is full. A missing receiver is no error.
   void send(std::string_view header, std::string_view body) const;
 
  private:

@@ -18,14 +18,13 @@
 #include "base/os/interrupt.hpp"
 #include "base/os/process.hpp"
 #include "base/os/program.hpp"
-#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace jx {
 namespace {
 
-// A socket of its own, since drivers and sanitizers write to standard output. Each line on it
-// starts with a tag; an error's tag is followed by its exit code.
+// The channel is a socket, since drivers and sanitizers write to standard output. Each line starts
+// with a tag; an error's tag is followed by its exit code.
 constexpr int kChannel = 3;
 constexpr char kActivity = 'A';
 constexpr char kResult = 'R';
@@ -34,7 +33,7 @@ constexpr char kFailure = 'E';
 constexpr double kInterruptGraceUs = 5e6;
 constexpr int kPollMs = 20;
 
-[[noreturn]] void become_worker(const std::vector<std::string>& command, int channel) {
+[[noreturn]] void exec_worker(const std::vector<std::string>& command, int channel) {
   ::dup2(channel, kChannel);
   ::fcntl(kChannel, F_SETFD, 0);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -45,9 +44,9 @@ constexpr int kPollMs = 20;
 }
 
 /// The parent's side of the channel.
-class Conversation {
+class WorkerChannel {
  public:
-  Conversation(Descriptor socket, std::string request, const ActivityListener& listener)
+  WorkerChannel(Descriptor socket, std::string request, const ActivityListener& listener)
       : socket_(std::move(socket)), unsent_(std::move(request)), listener_(listener) {}
 
   /// Waits briefly, and returns whether the worker said anything.
@@ -115,37 +114,37 @@ std::string run_worker(const std::vector<std::string>& command, const std::strin
                        double silence_limit_us, const ActivityListener& listener) {
   Child forked = fork_with_socket();
   const pid_t child = forked.pid;
-  if (child == 0) become_worker(command, forked.socket.get());
-  Conversation conversation(std::move(forked.socket), request, listener);
+  if (child == 0) exec_worker(command, forked.socket.get());
+  WorkerChannel channel(std::move(forked.socket), request, listener);
 
   double deadline_us = now_us() + silence_limit_us;
   bool passed_on = false;
   bool killed = false;
   int status = 0;
   while (::waitpid(child, &status, WNOHANG) == 0) {
-    if (conversation.exchange() && !passed_on) deadline_us = now_us() + silence_limit_us;
+    if (channel.exchange() && !passed_on) deadline_us = now_us() + silence_limit_us;
     if (interrupted() && !passed_on) {
       ::kill(child, SIGINT);
       passed_on = true;
       deadline_us = std::min(deadline_us, now_us() + kInterruptGraceUs);
     }
     if (now_us() > deadline_us) {
-      if (killed) break;  // stuck inside the driver, where not even SIGKILL reaches it
+      if (killed) break;  // The worker is stuck in the driver, where not even SIGKILL reaches it.
       ::kill(child, SIGKILL);
       killed = true;
       deadline_us = now_us() + kInterruptGraceUs;
     }
   }
-  while (conversation.exchange()) {
+  while (channel.exchange()) {
   }
 
-  if (conversation.result()) return *conversation.result();
-  if (conversation.failure()) throw Error(*conversation.failure());
+  if (channel.result()) return *channel.result();
+  if (channel.failure()) throw Error(*channel.failure());
   if (interrupted()) throw Error(Exit::NoVerdict, "interrupted");
   const std::string what =
       killed ? strf("was silent for {} and was killed", format_duration(silence_limit_us))
              : how_it_ended(status);
-  throw WorkerCrash(strf("the worker process {} while {}", what, conversation.activity()), status);
+  throw WorkerCrash(strf("the worker process {} while {}", what, channel.activity()), status);
 }
 
 Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,

@@ -10,7 +10,7 @@
 namespace jx {
 namespace {
 
-/// Far below any clock. It keeps runs that agree exactly from dividing by zero.
+/// This floor is far below any clock, and keeps runs that agree exactly from dividing by zero.
 constexpr double kLeastNoise = 1e-9;
 
 struct Side {

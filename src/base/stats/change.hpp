@@ -13,7 +13,7 @@ constexpr double kIntervalConfidence = 0.8;
 /// so that noise is a share of the figure, and Welch's method allows each side its own noise.
 class Change {
  public:
-  /// One positive value for each process, and at least one on each side.
+  /// Each side has at least one process, and one positive value for each.
   Change(const std::vector<double>& base, const std::vector<double>& now);
 
   /// Geometric means.
@@ -21,7 +21,7 @@ class Change {
   double now() const;
   double estimate() const { return now_mean_ - base_mean_; }
 
-  /// Whether each side has the two processes that it takes to see noise. All below need that.
+  /// Whether each side has two processes, as noise() and all the functions after it require.
   bool has_noise() const { return degrees_of_freedom_ > 0; }
 
   /// The standard deviation between processes, over both sides.

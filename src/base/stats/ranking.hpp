@@ -16,8 +16,8 @@ std::vector<double> pooled(const RunSamples& runs);
 /// A single run is cut into consecutive blocks, which is the best that it allows.
 bool clearly_slower(const RunSamples& slow, const RunSamples& fast);
 
-/// Each contender's place by median, as in sport: 1, 1, 3. It ties with the first of the group
-/// before it unless it is clearly slower.
+/// Ranks by median, as in sport: 1, 1, 3. A contender ties with the first of the group before it
+/// unless it is clearly slower.
 std::vector<int> rank_with_ties(const std::vector<RunSamples>& contenders);
 
 }  // namespace jx

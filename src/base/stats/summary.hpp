@@ -4,7 +4,6 @@
 
 namespace jx {
 
-/// One figure of each item.
 template <class Item, class Figure>
 std::vector<double> gather(const std::vector<Item>& items, Figure figure) {
   std::vector<double> samples;
@@ -13,14 +12,14 @@ std::vector<double> gather(const std::vector<Item>& items, Figure figure) {
   return samples;
 }
 
-// Each of these needs at least one sample.
+// Each function below needs at least one sample.
 
 /// Interpolates linearly between order statistics; `share` is in [0, 1].
 double percentile(std::vector<double> samples, double share);
 double median(std::vector<double> samples);
 double mean(const std::vector<double>& samples);
 
-/// With n - 1 in the denominator; 0 for one sample.
+/// The denominator is n - 1. A single sample gives 0.
 double standard_deviation(const std::vector<double>& samples);
 
 }  // namespace jx

@@ -14,7 +14,7 @@ bool repeat_runs(BenchRequest request, const BenchWorkers& workers,
   for (const BenchRow& row : rows) {
     if (row.status == RowStatus::Unsupported) request.left_out.push_back(row.id);
   }
-  for (; request.run_index < request.config.runs && !contenders(request).empty();
+  for (; request.run_index < request.config.runs && !remaining_routes(request).empty();
        ++request.run_index) {
     if (interrupted()) return false;
     runs.push_back(workers.run(request));
@@ -41,7 +41,7 @@ BenchOutcome run_bench(BenchRequest request, const BenchWorkers& workers, const 
   report.machine = describe_machine(std::nullopt, board);
   report.results = plan_rows(request.config, std::nullopt);
   std::vector<RunResult> runs;
-  const std::optional<Error> failure = attempt(runs, [&] {
+  const std::optional<Error> failure = catch_early_end(runs, [&] {
     const Preparation preparation = workers.prepare(request);
     request.config.network = preparation.network;
     report.machine = describe_machine(preparation.gpu, board);
@@ -52,7 +52,7 @@ BenchOutcome run_bench(BenchRequest request, const BenchWorkers& workers, const 
   summarise_runs(runs, report.results);
   report.findings = bench_findings(report);
   if (request.wants_recipe) add_recipe(report);
-  return conclude(std::move(report), failure);
+  return finish_report(std::move(report), failure);
 }
 
 }  // namespace jx

@@ -5,7 +5,7 @@
 
 namespace jx {
 
-/// Does each job in a process of its own. Both throw an Error where the job gave no result.
+/// Each function does its job in a new process, and throws an Error if the job gave no result.
 struct BenchWorkers {
   std::function<Preparation(const BenchRequest&)> prepare;
   std::function<RunResult(const BenchRequest&)> run;

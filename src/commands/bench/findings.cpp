@@ -85,7 +85,7 @@ void add_slow_read(const BenchReport& report, const std::vector<const BenchRow*>
                       ""});
 }
 
-/// For the fastest row that was measured both ways.
+/// Compares fused and separate post-processing, for the fastest row that was measured both ways.
 void add_fusing(const std::vector<const BenchRow*>& ranked, Findings& findings) {
   for (const BenchRow* fused : ranked) {
     for (const BenchRow* separate : ranked) {

@@ -24,9 +24,10 @@ void rebase(std::vector<StageTiming>& stages) {
 
 }  // namespace
 
-FrameTimer::FrameTimer(std::unique_ptr<Lane> lane, Payload payload, const Verifier& verifier,
-                       const RunHooks& hooks, int first_slot, RouteSamples& samples)
-    : lane_(std::move(lane)),
+FrameTimer::FrameTimer(std::unique_ptr<FrameRunner> runner, Payload payload,
+                       const Verifier& verifier, const RunHooks& hooks, int first_slot,
+                       RouteSamples& samples)
+    : runner_(std::move(runner)),
       payload_(payload),
       maker_(payload, verifier.shape()),
       verifier_(verifier),
@@ -36,7 +37,7 @@ FrameTimer::FrameTimer(std::unique_ptr<Lane> lane, Payload payload, const Verifi
 
 ShortFrame FrameTimer::short_frame() {
   const double start_us = hooks_.now_us();
-  const void* payload = lane_->deliver(slot_);
+  const void* payload = runner_->deliver(slot_);
   const double delivered_us = hooks_.now_us();
   const Consumed consumed = consume(payload);
   const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us};
@@ -47,7 +48,7 @@ ShortFrame FrameTimer::short_frame() {
 WholeFrame FrameTimer::whole_frame() {
   const double cpu_start_us = hooks_.cpu_us();
   const double start_us = hooks_.now_us();
-  const Consumed consumed = consume(lane_->run_frame(slot_));
+  const Consumed consumed = consume(runner_->run_frame(slot_));
   send(consumed);
   const double length_us = hooks_.now_us() - start_us;
   const WholeFrame frame{length_us, hooks_.cpu_us() - cpu_start_us};
@@ -56,7 +57,7 @@ WholeFrame FrameTimer::whole_frame() {
 }
 
 std::vector<StageTiming> FrameTimer::staged_frame(bool sync_before_transfer) {
-  const void* payload = lane_->run_stages(slot_, sync_before_transfer);
+  const void* payload = runner_->run_stages(slot_, sync_before_transfer);
   const double delivered_us = hooks_.now_us();
   const Consumed consumed = consume(payload);
   const double consumed_us = hooks_.now_us();
@@ -64,7 +65,7 @@ std::vector<StageTiming> FrameTimer::staged_frame(bool sync_before_transfer) {
   const double sent_us = hooks_.now_us();
 
   verify_and_flush(consumed);
-  std::vector<StageTiming> stages = lane_->stage_timings();
+  std::vector<StageTiming> stages = runner_->stage_timings();
   stages.push_back({Stage::Consume, {delivered_us, consumed_us}, std::nullopt});
   if (hooks_.send) stages.push_back({Stage::Send, {consumed_us, sent_us}, std::nullopt});
   rebase(stages);
@@ -73,11 +74,11 @@ std::vector<StageTiming> FrameTimer::staged_frame(bool sync_before_transfer) {
 
 void FrameTimer::submit() {
   submitted_us_ = hooks_.now_us();
-  lane_->submit(slot_);
+  runner_->submit(slot_);
 }
 
 Span FrameTimer::collect() {
-  const Consumed consumed = consume(lane_->collect());
+  const Consumed consumed = consume(runner_->collect());
   send(consumed);
   const Span frame{submitted_us_, hooks_.now_us()};
   verify(consumed);  // with no time between frames, a flush would count against the throughput
@@ -103,7 +104,8 @@ void FrameTimer::send(const Consumed& consumed) const {
 
 void FrameTimer::verify(const Consumed& consumed) {
   const int slot = std::exchange(slot_, (slot_ + 1) % verifier_.slots());
-  verifier_.verify(slot, consumed.checksum, [&] { return maker_.make(lane_->settled()); });
+  verifier_.verify(slot, consumed.checksum,
+                   [&] { return maker_.make(runner_->payload_when_idle()); });
   ++samples_.masks_verified;
   samples_.bytes = std::max<std::uint64_t>(samples_.bytes, maker_.bytes_of(consumed.payload));
 }

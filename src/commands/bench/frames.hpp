@@ -27,25 +27,25 @@ struct ShortFrame {
   double consumed_us;
 };
 
-/// Times frames through one lane, and verifies each. Every frame has another slot than the last.
+/// Times and verifies the frames of one FrameRunner. Every frame has another slot than the last.
 class FrameTimer {
  public:
-  /// It counts masks and bytes in `samples`. All the references must outlive it.
-  FrameTimer(std::unique_ptr<Lane> lane, Payload payload, const Verifier& verifier,
+  /// The timer counts masks and bytes in `samples`. All the references must outlive the timer.
+  FrameTimer(std::unique_ptr<FrameRunner> runner, Payload payload, const Verifier& verifier,
              const RunHooks& hooks, int first_slot, RouteSamples& samples);
 
   ShortFrame short_frame();
 
-  /// With no events in the stream.
+  /// Times a frame with no events in the stream.
   WholeFrame whole_frame();
 
   /// Times count from the start of the frame.
   std::vector<StageTiming> staged_frame(bool sync_before_transfer);
 
-  void prepare_to_submit() { lane_->prepare_to_submit(); }
+  void prepare_to_submit() { runner_->prepare_to_submit(); }
   void submit();
 
-  /// From the frame's submission until its mask has been read and sent.
+  /// The span runs from the frame's submission until its mask has been read and sent.
   Span collect();
 
   /// The next frame has the slot of the last but one, whose graph has been launched before.
@@ -68,7 +68,7 @@ class FrameTimer {
   void verify(const Consumed& consumed);
   void verify_and_flush(const Consumed& consumed);
 
-  std::unique_ptr<Lane> lane_;
+  std::unique_ptr<FrameRunner> runner_;
   Payload payload_;
   MaskMaker maker_;
   const Verifier& verifier_;

@@ -14,7 +14,7 @@ namespace {
 void require_gpu_memory(const BenchConfig& config, const Gpu& gpu, const DeviceTraits& traits) {
   const MemoryNeed need = memory_need(config);
   if (traits.integrated) {
-    // One memory serves both, and CUDA's own figure leaves out the file cache.
+    // The CPU and the GPU share one memory, and CUDA's own figure leaves out the file cache.
     require_memory_for(config, need.host_bytes + need.device_bytes, available_host_bytes(),
                        "memory");
   } else {
@@ -81,7 +81,8 @@ RunResult run_bench_once(const BenchRequest& request, const OpenGpu& open_gpu,
       }
     };
   }
-  return measure_run(*pipeline, verifier, config, contenders(request), request.run_index, hooks);
+  return measure_run(*pipeline, verifier, config, remaining_routes(request), request.run_index,
+                     hooks);
 }
 
 }  // namespace jx

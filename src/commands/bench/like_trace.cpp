@@ -8,7 +8,7 @@
 namespace jx {
 namespace {
 
-/// About twice as wide as high, and exactly that many pixels where the number divides.
+/// The frame is about twice as wide as high, with exactly `pixels` where that number divides.
 Size2d frame_of(std::uint64_t pixels) {
   const double ideal = std::sqrt(static_cast<double>(pixels) / 2);
   const auto tallest = static_cast<std::uint64_t>(std::max(1.0, std::ceil(ideal)));

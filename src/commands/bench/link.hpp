@@ -15,13 +15,13 @@ class Link {
   virtual void fill_device(std::uint32_t seed) = 0;
   virtual bool device_holds(std::uint32_t seed) = 0;
 
-  /// From device memory, until the CPU may read.
+  /// Moves device memory to the buffer, and returns when the CPU may read.
   virtual void to_host() = 0;
 
   /// Takes the buffer back, where a strategy hands it over, so that the CPU may write.
   virtual void reclaim() = 0;
 
-  /// From what the CPU wrote, until it is in device memory.
+  /// Moves what the CPU wrote, and returns when the data is in device memory.
   virtual void to_device() = 0;
 };
 

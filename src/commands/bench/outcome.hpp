@@ -18,7 +18,7 @@ struct Measured {
 /// Runs `measure`, which adds to `runs`, and returns the error that ended it early. Bad input and a
 /// missing GPU are thrown on unless there is a run to report.
 template <class Measure, class Runs>
-std::optional<Error> attempt(const Runs& runs, Measure measure) {
+std::optional<Error> catch_early_end(const Runs& runs, Measure measure) {
   try {
     measure();
   } catch (const Error& error) {
@@ -31,7 +31,7 @@ std::optional<Error> attempt(const Runs& runs, Measure measure) {
 
 /// Puts the failure, if any, first among the findings, and settles the exit code.
 template <class MadeReport>
-Measured<MadeReport> conclude(MadeReport report, const std::optional<Error>& failure) {
+Measured<MadeReport> finish_report(MadeReport report, const std::optional<Error>& failure) {
   if (failure && failure->exit() != Exit::NoVerdict) {
     report.findings.insert(
         report.findings.begin(),

@@ -21,10 +21,10 @@ struct Workload {
   bool skips_inference = false;
 };
 
-/// One route with its buffers allocated. A payload that it returns is valid until its next frame.
-class Lane {
+/// Runs frames along one route, one in flight at a time. A payload is valid until the next frame.
+class FrameRunner {
  public:
-  virtual ~Lane() = default;
+  virtual ~FrameRunner() = default;
 
   /// A short frame: from the slot's ready logits to a payload that the CPU may read. Blocks.
   virtual const void* deliver(int slot) = 0;
@@ -32,24 +32,25 @@ class Lane {
   /// A whole frame, from upload to the same point. Blocks.
   virtual const void* run_frame(int slot) = 0;
 
-  /// The same, with a timer and an event round each stage.
+  /// Runs a whole frame with a timer and an event round each stage.
   virtual const void* run_stages(int slot, bool sync_before_transfer) = 0;
 
-  /// The last such frame's stages, on now_us()'s clock. Blocks, so call it outside timed spans.
+  /// The last run_stages frame's stages, on now_us()'s clock. Blocks, so call it outside timed
+  /// spans.
   virtual std::vector<StageTiming> stage_timings() = 0;
 
   /// Does now whatever the first frames to be submitted would otherwise have to.
   virtual void prepare_to_submit() = 0;
 
-  /// Starts a whole frame, whose kernels follow those last submitted to any lane. Does not block.
+  /// Starts a whole frame, whose kernels follow the last that any runner submitted. Does not block.
   virtual void submit(int slot) = 0;
 
-  /// That frame's payload. Blocks until the CPU may read it, and waits for no later frame.
+  /// Returns the submitted frame's payload. Blocks until the CPU may read, but for no later frame.
   virtual const void* collect() = 0;
 
   /// The last payload once the whole GPU is idle, to tell an early read from a wrong result.
   /// Blocks.
-  virtual const void* settled() = 0;
+  virtual const void* payload_when_idle() = 0;
 };
 
 /// A slot's logits and the kernel's mask of them, fetched by plain blocking copies.
@@ -70,10 +71,10 @@ class Pipeline {
   /// Makes the slot's logits ready for short frames. Blocks.
   virtual SlotResult prepare_slot(int slot) = 0;
 
-  /// Only one route is open at a time, with a lane at each `place` for a frame in flight. On a
-  /// Jetson, live managed memory adds cache upkeep to every launch and sync, which would be billed
-  /// to the other strategies.
-  virtual std::unique_ptr<Lane> open(const Route& route, int place) = 0;
+  /// Only one route is open at a time, with a runner for each frame in flight. On a Jetson, live
+  /// managed memory adds cache upkeep to every launch and sync, which would be billed to the other
+  /// strategies.
+  virtual std::unique_ptr<FrameRunner> open(const Route& route, int runner_index) = 0;
 };
 
 }  // namespace jx

@@ -35,7 +35,7 @@ Loaded<Content> load(const char* flag, const std::string& path,
   });
 }
 
-/// Of one lane.
+/// The need is that of one frame in flight.
 MemoryNeed route_need(const Route& route, const Shape& shape) {
   const std::uint64_t payload = payload_capacity(route.payload, shape);
   const std::uint64_t pixels = shape.frame.area();
@@ -59,7 +59,7 @@ void map_json(Json& json, BenchRequest& request) {
   json.field("left_out", request.left_out);
 }
 
-std::vector<Route> contenders(const BenchRequest& request) {
+std::vector<Route> remaining_routes(const BenchRequest& request) {
   const std::vector<std::string>& out = request.left_out;
   std::vector<Route> routes;
   for (const Route& route : routes_of(request.config)) {
@@ -95,11 +95,11 @@ MemoryNeed memory_need(const BenchConfig& config) {
                                               : config.inference_us > 0 ? kMaxChannels
                                                                         : kChannelStep);
   MemoryNeed need;
-  const auto lanes = static_cast<std::uint64_t>(config.in_flight);
+  const auto in_flight = static_cast<std::uint64_t>(config.in_flight);
   for (const Route& route : routes_of(config)) {
-    const MemoryNeed lane = route_need(route, config.shape);
-    need = {std::max(need.host_bytes, lanes * lane.host_bytes),
-            std::max(need.device_bytes, lanes * lane.device_bytes)};
+    const MemoryNeed one_frame = route_need(route, config.shape);
+    need = {std::max(need.host_bytes, in_flight * one_frame.host_bytes),
+            std::max(need.device_bytes, in_flight * one_frame.device_bytes)};
   }
   // The picture, a pinned picture and a mask for each slot, and a few masks and logits in passing.
   need.host_bytes += pixels * (3 + 4 * kMaxRingSlots + 5) + 3 * logits + network;

@@ -20,7 +20,7 @@ struct BenchRequest {
 void map_json(Json& json, BenchRequest& request);
 
 /// The routes that are still to be measured.
-std::vector<Route> contenders(const BenchRequest& request);
+std::vector<Route> remaining_routes(const BenchRequest& request);
 
 template <class Content>
 struct Loaded {
@@ -28,8 +28,8 @@ struct Loaded {
   InputFile file;
 };
 
-// These throw an InputError that names the flag and the file. A file must match `expected`, if
-// there is one, and must be a regular file, since every run reads it again.
+// The loaders throw an InputError that names the flag and the file. A file must match `expected`,
+// if given, and must be a regular file, since every run reads it again.
 Loaded<Image> load_image(const std::string& path, const std::optional<InputFile>& expected);
 Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected);
 

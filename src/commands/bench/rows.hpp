@@ -9,7 +9,7 @@ namespace jx {
 std::vector<BenchRow> plan_rows(const BenchConfig& config,
                                 const std::optional<DeviceTraits>& device);
 
-/// Gives each row its figures and rank. One that failed in any run gets no figures.
+/// Gives each row its figures and rank. A row that failed in any run gets no figures.
 void summarise_runs(const std::vector<RunResult>& runs, std::vector<BenchRow>& rows);
 
 }  // namespace jx

@@ -9,10 +9,10 @@ namespace {
 
 /// How one part of a run is cut into rounds, in each of which every route has a turn.
 struct Phase {
-  double share_of_run;  ///< Beside the other phases'.
+  double share_of_run;  ///< The share is relative to the other phases'.
   int fewest_rounds;
   int most_rounds_per_second;  ///< Keeps the report small on a fast GPU.
-  bool opens_every_place;
+  bool uses_frames_in_flight;
 };
 
 constexpr Phase kRanking{0.45, 2, 14, false};
@@ -24,10 +24,10 @@ constexpr int kWarmUpFrames = 3;
 constexpr int kFewestFramesInTurn = 3;
 constexpr int kMostFramesInTurn = 40;
 
-class Runner {
+class RouteScheduler {
  public:
-  Runner(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
-         const std::vector<Route>& routes, int run_index, const RunHooks& hooks)
+  RouteScheduler(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
+                 const std::vector<Route>& routes, int run_index, const RunHooks& hooks)
       : pipeline_(pipeline),
         verifier_(verifier),
         config_(config),
@@ -45,10 +45,10 @@ class Runner {
       for (std::size_t i = 0; i < routes_.size(); ++i) {
         if (strategy_lingers(routes_[i].strategy) == lingers) group_.push_back(i);
       }
-      take_turns(kRanking, "ranking ", &Runner::ranking_turn);
-      take_turns(kAttribution, "timing the stages of ", &Runner::attribution_turn);
+      take_turns(kRanking, "ranking ", &RouteScheduler::ranking_turn);
+      take_turns(kAttribution, "timing the stages of ", &RouteScheduler::attribution_turn);
       if (config_.in_flight > 1)
-        take_turns(kOverlap, "timing frames in flight by ", &Runner::overlap_turn);
+        take_turns(kOverlap, "timing frames in flight by ", &RouteScheduler::overlap_turn);
     }
     result_.complete = !hooks_.interrupted();
     return std::move(result_);
@@ -56,7 +56,7 @@ class Runner {
 
  private:
   using Timers = std::vector<FrameTimer>;
-  using Turn = void (Runner::*)(Timers&, RouteSamples&);
+  using Turn = void (RouteScheduler::*)(Timers&, RouteSamples&);
 
   void take_turns(const Phase& phase, const std::string& activity, Turn turn) {
     const double share_of_routes =
@@ -71,18 +71,19 @@ class Runner {
         if (hooks_.interrupted()) return;
         if (samples.status != RowStatus::Ok) continue;
         hooks_.tell(activity + samples.id);
-        take_turn(routes_[index], phase.opens_every_place ? config_.in_flight : 1, samples, turn);
+        take_turn(routes_[index], phase.uses_frames_in_flight ? config_.in_flight : 1, samples,
+                  turn);
       }
     }
   }
 
-  void take_turn(const Route& route, int places, RouteSamples& samples, Turn turn) {
+  void take_turn(const Route& route, int in_flight, RouteSamples& samples, Turn turn) {
     try {
       Timers timers;
-      timers.reserve(static_cast<std::size_t>(places));
-      for (int place = 0; place < places; ++place) {
-        timers.emplace_back(pipeline_.open(route, place), route.payload, verifier_, hooks_,
-                            (slot_ + place) % verifier_.slots(), samples);
+      timers.reserve(static_cast<std::size_t>(in_flight));
+      for (int runner_index = 0; runner_index < in_flight; ++runner_index) {
+        timers.emplace_back(pipeline_.open(route, runner_index), route.payload, verifier_, hooks_,
+                            (slot_ + runner_index) % verifier_.slots(), samples);
         for (int i = 0; i < kWarmUpFrames; ++i) {
           const ShortFrame frame = timers.back().short_frame();
           if (!samples.first_frame_us) samples.first_frame_us = frame.consumed_us;
@@ -101,12 +102,12 @@ class Runner {
     const auto turns = kPlannedRankingRounds * static_cast<double>(routes_.size());
     const double end_us =
         hooks_.now_us() + std::min(kLongestTurnUs, kRanking.share_of_run * unit_us_ / turns);
-    // Once for the turn: this clock is a system call, which would disturb a short frame.
+    // CPU time is read once a turn, since that system call would disturb a short frame.
     const double cpu_start_us = hooks_.cpu_us();
     timer.take_time_between_frames_us();
     for (int i = 0; i < kFewestFramesInTurn || (i < kMostFramesInTurn && hooks_.now_us() < end_us);
          ++i) {
-      if (!await_camera()) break;
+      if (!wait_for_next_frame()) break;
       const ShortFrame frame = timer.short_frame();
       samples.delivered_us.push_back(frame.delivered_us);
       samples.consumed_us.push_back(frame.consumed_us);
@@ -117,52 +118,52 @@ class Runner {
 
   void attribution_turn(Timers& timers, RouteSamples& samples) {
     FrameTimer& timer = timers.front();
-    // A graph is captured and sent to the GPU at its first launch, so each gets one untimed.
+    // A graph is captured and sent to the GPU at its first launch, so that launch is not timed.
     if (config_.graph) timer.staged_frame(/*sync_before_transfer=*/false);
-    if (!await_camera()) return;
+    if (!wait_for_next_frame()) return;
     // The control goes first, where it also warms up the stages that short frames leave out.
     const std::vector<StageTiming> control = timer.staged_frame(/*sync_before_transfer=*/true);
     if (config_.graph) timer.step_back();
-    if (!await_camera()) return;
+    if (!wait_for_next_frame()) return;
     std::vector<StageTiming> stages = timer.staged_frame(/*sync_before_transfer=*/false);
-    if (config_.graph) {  // likewise, with another frame between so that a stale mask shows
+    if (config_.graph) {  // This graph is warmed up too. A frame between shows up a stale mask.
       timer.whole_frame();
       timer.short_frame();
       timer.step_back();
     }
-    if (!await_camera()) return;
+    if (!wait_for_next_frame()) return;
     samples.frames.push_back(timer.whole_frame());
     samples.staged_frames.push_back(std::move(stages));
     samples.after_sync_us.push_back(find_stage(control, Stage::Transfer).host.length_us());
   }
 
-  /// Keeps every place full. The frames that fill them wait behind fewer, so they are not counted.
-  // NOLINTNEXTLINE(readability-make-member-function-const): it must be a Turn
+  /// Keeps every runner busy. The first frames wait behind fewer others, so they are not counted.
+  // NOLINTNEXTLINE(readability-make-member-function-const): a Turn is not const
   void overlap_turn(Timers& timers, RouteSamples& samples) {
     for (FrameTimer& timer : timers) timer.prepare_to_submit();
     for (FrameTimer& timer : timers) timer.submit();
-    const int places = config_.in_flight;
+    const int in_flight = config_.in_flight;
     const auto timer_of = [&](int frame) -> FrameTimer& {
-      return timers[static_cast<std::size_t>(frame % places)];
+      return timers[static_cast<std::size_t>(frame % in_flight)];
     };
     std::vector<Span> frames = {timer_of(0).collect()};
     int later = 0;
     while (
-        later < std::max(places, kFewestFramesInTurn) ||
+        later < std::max(in_flight, kFewestFramesInTurn) ||
         (later < kMostFramesInTurn && frames.back().end_us - frames[0].end_us < kLongestTurnUs)) {
       timer_of(later).submit();
       frames.push_back(timer_of(++later).collect());
     }
     samples.in_flight_period_us.push_back((frames.back().end_us - frames[0].end_us) / later);
-    for (int i = 1; i < places; ++i) frames.push_back(timer_of(later + i).collect());
-    for (auto frame = frames.begin() + places; frame != frames.end(); ++frame) {
+    for (int i = 1; i < in_flight; ++i) frames.push_back(timer_of(later + i).collect());
+    for (auto frame = frames.begin() + in_flight; frame != frames.end(); ++frame) {
       samples.in_flight_latency_us.push_back(frame->length_us());
     }
   }
 
   /// Sleeps until the next frame is due, and returns whether to go on. Like a camera, it keeps its
   /// beat and drops the frames that were missed.
-  bool await_camera() {
+  bool wait_for_next_frame() {
     if (config_.fps) {
       const double period_us = 1e6 / *config_.fps;
       const auto beats = static_cast<std::int64_t>(hooks_.now_us() / period_us);
@@ -187,7 +188,7 @@ class Runner {
 
 RunResult measure_run(Pipeline& pipeline, const Verifier& verifier, const BenchConfig& config,
                       const std::vector<Route>& routes, int run_index, const RunHooks& hooks) {
-  return Runner(pipeline, verifier, config, routes, run_index, hooks).run();
+  return RouteScheduler(pipeline, verifier, config, routes, run_index, hooks).run();
 }
 
 const StageTiming& find_stage(const std::vector<StageTiming>& stages, Stage stage) {

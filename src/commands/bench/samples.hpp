@@ -15,12 +15,12 @@ struct RouteSamples {
   RowStatus status = RowStatus::Ok;
   std::optional<std::string> reason;
   std::uint64_t masks_verified = 0;
-  std::uint64_t bytes = 0;  ///< Of the largest payload.
+  std::uint64_t bytes = 0;  ///< The size of the largest payload.
 
   std::optional<double> first_frame_us;
   std::vector<double> delivered_us;
   std::vector<double> consumed_us;
-  double total_cpu_us = 0;  ///< Over the frames in consumed_us.
+  double total_cpu_us = 0;  ///< The sum over the frames in consumed_us.
 
   std::vector<WholeFrame> frames;
   std::vector<std::vector<StageTiming>> staged_frames;

@@ -7,7 +7,7 @@
 
 namespace jx {
 
-/// A new order at each call, so that no contender always follows the same one.
+/// Each call gives a new order, so that no contender always follows the same rival.
 template <class Item>
 std::vector<Item> shuffled(const std::vector<Item>& items, Random& random) {
   std::vector<Item> order;
@@ -17,7 +17,7 @@ std::vector<Item> shuffled(const std::vector<Item>& items, Random& random) {
   return order;
 }
 
-/// Whether it must take its turns after all the others have had theirs.
+/// Whether the strategy must take its turns after all the others have had theirs.
 inline bool strategy_lingers(const std::string& name) {
   for (const StrategyInfo& known : all_strategies()) {
     if (known.name == name) return known.lingers;

@@ -33,9 +33,9 @@ std::uint64_t Verifier::checksum_of(int slot) const {
 }
 
 void Verifier::verify(int slot, std::uint64_t consumed_checksum,
-                      const std::function<const std::uint8_t*()>& settled) const {
+                      const std::function<const std::uint8_t*()>& mask_when_idle) const {
   if (consumed_checksum == checksum_of(slot)) return;
-  const std::uint8_t* pixels = settled();
+  const std::uint8_t* pixels = mask_when_idle();
   const Mask last(pixels, pixels + shape_.frame.area());
   if (consumed_checksum == checksum_of(slot + slots() - 1)) {
     throw WrongMask("the CPU read a stale mask, the one from the frame before");

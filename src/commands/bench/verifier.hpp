@@ -14,8 +14,8 @@ class WrongMask : public Error {
 
 /// Knows the right mask of each slot in the ring.
 ///
-/// It judges the checksum that the CPU took as it consumed the mask. Reading the buffer again
-/// afterwards would miss a race, since by then the GPU has finished.
+/// The verifier judges the checksum that the CPU took as it consumed the mask. Reading the buffer
+/// again afterwards would miss a race, since by then the GPU has finished.
 class Verifier {
  public:
   /// Prepares every slot, and throws WrongMask unless the kernel's mask is the CPU reference's.
@@ -26,9 +26,9 @@ class Verifier {
   const Mask& mask(int slot) const { return masks_.at(static_cast<std::size_t>(slot)); }
 
   /// Throws WrongMask, saying whether the mask was stale, read too early or plain wrong. To tell,
-  /// it asks for the mask again once the GPU is `settled`.
+  /// it asks for the mask again once the GPU is idle.
   void verify(int slot, std::uint64_t consumed_checksum,
-              const std::function<const std::uint8_t*()>& settled) const;
+              const std::function<const std::uint8_t*()>& mask_when_idle) const;
 
  private:
   std::uint64_t checksum_of(int slot) const;

@@ -15,8 +15,7 @@ struct NamedReport {
 CompareReport compare_reports(const NamedReport& base, const NamedReport& now,
                               const CompareConfig& config);
 
-/// The last step of that: sums the rows and the differences up. Where they are not comparable, it
-/// drops the rows.
+/// Sums up the rows and the differences, and drops the rows if the reports are not comparable.
 void decide_gate(CompareReport& report);
 
 }  // namespace jx

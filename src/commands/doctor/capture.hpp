@@ -12,6 +12,6 @@ void probe_capture(const std::string& folder);
 
 /// Makes `folder` hold `files` and nothing else. The folder itself stays, since a container may
 /// have it mounted.
-void write_capture(const std::string& folder, const SystemFiles::Kept& files);
+void write_capture(const std::string& folder, const SystemFiles::Captured& files);
 
 }  // namespace jx

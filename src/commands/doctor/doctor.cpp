@@ -12,7 +12,7 @@ namespace jx {
 namespace {
 
 /// Our errors are a cause and then, in sentences of their own, a remedy.
-Finding refusal(const std::string& id, const std::string& subject, const Error& error) {
+Finding finding_from_error(const std::string& id, const std::string& subject, const Error& error) {
   std::string text = without_names(trim(error.what()));
   const std::string lead = "cannot run here: ";
   if (starts_with(text, lead)) text.erase(0, lead.size());
@@ -23,8 +23,8 @@ Finding refusal(const std::string& id, const std::string& subject, const Error& 
 }
 
 /// Bad input is the user's to mend, and an interrupt proves nothing either way.
-Ability attempt(const std::string& id, const std::string& subject, DoctorReport& report,
-                const std::function<std::string()>& action) {
+Capability probe_capability(const std::string& id, const std::string& subject, DoctorReport& report,
+                            const std::function<std::string()>& action) {
   try {
     return {id, Works::Yes, action()};
   } catch (const Error& error) {
@@ -33,16 +33,16 @@ Ability attempt(const std::string& id, const std::string& subject, DoctorReport&
       report.complete = false;
       return {id, Works::Unknown, "interrupted"};
     }
-    const Finding finding = refusal("no-" + id, subject, error);
+    const Finding finding = finding_from_error("no-" + id, subject, error);
     report.findings.push_back(finding);
     const std::size_t start = subject.size() + 2;
     return {id, Works::No, finding.message.substr(start, finding.message.size() - start - 1)};
   }
 }
 
-void add_strategies(const Ability& without_gpu, DoctorReport& report) {
+void add_strategies(const Capability& without_gpu, DoctorReport& report) {
   for (const StrategyInfo& strategy : all_strategies()) {
-    Ability row{kStrategyRow + strategy.name, Works::Unknown, without_gpu.reason};
+    Capability row{kStrategyRow + strategy.name, Works::Unknown, without_gpu.reason};
     if (const auto& device = report.machine.attributes) {
       const auto why_not = why_unsupported(strategy.needs, *device, 1);
       row = {row.id, why_not ? Works::No : Works::Yes, why_not.value_or("")};
@@ -58,26 +58,26 @@ DoctorReport examine(const SystemFiles& files, const std::optional<GpuProbes>& p
   report.complete = true;
   const Board board = read_board(files);
   report.machine = describe_machine(std::nullopt, board);
-  // Before our own programs raise the clocks and the load.
+  // The state is read before our own programs raise the clocks and the load.
   report.state = read_machine_state(files);
-  Ability gpu{"gpu", Works::Unknown, "a copy of the files cannot tell"};
+  Capability gpu{"gpu", Works::Unknown, "a copy of the files cannot tell"};
   if (probes) {
     if (!board.is_jetson && !files.is_copy()) probes->add_state(report.state);
     report.machine.cuda_runtime = probes->cuda_runtime;
-    gpu = attempt("gpu", "No GPU can be used", report, [&] {
+    gpu = probe_capability("gpu", "No GPU can be used", report, [&] {
       report.machine = describe_machine(probes->describe(), board);
       return "";
     });
   }
   report.results.push_back(gpu);
 
-  Ability without_gpu = gpu;
+  Capability without_gpu = gpu;
   if (gpu.status == Works::No) without_gpu.reason = "it needs a GPU";
   for (const std::string command : {"trace", "check"}) {
     report.results.push_back(gpu.status != Works::Yes
-                                 ? Ability{command, gpu.status, without_gpu.reason}
-                                 : attempt(command, command + " cannot run", report,
-                                           [&] { return probes->prove(command); }));
+                                 ? Capability{command, gpu.status, without_gpu.reason}
+                                 : probe_capability(command, command + " cannot run", report,
+                                                    [&] { return probes->prove(command); }));
   }
   add_strategies(without_gpu, report);
 

@@ -6,14 +6,14 @@
 
 namespace jx {
 
-/// The ways to this machine's own GPU. Each throws an Error that says why it cannot be used.
+/// Each probe of this machine's own GPU throws an Error that says why the GPU cannot be used.
 struct GpuProbes {
   std::function<GpuDescription()> describe;
   /// Runs a tiny program under "trace" or "check", and says what that proved.
   std::function<std::string(const std::string& command)> prove;
   /// Adds what the driver knows and the files do not.
   std::function<void(MachineState&)> add_state;
-  std::optional<std::string> cuda_runtime;  ///< This build's, which is known without a GPU.
+  std::optional<std::string> cuda_runtime;  ///< The build's runtime is known without a GPU.
 };
 
 /// With no `probes`, the files alone are read, and all that concerns the GPU is unknown.

@@ -36,33 +36,34 @@ std::string text_in(const Json& object, const char* key) {
   return object.has(key) ? object.member(key).as<std::string>() : "";
 }
 
-/// The first error that the report itself names, if it names one.
-std::string complaint_in(const Json& report) {
-  std::string complaint;
+/// Returns the first error among the report's findings, or an empty string.
+std::string first_error_in(const Json& report) {
+  std::string first_error;
   any_in(report, "findings", [&](const Json& finding) {
     if (text_in(finding, "severity") != "error") return false;
-    complaint = strf(" {} {}", text_in(finding, "message"), text_in(finding, "advice"));
+    first_error = strf(" {} {}", text_in(finding, "message"), text_in(finding, "advice"));
     return true;
   });
-  return complaint;
+  return first_error;
 }
 
-std::string judge(const std::string& command, const Json& report) {
+std::string what_was_proved(const std::string& command, const Json& report) {
   if (command == "trace") {
     const bool split = any_in(report, "results", [](const Json& row) {
       return row.member("bytes").as<double>() > 0 && row.member("wait_us").as<double>() > 0;
     });
     if (split) return "it saw a tiny program's copy wait for its kernel";
-    not_proved("it did not see a tiny program's copy wait for its kernel." + complaint_in(report));
+    not_proved("it did not see a tiny program's copy wait for its kernel." +
+               first_error_in(report));
   }
   const bool caught = any_in(report, "results", [](const Json& row) {
     return text_in(row, "finding") == "host-read-in-flight";
   });
   if (caught) return "it caught the race in a tiny program";
-  not_proved("it missed the race in a tiny program." + complaint_in(report));
+  not_proved("it missed the race in a tiny program." + first_error_in(report));
 }
 
-std::string last_words(const std::string& output) {
+std::string last_message(const std::string& output) {
   const std::string lead = "jetson-xfer: ";
   const std::size_t at = output.rfind(lead);
   return trim(at == std::string::npos ? output.substr(output.rfind('\n', output.size() - 2) + 1)
@@ -88,7 +89,7 @@ std::string prove(const std::string& jetson_xfer, const std::string& command, in
   const ProgramEnd end = interrupted() ? ProgramEnd{} : run_users_program(run);
   if (interrupted()) throw Error(Exit::NoVerdict, "interrupted");
   if (end.stopped) not_proved("a tiny program hung under it for " + format_duration(kProofLimitUs));
-  const std::string said = last_words(read_system_file(run.output_path).value_or(""));
+  const std::string said = last_message(read_system_file(run.output_path).value_or(""));
   if (!path_exists(report_path)) {
     not_proved(end.signal != 0 ? strf("it was ended by signal {}", end.signal)
                : said.empty()  ? strf("it exited {} with no report", end.exit_status)
@@ -98,7 +99,7 @@ std::string prove(const std::string& jetson_xfer, const std::string& command, in
     not_proved("a tiny program failed under it. " + capitalised(said + " "));
   }
   try {
-    return judge(command, Json::parse(read_input(report_path, kMaxJsonBytes)));
+    return what_was_proved(command, Json::parse(read_input(report_path, kMaxJsonBytes)));
   } catch (const InputError& error) {
     not_proved(strf("its report cannot be read: {}", error.what()));
   }
@@ -107,7 +108,7 @@ std::string prove(const std::string& jetson_xfer, const std::string& command, in
 void require_root_to_trace(const Board& board, bool is_root) {
   try {
     require_permission(board, is_root, {});
-  } catch (const Error&) {  // its own remedy has this program's path, and with it a user's name
+  } catch (const Error&) {  // That error's remedy has this program's path, and so a user's name.
     not_proved(
         "it needs root on a Jetson. Run it anyway, and it prints the sudo command that keeps your "
         "Python. Under sudo, doctor proves that it works");

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "core/platform/board.hpp"
 
 namespace jx {
 
-/// The tiny program is this one, as a worker. If `job` asks for it, the device to run it on.
+/// The tiny program is jetson-xfer as a worker. Returns its device, if `job` names that program.
 std::optional<int> specimen_device(const std::string& job);
 
 /// Runs `jetson_xfer` with `command`, "trace" or "check", on the tiny program, just as a user

@@ -1,6 +1,5 @@
 #include "commands/scenario/library.hpp"
 
-#include "base/format.hpp"
 #include "base/os/files.hpp"
 #include "base/text.hpp"
 #include "commands/scenario/reading.hpp"

@@ -33,9 +33,9 @@ bool allocates(const std::vector<Step>& steps, std::size_t buffer) {
   });
 }
 
-class Lister {
+class CallLister {
  public:
-  explicit Lister(const Variant& variant) : variant_(variant) {}
+  explicit CallLister(const Variant& variant) : variant_(variant) {}
 
   void add(const std::vector<Step>& steps, std::size_t depth) {
     for (const Step& step : steps) {
@@ -225,7 +225,7 @@ std::vector<std::string> list_setup(const Variant& variant) {
 }
 
 std::vector<std::string> list_calls(const Variant& variant) {
-  Lister lister(variant);
+  CallLister lister(variant);
   lister.add(variant.steps, 0);
   return lister.lines;
 }

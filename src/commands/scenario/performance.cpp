@@ -8,18 +8,18 @@
 #include "base/os/process.hpp"
 #include "base/stats/summary.hpp"
 #include "base/text.hpp"
-#include "commands/scenario/actor.hpp"
 #include "commands/scenario/listing.hpp"
 #include "commands/scenario/reading.hpp"
+#include "commands/scenario/step_executor.hpp"
 #include "commands/scenario/waits.hpp"
 
 namespace jx {
 namespace {
 
-/// The actors, one for each process.
-class Cast {
+/// Holds a StepExecutor for each process of a script, and forks all but the main process.
+class ScriptProcesses {
  public:
-  Cast(const Plan& plan, const PerformRequest& request, const OpenScriptDevice& open) {
+  ScriptProcesses(const Plan& plan, const PerformRequest& request, const OpenScriptDevice& open) {
     std::vector<std::uint8_t*> pageable(plan.planes.size(), nullptr);
     for (std::size_t i = 0; i < plan.planes.size(); ++i) {
       if (plan.planes[i].buffer->memory != MemoryKind::Pageable) continue;
@@ -28,33 +28,34 @@ class Cast {
     }
     for (std::size_t process = 0; process < plan.variant->contexts.size(); ++process) {
       if (plan.variant->process_of(process) != process) continue;
-      processes.push_back(process);
-      auto& actor = actors_[process];
-      actor = std::make_unique<Actor>(ProcessSetup{plan, process, request.device, pageable}, open,
-                                      request.picture_stem);
+      indices.push_back(process);
+      auto& executor = executors_[process];
+      executor = std::make_unique<StepExecutor>(
+          ProcessSetup{plan, process, request.device, pageable}, open, request.picture_stem);
       if (process == 0) continue;
-      servers_[process] = std::make_unique<ForkedServer>(
-          [&](const std::string& cue) { return to_json(actor->act(std::stoi(cue))).dump_line(); });
+      servers_[process] = std::make_unique<ForkedServer>([&](const std::string& command) {
+        return to_json(executor->execute(std::stoi(command))).dump_line();
+      });
     }
   }
 
-  Reply cue(std::size_t process, int cue) {
-    if (process == 0) return actors_.at(0)->act(cue);
-    return Json::parse(servers_.at(process)->ask(std::to_string(cue))).as<Reply>();
+  StepReply execute(std::size_t process, int command) {
+    if (process == 0) return executors_.at(0)->execute(command);
+    return Json::parse(servers_.at(process)->ask(std::to_string(command))).as<StepReply>();
   }
 
-  std::vector<std::size_t> processes;
+  std::vector<std::size_t> indices;
 
  private:
   std::vector<std::shared_ptr<std::uint8_t>> memory_;
-  std::map<std::size_t, std::unique_ptr<Actor>> actors_;
+  std::map<std::size_t, std::unique_ptr<StepExecutor>> executors_;
   std::map<std::size_t, std::unique_ptr<ForkedServer>> servers_;
 };
 
-class Conductor {
+class VariantRunner {
  public:
-  Conductor(const Plan& plan, Cast& cast, const ActivityListener& tell)
-      : plan_(plan), cast_(cast), tell_(tell) {}
+  VariantRunner(const Plan& plan, ScriptProcesses& processes, const ActivityListener& tell)
+      : plan_(plan), processes_(processes), tell_(tell) {}
 
   /// Returns whether the GPU is still fit for another repeat.
   bool repeat_once() {
@@ -62,38 +63,37 @@ class Conductor {
     seen_ = false;
     calls_.clear();
     spans_.clear();
-    bool fit = true;
+    bool gpu_is_usable = true;
     try {
       const bool all_done = perform_steps();
-      fit = finish();
-      if (all_done && fit) measure_times();
+      gpu_is_usable = finish();
+      if (all_done && gpu_is_usable) measure_times();
     } catch (const WorkerCrash& crash) {
       if (!crash.is_memory_fault()) throw;
-      sight({Symptom::Crash, std::nullopt, capitalised(crash.what()) + "."});
-      fit = false;
+      add_sighting({Symptom::Crash, std::nullopt, capitalised(crash.what()) + "."});
+      gpu_is_usable = false;
     }
-    ++performance_.repeats;
-    if (seen_) ++performance_.repeats_with_symptom;
-    return fit;
+    ++result_.repeats;
+    if (seen_) ++result_.repeats_with_symptom;
+    return gpu_is_usable;
   }
 
-  Performance performance() {
+  VariantResult result() {
     for (const auto& timer : timers_) {
       const Step& step = *timer.second.first;
-      performance_.timers.push_back(
-          {step.name, step.stream.has_value(), median(timer.second.second)});
+      result_.timers.push_back({step.name, step.stream.has_value(), median(timer.second.second)});
     }
-    return performance_;
+    return result_;
   }
 
  private:
   void begin() {
     tell_("setting up");
-    performance_.notes.clear();
-    for (const std::size_t process : cast_.processes) {
-      const Reply reply = cast_.cue(process, kBeginCue);
+    result_.notes.clear();
+    for (const std::size_t process : processes_.indices) {
+      const StepReply reply = processes_.execute(process, kBeginCommand);
       if (reply.error) throw Error(Exit::RunFailed, "the set-up failed: " + *reply.error);
-      performance_.notes.insert(performance_.notes.end(), reply.notes.begin(), reply.notes.end());
+      result_.notes.insert(result_.notes.end(), reply.notes.begin(), reply.notes.end());
     }
   }
 
@@ -105,15 +105,15 @@ class Conductor {
       std::string phrase = step_phrase(*op.step, *plan_.variant);
       if (op.iteration) phrase += strf(" at i = {}", *op.iteration);
       tell_(kInStep + phrase);
-      const Reply reply = cast_.cue(plan_.variant->process_of(plan_.thread_of(*op.step).context),
-                                    static_cast<int>(index));
+      const StepReply reply = processes_.execute(
+          plan_.variant->process_of(plan_.thread_of(*op.step).context), static_cast<int>(index));
       calls_.push_back(reply.call);
       if (reply.wrong_data) {
-        sight({Symptom::WrongData, std::nullopt,
-               strf("{} found {}.", capitalised(phrase), *reply.wrong_data)});
+        add_sighting({Symptom::WrongData, std::nullopt,
+                      strf("{} found {}.", capitalised(phrase), *reply.wrong_data)});
       }
       if (reply.error) {
-        sight({Symptom::CudaError, std::nullopt, strf("In {}, {}.", phrase, *reply.error)});
+        add_sighting({Symptom::CudaError, std::nullopt, strf("In {}, {}.", phrase, *reply.error)});
         return false;
       }
     }
@@ -122,19 +122,20 @@ class Conductor {
 
   bool finish() {
     tell_("waiting for the GPU to finish");
-    bool fit = true;
-    for (const std::size_t process : cast_.processes) {
-      const Reply reply = cast_.cue(process, kFinishCue);
+    bool gpu_is_usable = true;
+    for (const std::size_t process : processes_.indices) {
+      const StepReply reply = processes_.execute(process, kFinishCommand);
       spans_.insert(spans_.end(), reply.spans.begin(), reply.spans.end());
       if (!reply.error) continue;
-      sight({Symptom::CudaError, std::nullopt, strf("After the last step, {}.", *reply.error)});
-      fit = false;
+      add_sighting(
+          {Symptom::CudaError, std::nullopt, strf("After the last step, {}.", *reply.error)});
+      gpu_is_usable = false;
     }
-    return fit;
+    return gpu_is_usable;
   }
 
   void measure_times() {
-    for (const Sighting& wait : measured_waits(plan_, calls_, spans_)) sight(wait);
+    for (const Sighting& wait : measured_waits(plan_, calls_, spans_)) add_sighting(wait);
     const auto add_reading = [&](const Op& op, double us) {
       auto& timer = timers_[op.step->number];
       timer.first = op.step;
@@ -153,9 +154,9 @@ class Conductor {
     }
   }
 
-  void sight(const Sighting& sighting) {
+  void add_sighting(const Sighting& sighting) {
     seen_ = true;
-    std::vector<Sighting>& kept = performance_.sightings;
+    std::vector<Sighting>& kept = result_.sightings;
     const bool is_new = std::none_of(kept.begin(), kept.end(), [&](const Sighting& other) {
       return other.symptom == sighting.symptom && other.finding == sighting.finding;
     });
@@ -163,12 +164,12 @@ class Conductor {
   }
 
   const Plan& plan_;
-  Cast& cast_;
+  ScriptProcesses& processes_;
   const ActivityListener& tell_;
-  Performance performance_;
+  VariantResult result_;
   std::map<int, std::pair<const Step*, std::vector<double>>> timers_;
 
-  // Of the repeat in hand.
+  // The members below describe the current repeat.
   bool seen_ = false;
   std::vector<Span> calls_;
   std::vector<OpSpan> spans_;
@@ -190,24 +191,24 @@ void map_json(Json& json, Sighting& sighting) {
   json.field("evidence", sighting.evidence);
 }
 
-void map_json(Json& json, Performance& performance) {
-  json.field("repeats", performance.repeats);
-  json.field("repeats_with_symptom", performance.repeats_with_symptom);
-  json.field("sightings", performance.sightings);
-  json.field("timers", performance.timers);
-  json.field("notes", performance.notes);
+void map_json(Json& json, VariantResult& result) {
+  json.field("repeats", result.repeats);
+  json.field("repeats_with_symptom", result.repeats_with_symptom);
+  json.field("sightings", result.sightings);
+  json.field("timers", result.timers);
+  json.field("notes", result.notes);
 }
 
-Performance perform_variant(const PerformRequest& request, const OpenScriptDevice& open,
-                            const ActivityListener& tell) {
+VariantResult perform_variant(const PerformRequest& request, const OpenScriptDevice& open,
+                              const ActivityListener& tell) {
   const Script script = read_script(request.script, "script");
   const Plan plan =
       make_plan(script.variants[match_name("variant", request.variant, names_in(script.variants))]);
-  Cast cast(plan, request, open);
-  Conductor conductor(plan, cast, tell);
-  for (int i = 0; i < request.repeat && conductor.repeat_once(); ++i) {
+  ScriptProcesses processes(plan, request, open);
+  VariantRunner runner(plan, processes, tell);
+  for (int i = 0; i < request.repeat && runner.repeat_once(); ++i) {
   }
-  return conductor.performance();
+  return runner.result();
 }
 
 }  // namespace jx

@@ -8,7 +8,7 @@ namespace jx {
 
 constexpr const char* kPerformJob = "scenario-perform";
 
-/// A worker's activity starts with this while it is in a step, as against setting up.
+/// A worker's activity starts with this prefix during a step, but not during the set-up.
 constexpr const char* kInStep = "performing ";
 
 struct PerformRequest {
@@ -22,11 +22,11 @@ struct PerformRequest {
 /// Something that went wrong, as it was measured. No rule has a part in it.
 struct Sighting {
   Symptom symptom = Symptom::WrongData;
-  std::optional<std::string> finding;  ///< For a wait, the kind of wait that it was.
+  std::optional<std::string> finding;  ///< Only a wait has a finding, which names its kind.
   std::string evidence;
 };
 
-struct Performance {
+struct VariantResult {
   int repeats = 0;
   int repeats_with_symptom = 0;
   std::vector<Sighting> sightings;  ///< The first of each kind.
@@ -36,11 +36,11 @@ struct Performance {
 
 void map_json(Json& json, PerformRequest& request);
 void map_json(Json& json, Sighting& sighting);
-void map_json(Json& json, Performance& performance);
+void map_json(Json& json, VariantResult& result);
 
 /// Performs a variant's steps in the order written, each on its thread and in its process. A repeat
 /// that leaves the GPU faulted is the last. Throws an Error if the set-up fails.
-Performance perform_variant(const PerformRequest& request, const OpenScriptDevice& open,
-                            const ActivityListener& tell);
+VariantResult perform_variant(const PerformRequest& request, const OpenScriptDevice& open,
+                              const ActivityListener& tell);
 
 }  // namespace jx

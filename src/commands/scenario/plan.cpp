@@ -147,7 +147,7 @@ class Lifetimes {
       fail(plane, source == Source::None ? "is used before it is allocated"
                                          : "is used before it is acquired");
     }
-    // A camera's frame still exists after its release, so that race can be run. These do not.
+    // Only a camera's frame still exists after its release, so only that race can be run.
     if (source == Source::None) fail(plane, "is used after it is freed");
     if (source == Source::Egl) fail(plane, "is used after its release, which EGL leaves undefined");
   }

@@ -9,7 +9,7 @@ struct Plane {
   const BufferDeclaration* buffer = nullptr;
   int number = 0;  ///< 1 for NV12's chroma.
   Size2d size;
-  bool allocated_by_a_step = false;  ///< Otherwise it is there from the start.
+  bool allocated_by_a_step = false;  ///< If false, the plane exists from the start.
 };
 
 struct Region {
@@ -23,9 +23,9 @@ struct Op {
   const Step* step = nullptr;
   std::vector<Region> reads;
   std::optional<Region> target;
-  std::optional<int> iteration;           ///< Of the innermost repeat.
-  std::optional<std::size_t> cpu_timer;   ///< The op that started the innermost one round this.
-  std::optional<std::size_t> ends_timer;  ///< The op that started the timer that this ends.
+  std::optional<int> iteration;           ///< The innermost repeat's counter.
+  std::optional<std::size_t> cpu_timer;   ///< The op that started the innermost CPU timer.
+  std::optional<std::size_t> ends_timer;  ///< The op that started the timer ending here.
 };
 
 /// A variant with its repeats written out. It points into the variant, which must stay in place.

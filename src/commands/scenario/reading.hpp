@@ -4,7 +4,7 @@
 
 namespace jx {
 
-// The parts of the script reader. Each throws an InputError that names the place.
+// Each part of the script reader throws an InputError that names the place.
 
 /// A script is written by hand, so an unknown key is a mistake and not a later addition.
 void require_known_keys(const Json& object, const std::vector<std::string>& known);
@@ -30,7 +30,7 @@ void read_declarations(const Json& script, const Json& own, Variant& variant);
 /// The streams, then the events, then "device".
 std::vector<std::string> syncable_names(const Variant& variant);
 
-/// `counted` says whether it is inside a repeat. A `whole` operand has no plane and no rows.
+/// `counted` says whether the step is inside a repeat. A `whole` operand has no plane and no rows.
 Operand read_operand(const Json& json, const Variant& variant, bool counted, bool whole);
 
 std::vector<Step> read_steps(const Json& list, const Variant& variant,

@@ -13,8 +13,8 @@ namespace jx {
 namespace {
 
 /// A segmentation fault in a step is a symptom. Any other end of the worker is a failure.
-Performance perform_or_crash(const PerformRequest& request, const ScenarioRow& row,
-                             const Plan& plan, const ScenarioWorkers& workers) {
+VariantResult perform_or_crash(const PerformRequest& request, const ScenarioRow& row,
+                               const Plan& plan, const ScenarioWorkers& workers) {
   try {
     return workers.perform(request, row.id, plan.scripted_us);
   } catch (const WorkerCrash& crash) {

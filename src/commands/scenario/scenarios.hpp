@@ -5,15 +5,15 @@
 namespace jx {
 
 struct ScenarioRequest {
-  ScenarioConfig config;  ///< Its list of scenarios is filled in from the scripts.
+  ScenarioConfig config;  ///< The list of scenarios is filled in from the scripts.
   std::vector<Script> scripts;
   std::string frames_folder;  ///< Empty for no pictures.
 };
 
-/// For `run`. Each does its job in a process of its own, and throws what ask_worker throws.
+/// For `run`, each function does its job in a new process, and throws what ask_worker throws.
 struct ScenarioWorkers {
   std::function<GpuDescription(int device)> describe;
-  std::function<Performance(const PerformRequest&, const std::string& id, double scripted_us)>
+  std::function<VariantResult(const PerformRequest&, const std::string& id, double scripted_us)>
       perform;
 };
 
@@ -22,7 +22,7 @@ struct ScenarioOutcome {
   Exit exit = Exit::Ok;
 };
 
-/// Does the request's action to each variant. One that crashes or hangs does not stop the rest.
+/// Does the request's action to each variant. A variant's crash or hang does not stop the rest.
 ScenarioOutcome do_scenarios(const ScenarioRequest& request, const ScenarioWorkers& workers,
                              const Board& board);
 

@@ -62,7 +62,7 @@ struct EnumNames<Source> {
 struct BufferDeclaration : Declaration {
   MemoryKind memory = MemoryKind::Device;
   Size2d size;    ///< Bytes in a row, and rows.
-  int slots = 1;  ///< More than one makes a ring.
+  int slots = 1;  ///< Two or more slots make a ring.
   Source source = Source::None;
 
   /// A frame from EGL is NV12: full-size luma, then half as many rows of interleaved chroma.
@@ -70,7 +70,7 @@ struct BufferDeclaration : Declaration {
   Size2d plane_size(int plane) const { return {size.width, size.height / (plane + 1)}; }
 };
 
-/// Of all its slots and planes.
+/// Counts all the buffer's slots and planes.
 std::uint64_t bytes_of(const BufferDeclaration& buffer);
 
 /// "frames[i-1].y[0:540]"
@@ -78,7 +78,7 @@ struct Operand {
   std::string text;
   std::size_t buffer = 0;
   bool follows_counter = false;
-  int slot = 0;  ///< Added to the counter, if it follows it.
+  int slot = 0;  ///< With follows_counter, the slot is added to the counter.
   int plane = 0;
   int first_row = 0;
   int rows = 0;
@@ -114,15 +114,15 @@ struct EnumNames<Verb> {
 
 struct Step {
   Verb verb = Verb::Sync;
-  int number = 0;     ///< From 1, in the order written.
-  std::string place;  ///< In the file, for errors.
+  int number = 0;     ///< Steps count from 1, in the order written.
+  std::string place;  ///< The step's path in the file, for errors.
   std::size_t thread = 0;
-  std::string name;  ///< Of a kernel or a timer.
+  std::string name;  ///< The kernel's or the timer's name.
   /// None for a blocking copy, a device sync, a CPU timer and a release from the host.
   std::optional<std::size_t> stream;
   std::optional<std::size_t> event;
   std::vector<Operand> reads;
-  std::optional<Operand> target;  ///< What it writes, attaches, acquires, allocates and so on.
+  std::optional<Operand> target;  ///< What the step writes, attaches, acquires and so on.
   double duration_us = 0;
   Attachment attachment = Attachment::Global;
   bool flat = false;

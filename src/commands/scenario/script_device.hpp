@@ -8,8 +8,8 @@
 
 namespace jx {
 
-/// By events, on the host's clock: a kernel's run, a timer's two events, or the moment at
-/// which a timed copy had nothing left to wait for.
+/// A span that events measured, on the host's clock: a kernel's run, a timer's two events, or the
+/// moment at which a timed copy had nothing left to wait for.
 struct OpSpan {
   std::size_t op = 0;
   Span span;
@@ -43,7 +43,7 @@ struct ProcessSetup {
   const Plan& plan;
   std::size_t process;
   int device;
-  /// For each pageable plane, its memory, which every process shares. Null for the others.
+  /// Each pageable plane's memory, which every process shares. Other planes have null.
   std::vector<std::uint8_t*> pageable;
 };
 

@@ -14,7 +14,7 @@ std::vector<Operand> operands_of(const Step& step) {
   return operands;
 }
 
-/// Whether they may share rows. A fixed slot and one that follows the counter may.
+/// Whether the operands may share rows. A fixed slot may be the slot that the counter reaches.
 bool may_overlap(const Operand& a, const Operand& b, int slots) {
   const bool same_slot = a.follows_counter != b.follows_counter || (a.slot - b.slot) % slots == 0;
   return a.buffer == b.buffer && a.plane == b.plane && same_slot &&

@@ -63,12 +63,12 @@ std::optional<std::string> why_unsupported(const Variant& variant, const DeviceT
   return std::nullopt;
 }
 
-void add_outcome(const Performance& performance, ScenarioRow& row) {
-  row.repeats = performance.repeats;
-  row.repeats_with_symptom = performance.repeats_with_symptom;
-  row.timers = performance.timers;
-  row.outcome = performance.sightings.empty() ? outcome_with_no_symptom(row) : Outcome::Reproduced;
-  for (const Sighting& sighting : performance.sightings) {
+void add_outcome(const VariantResult& result, ScenarioRow& row) {
+  row.repeats = result.repeats;
+  row.repeats_with_symptom = result.repeats_with_symptom;
+  row.timers = result.timers;
+  row.outcome = result.sightings.empty() ? outcome_with_no_symptom(row) : Outcome::Reproduced;
+  for (const Sighting& sighting : result.sightings) {
     row.evidence.push_back(sighting.evidence);
     if (is_explained(sighting, row.predicted)) continue;
     row.as_expected = false;
@@ -78,7 +78,7 @@ void add_outcome(const Performance& performance, ScenarioRow& row) {
       row.outcome = Outcome::Failed;
     }
   }
-  row.evidence.insert(row.evidence.end(), performance.notes.begin(), performance.notes.end());
+  row.evidence.insert(row.evidence.end(), result.notes.begin(), result.notes.end());
   if (row.outcome == Outcome::NotReproduced && !row.lucky && row.as_expected == true) {
     row.as_expected.reset();
   }

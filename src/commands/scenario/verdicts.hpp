@@ -14,7 +14,7 @@ void add_predictions(const Plan& plan, const DeviceTraits& device, ScenarioRow& 
 std::optional<std::string> why_unsupported(const Variant& variant, const DeviceTraits& device);
 
 /// Sets what was measured against the row's predictions.
-void add_outcome(const Performance& performance, ScenarioRow& row);
+void add_outcome(const VariantResult& result, ScenarioRow& row);
 
 Exit exit_for(const ScenarioRow& row);
 

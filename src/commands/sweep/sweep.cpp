@@ -28,7 +28,7 @@ std::optional<std::string> why_left_out(const SweepPoint& point, const SweepPrep
     return strf("over our limit of {} for managed memory", size_phrase(kManagedLimitBytes));
   }
   if (traits.integrated) {
-    // One memory serves both, and CUDA's own figure leaves out the file cache.
+    // The CPU and the GPU share one memory, and CUDA's own figure leaves out the file cache.
     return why_too_large(2 * point.bytes,
                          machine.free_host_bytes.value_or(machine.free_device_bytes), "memory");
   }
@@ -129,7 +129,7 @@ Measured<SweepReport> run_sweep(const SweepConfig& config, std::optional<double>
   report.machine = describe_machine(std::nullopt, board);
   report.results = plan_sweep(request, nullptr);
   std::vector<SweepRunResult> runs;
-  const std::optional<Error> failure = attempt(runs, [&] {
+  const std::optional<Error> failure = catch_early_end(runs, [&] {
     const SweepPreparation preparation = workers.prepare(request);
     report.machine = describe_machine(preparation.gpu, board);
     report.results = plan_sweep(request, &preparation);
@@ -138,7 +138,7 @@ Measured<SweepReport> run_sweep(const SweepConfig& config, std::optional<double>
   report.config = request.config;
   summarise_sweep_runs(runs, report.results);
   summarise_sweep(report);
-  return conclude(std::move(report), failure);
+  return finish_report(std::move(report), failure);
 }
 
 }  // namespace jx

@@ -5,14 +5,14 @@
 
 namespace jx {
 
-/// Does each job in a process of its own. Both throw an Error where the job gave no result.
+/// Each function does its job in a new process, and throws an Error if the job gave no result.
 struct SweepWorkers {
   std::function<SweepPreparation(const SweepRequest&)> prepare;
   std::function<SweepRunResult(const SweepRequest&)> run;
   double (*now_us)() = jx::now_us;
 };
 
-/// From `first` to `last` with both included, each `factor` times the one before.
+/// The sizes run from `first` to `last`, both included, and grow by `factor`.
 std::vector<std::uint64_t> sizes_between(std::uint64_t first, std::uint64_t last, int factor);
 
 /// Prepares once, repeats the run, and sums up, ending as run_bench does. With a `limit_us`, it

@@ -68,7 +68,8 @@ class Sweeper {
   void repeat(Link& link, SweepSamples& samples) {
     const auto transfer = [&] {
       const std::size_t bytes = samples.point.bytes;
-      return samples.direction == Direction::ToHost ? fetch(link, bytes) : put(link, bytes);
+      return samples.direction == Direction::ToHost ? time_download(link, bytes)
+                                                    : time_upload(link, bytes);
     };
     double end_us = hooks_.now_us() + turn_us_ / 4;
     for (int i = 0; i == 0 || (i < kMostWarmUpTransfers && hooks_.now_us() < end_us); ++i) {
@@ -83,7 +84,7 @@ class Sweeper {
     }
   }
 
-  Transfer fetch(Link& link, std::size_t bytes) {
+  Transfer time_download(Link& link, std::size_t bytes) {
     link.fill_device(++seed_);
     const double start_us = hooks_.now_us();
     link.to_host();
@@ -91,14 +92,14 @@ class Sweeper {
     const bool is_right = holds_pattern(link.host_data(), bytes, seed_);
     const double read_us = hooks_.now_us();
     if (!is_right) throw Error(Exit::Against, "the CPU did not read what the GPU had written");
-    evict_from_cpu_caches(link.host_data(), bytes);  // or the next transfer could be twice as slow
+    evict_from_cpu_caches(link.host_data(), bytes);  // Cached data could halve the next rate.
     return {delivered_us - start_us, read_us - start_us};
   }
 
   /// What the CPU has just written is still in its cache, where the GPU is slower to get at it.
   /// That is part of the cost of writing, so the upload alone is timed on other data, which is
   /// flushed.
-  Transfer put(Link& link, std::size_t bytes) {
+  Transfer time_upload(Link& link, std::size_t bytes) {
     const auto write = [&] {
       link.reclaim();
       write_pattern(link.host_data(), bytes, ++seed_);

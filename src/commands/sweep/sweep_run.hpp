@@ -17,7 +17,6 @@ struct SweepPreparation {
   std::optional<std::uint64_t> free_host_bytes;
 };
 
-/// One strategy at one size.
 struct SweepPoint {
   std::string strategy;
   std::uint64_t bytes = 0;
@@ -25,7 +24,7 @@ struct SweepPoint {
 
 struct SweepRequest {
   SweepConfig config;
-  std::vector<SweepPoint> points;  ///< Those that are still to be measured.
+  std::vector<SweepPoint> points;  ///< The points that are still to be measured.
   int run_index = 0;
 };
 
@@ -57,7 +56,7 @@ SweepRunResult run_sweep_once(const SweepRequest& request, const OpenGpu& open_g
                               const ActivityListener& tell);
 
 /// Measures each point once, for about `config.run_us` in all, with one buffer allocated at a time.
-/// At each size the strategies come in a new order, but one that lingers follows all the others.
+/// At each size the strategies come in a new order, but a strategy that lingers comes last.
 SweepRunResult measure_sweep(Gpu& gpu, const SweepRequest& request, const RunHooks& hooks);
 
 }  // namespace jx

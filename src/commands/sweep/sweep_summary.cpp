@@ -67,9 +67,9 @@ bool has_row(const SweepRows& rows, const std::string& strategy, std::uint64_t b
   });
 }
 
-/// With as few changes as the ties allow, so that noise makes no crossing: of the leaders at a
-/// size, it takes the one that stays among them longest, and then the fastest. One that
-/// leads for as far as it was measured, as managed memory may, has lost to none.
+/// Picks leaders with as few changes as the ties allow, so that noise makes no crossing. Of the
+/// leaders at a size, the pick is the strategy that leads longest, and then the fastest. A strategy
+/// that leads for as far as it was measured, as managed memory may, has lost to none.
 void add_leads(SweepMode mode, const SweepRows& rows, std::vector<SweepLead>& leads) {
   std::map<std::uint64_t, SweepRows> by_size;
   for (const SweepRow* row : rows) by_size[row->bytes].push_back(row);
@@ -102,7 +102,7 @@ void add_leads(SweepMode mode, const SweepRows& rows, std::vector<SweepLead>& le
   }
 }
 
-/// One for each strategy and cause, however many sizes it struck.
+/// Adds one finding for each strategy and cause, however many sizes failed.
 void add_sweep_failures(SweepReport& report) {
   std::set<std::pair<std::string, std::string>> told;
   for (const SweepRow& row : report.results) {

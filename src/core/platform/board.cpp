@@ -44,9 +44,9 @@ std::optional<std::string> read_soc(const SystemFiles& files) {
 /// The rest of a kernel's name is whatever its builder chose.
 bool has_tegra_kernel(const SystemFiles& files) {
   const std::string path = "/proc/sys/kernel/osrelease";
-  const std::string name = files.private_text(path).value_or("");
+  const std::string name = files.uncaptured_text(path).value_or("");
   if (name.find("tegra") == std::string::npos) return false;
-  files.keep(path, name.substr(0, name.find_first_not_of("0123456789.")) + "-tegra");
+  files.capture(path, name.substr(0, name.find_first_not_of("0123456789.")) + "-tegra");
   return true;
 }
 

@@ -13,8 +13,7 @@ struct Board {
   std::optional<PowerMode> power_mode;
   std::optional<bool> clocks_locked;
   bool is_jetson = false;  ///< Known even in a container, by the kernel's name.
-  bool from_copy =
-      false;  ///< The power mode and the clocks are then as they were when it was made.
+  bool from_copy = false;  ///< The power mode and the clocks are then the copy's.
 };
 
 Board read_board(const SystemFiles& files);

@@ -51,7 +51,7 @@ std::vector<std::string> online_cpus(const SystemFiles& files) {
   std::vector<std::string> online;
   for (const std::string& cpu : files.numbered(kCpuFolder, "cpu")) {
     const bool is_online = files.number(cpu + "/online") != 0;
-    files.keep(cpu + "/online", is_online ? "1" : "0");
+    files.capture(cpu + "/online", is_online ? "1" : "0");
     if (is_online) online.push_back(cpu + "/cpufreq/scaling_");
   }
   return online;
@@ -82,7 +82,7 @@ std::optional<double> memory_rate(const SystemFiles& files) {
 
 Clock read_memory_clock(const SystemFiles& files) {
   Clock clock = read_clock(files, kMemoryNode, kHertz);
-  if (clock.locked == false) clock.locked.reset();  // its floor may stay low while it is locked
+  if (clock.locked == false) clock.locked.reset();  // The floor may stay low on a locked clock.
   clock.now_mhz = memory_rate(files);
   if (!clock.max_mhz) {
     clock.max_mhz = first_mhz(

@@ -15,14 +15,14 @@ struct Clock {
 
 struct Clocks {
   Clock gpu;
-  Clock cpu;  ///< The highest and lowest over the online CPUs, and locked if each of them is.
+  Clock cpu;  ///< The range covers the online CPUs, and is locked if every CPU is.
   Clock memory;
   int cpus_online = 0;
   int cpus = 0;
   std::optional<double> gpu_load_percent;
 
-  /// As jetson_clocks leaves them; it keeps no status file. The memory's floor can stay low while
-  /// it is locked, so it does not count.
+  /// Whether the clocks are as jetson_clocks leaves them; that script keeps no status file. The
+  /// memory clock does not count, since its floor can stay low while it is locked.
   std::optional<bool> locked() const;
 };
 

@@ -11,7 +11,7 @@ struct ClockRange {
   double high_mhz = 0;
 };
 
-/// Of the hottest sensor.
+/// The range is that of the hottest sensor.
 struct TemperatureRange {
   int low_celsius = 0;
   int high_celsius = 0;

@@ -10,21 +10,21 @@ namespace {
 /// "CUDA Version 10.2.300" in version.txt, and from 11.1 the first version in version.json.
 std::optional<std::string> read_toolkit(const SystemFiles& files) {
   const std::string plain = "/usr/local/cuda/version.txt";
-  std::string text = files.private_text("/usr/local/cuda/version.json")
-                         .value_or(files.private_text(plain).value_or(""));
+  std::string text = files.uncaptured_text("/usr/local/cuda/version.json")
+                         .value_or(files.uncaptured_text(plain).value_or(""));
   const std::size_t start = text.find_first_of("0123456789", lower(text).find("version"));
   if (start == std::string::npos) return std::nullopt;
   text = text.substr(start, text.find_first_not_of("0123456789.", start) - start);
   const std::vector<std::string> parts = split(text, '.');
   if (parts.size() != 3 || !whole_number(parts[0]) || !whole_number(parts[1])) return std::nullopt;
-  files.keep(plain, "CUDA Version " + text);
+  files.capture(plain, "CUDA Version " + text);
   return strf("{}.{}", parts[0], parts[1]);
 }
 
 void read_memory(const SystemFiles& files, MachineState& state) {
   const std::string path = "/proc/meminfo";
   std::vector<std::string> used;
-  for (const std::string& line : split(files.private_text(path).value_or(""), '\n')) {
+  for (const std::string& line : split(files.uncaptured_text(path).value_or(""), '\n')) {
     const std::vector<std::string> parts = split(trim(line), ':');
     const bool is_total = parts[0] == "MemTotal";
     if ((!is_total && parts[0] != "MemAvailable") || !ends_with(parts.back(), " kB")) continue;
@@ -34,7 +34,7 @@ void read_memory(const SystemFiles& files, MachineState& state) {
         static_cast<std::uint64_t>(*kib) * kKiB;
     used.push_back(strf("{}: {} kB", parts[0], *kib));
   }
-  if (!used.empty()) files.keep(path, join(used, "\n"));
+  if (!used.empty()) files.capture(path, join(used, "\n"));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ struct MachineState {
   std::optional<std::uint64_t> available_bytes;
 };
 
-/// From the files alone.
+/// Reads the files alone, and leaves the GPU untouched.
 MachineState read_machine_state(const SystemFiles& files);
 
 void map_json(Json& json, MachineState& state);

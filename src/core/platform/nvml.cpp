@@ -54,7 +54,7 @@ void Nvml::add_to(Clocks& clocks) const {
   clocks.gpu.max_mhz = as_clock(ask("nvmlDeviceGetMaxClockInfo", kNvmlClockSm));
   clocks.memory.now_mhz = memory_mhz();
   clocks.memory.max_mhz = as_clock(ask("nvmlDeviceGetMaxClockInfo", kNvmlClockMemory));
-  std::array<unsigned, 2> percent{};  // of the GPU, and of its memory
+  std::array<unsigned, 2> percent{};  // NVML gives the GPU's load, then its memory's.
   if (device_ != nullptr && call_nvml("nvmlDeviceGetUtilizationRates", device_, percent.data())) {
     clocks.gpu_load_percent = percent[0];
   }

@@ -87,7 +87,7 @@ auto speed_of(const ModeLimits& limits) {
                          limits.cpu_khz);
 }
 
-/// Of the fastest mode against another. Fewer cores at a higher clock are a choice, and no fault.
+/// `best` is the fastest mode. Fewer cores at a higher clock are a choice, and no fault.
 bool is_plainly_faster(const ModeLimits& best, const ModeLimits& other) {
   if (is_maxn(best) != is_maxn(other)) return true;
   if (best.gpu_hz != other.gpu_hz || best.memory_hz != other.memory_hz) return true;
@@ -97,12 +97,12 @@ bool is_plainly_faster(const ModeLimits& best, const ModeLimits& other) {
 }  // namespace
 
 PowerModes read_power_modes(const SystemFiles& files) {
-  const std::string named = files.private_text("/var/lib/nvpmodel/conf_file_path").value_or("");
+  const std::string named = files.uncaptured_text("/var/lib/nvpmodel/conf_file_path").value_or("");
   // Where another file is in use, the usual one has other modes and cannot stand in for it.
   const std::string path = starts_with(named, "/") ? named : kUsualConfiguration;
   Words used;
-  PowerModes modes{std::nullopt, parse_modes(files.private_text(path).value_or(""), used)};
-  if (!used.empty()) files.keep(kUsualConfiguration, join(used, "\n"));
+  PowerModes modes{std::nullopt, parse_modes(files.uncaptured_text(path).value_or(""), used)};
+  if (!used.empty()) files.capture(kUsualConfiguration, join(used, "\n"));
 
   const Words status = words_of(files.text("/var/lib/nvpmodel/status").value_or(""));
   if (const auto id = mode_number(value_of(status, "pmode:"))) {

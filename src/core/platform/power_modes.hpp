@@ -17,8 +17,8 @@ struct ModeLimits {
   PowerMode mode;
   std::optional<std::int64_t> gpu_hz;
   std::optional<std::int64_t> memory_hz;
-  std::optional<std::int64_t> cpu_khz;  ///< Of the fastest cluster.
-  int cpus = 0;                         ///< How many it lists as online.
+  std::optional<std::int64_t> cpu_khz;  ///< The fastest cluster's cap.
+  int cpus = 0;                         ///< The number of CPUs that the mode lists as online.
 };
 
 struct PowerModes {

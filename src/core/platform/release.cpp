@@ -23,7 +23,7 @@ std::optional<std::string> l4t_of_package(const SystemFiles& files) {
   const std::string path = "/var/lib/dpkg/status";
   const std::string heading = "Package: nvidia-l4t-core\n";
   const std::string status = "Status: install ok installed\n";
-  const std::string packages = files.private_text(path).value_or("");
+  const std::string packages = files.uncaptured_text(path).value_or("");
   const std::size_t start = packages.find(heading);
   if (start == std::string::npos) return std::nullopt;
   const std::string entry = packages.substr(start, packages.find("\n\n", start) - start);
@@ -32,7 +32,7 @@ std::optional<std::string> l4t_of_package(const SystemFiles& files) {
     if (!starts_with(line, "Version:")) continue;
     std::string version = trim(split(line.substr(line.find(':') + 1), '-').front());
     if (!is_l4t_number(version)) break;
-    files.keep(path, strf("{}{}Version: {}", heading, status, version));
+    files.capture(path, strf("{}{}Version: {}", heading, status, version));
     return version;
   }
   return std::nullopt;
@@ -41,9 +41,9 @@ std::optional<std::string> l4t_of_package(const SystemFiles& files) {
 }  // namespace
 
 std::optional<std::string> read_l4t(const SystemFiles& files) {
-  const std::string line = split(files.private_text(kReleaseFile).value_or(""), '\n').front();
+  const std::string line = split(files.uncaptured_text(kReleaseFile).value_or(""), '\n').front();
   const auto l4t = parse_l4t(line);
-  if (files.exists(kReleaseFile)) files.keep(kReleaseFile, l4t ? line : "");
+  if (files.exists(kReleaseFile)) files.capture(kReleaseFile, l4t ? line : "");
   return l4t ? l4t : l4t_of_package(files);
 }
 

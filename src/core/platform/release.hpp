@@ -6,7 +6,7 @@ namespace jx {
 
 constexpr const char* kReleaseFile = "/etc/nv_tegra_release";
 
-/// From kReleaseFile, or else from the version of the package nvidia-l4t-core.
+/// Reads kReleaseFile, or else the version of the package nvidia-l4t-core.
 std::optional<std::string> read_l4t(const SystemFiles& files);
 
 /// "36.4.3" from the text of /etc/nv_tegra_release.

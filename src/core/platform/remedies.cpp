@@ -7,7 +7,7 @@
 namespace jx {
 namespace {
 
-/// Before JetPack 4 it was a script in the first user's home.
+/// Before JetPack 4, jetson_clocks was a script in the first user's home.
 bool has_jetson_clocks(const Board& board) {
   return !board.l4t || std::atoi(board.l4t->c_str()) >= 31;
 }

@@ -8,8 +8,7 @@
 namespace jx {
 namespace {
 
-/// At this many, every other one is dropped and the period doubles: an hour, and then two, and so
-/// on.
+/// After this many readings, an hour's worth, every other is dropped and the period doubles.
 constexpr std::size_t kMostReadings = 18000;
 
 std::optional<ClockRange> range_of(const std::vector<const Reading*>& readings,

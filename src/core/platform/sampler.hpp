@@ -26,7 +26,7 @@ struct TimedStretch {
   std::uint64_t to_ns = 0;
 };
 
-/// Both are in order of time.
+/// Readings and stretches must be in order of time.
 Conditions conditions_during(const std::vector<Reading>& readings,
                              const std::vector<TimedStretch>& stretches);
 
@@ -42,7 +42,7 @@ class Sampler {
   /// Says whether timing is going on now. The time between two marks that both say so counts.
   void mark(bool is_timing);
 
-  /// Over what was marked.
+  /// Sums up the stretches that were marked.
   Conditions conditions() const { return conditions(marked_); }
   Conditions conditions(const std::vector<TimedStretch>& stretches) const;
 

@@ -49,38 +49,38 @@ std::string SystemFiles::locate(const std::string& path) const {
   return root_ + reached;
 }
 
-std::optional<std::string> SystemFiles::private_text(const std::string& path) const {
+std::optional<std::string> SystemFiles::uncaptured_text(const std::string& path) const {
   if (path.find('\0') != std::string::npos) return std::nullopt;
   const std::string file = locate(path);
   if (!is_regular_file(file)) return std::nullopt;  // a pipe would never end
   try {
     std::string text = trim(to_utf8(read_input(file, kLargestSystemFile)));
     if (!text.empty()) return text;
-  } catch (const InputError&) {  // it needs root, or its sensor is switched off
+  } catch (const InputError&) {  // The file needs root, or its sensor is switched off.
   }
   return std::nullopt;
 }
 
-void SystemFiles::keep(const std::string& path, const std::string& text) const {
-  if (kept_ != nullptr) (*kept_)[path] = text + "\n";
+void SystemFiles::capture(const std::string& path, const std::string& text) const {
+  if (captured_ != nullptr) (*captured_)[path] = text + "\n";
 }
 
 std::optional<std::string> SystemFiles::text(const std::string& path) const {
-  auto text = private_text(path);
-  if (text) keep(path, *text);
+  auto text = uncaptured_text(path);
+  if (text) capture(path, *text);
   return text;
 }
 
 std::optional<std::string> SystemFiles::label(const std::string& path) const {
-  std::string text = private_text(path).value_or("");
+  std::string text = uncaptured_text(path).value_or("");
   if (!is_label(text)) return std::nullopt;
-  keep(path, text);
+  capture(path, text);
   return text;
 }
 
 std::optional<std::int64_t> SystemFiles::number(const std::string& path) const {
-  const auto value = whole_number(private_text(path).value_or(""));
-  if (value) keep(path, std::to_string(*value));
+  const auto value = whole_number(uncaptured_text(path).value_or(""));
+  if (value) capture(path, std::to_string(*value));
   return value;
 }
 

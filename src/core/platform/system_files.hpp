@@ -13,15 +13,15 @@ namespace jx {
 class SystemFiles {
  public:
   /// By path, what a copy must hold to be read the same.
-  using Kept = std::map<std::string, std::string>;
+  using Captured = std::map<std::string, std::string>;
 
-  /// `root` stands for "/", and is empty for this machine. What is read is added to `kept`.
-  explicit SystemFiles(std::string root = "", Kept* kept = nullptr)
-      : root_(std::move(root)), kept_(kept) {}
+  /// `root` stands for "/", and is empty for this machine. What is read is added to `captured`.
+  explicit SystemFiles(std::string root = "", Captured* captured = nullptr)
+      : root_(std::move(root)), captured_(captured) {}
 
   bool is_copy() const { return !root_.empty(); }
 
-  /// Trimmed. Nothing if that leaves nothing.
+  /// The text is trimmed, and a blank file gives nothing.
   std::optional<std::string> text(const std::string& path) const;
 
   /// Nothing unless the file is one short line of text.
@@ -30,9 +30,9 @@ class SystemFiles {
   /// Nothing unless the file is one whole decimal number.
   std::optional<std::int64_t> number(const std::string& path) const;
 
-  /// For a file that may name a person or a host. It is not kept: `keep` the part that matters.
-  std::optional<std::string> private_text(const std::string& path) const;
-  void keep(const std::string& path, const std::string& text) const;
+  /// Reads a file that may name a person or a host. `capture` only the part that matters.
+  std::optional<std::string> uncaptured_text(const std::string& path) const;
+  void capture(const std::string& path, const std::string& text) const;
 
   bool exists(const std::string& path) const;
 
@@ -44,7 +44,7 @@ class SystemFiles {
   std::string locate(const std::string& path) const;
 
   std::string root_;
-  Kept* kept_;
+  Captured* captured_;
 };
 
 bool is_label(const std::string& text);
@@ -53,7 +53,7 @@ std::optional<std::int64_t> whole_number(const std::string& text);
 /// Names the copy that stands for this machine's files, in this process and those that it starts.
 constexpr const char* kRootVariable = "JETSON_XFER_ROOT";
 
-/// Throws InputError unless `folder` is one.
+/// Throws InputError unless `folder` is a readable folder.
 void require_root(const std::string& folder);
 
 /// What kRootVariable names, or else nothing, for the machine itself. Throws InputError.

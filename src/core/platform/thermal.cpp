@@ -52,8 +52,8 @@ ThermalFiles::ThermalFiles(SystemFiles files) : files_(std::move(files)) {
     if (lowers_a_clock(type)) throttles_.push_back({type, device + "/cur_state"});
   }
   for (const std::string& monitor : files_.numbered("/sys/class/hwmon", "hwmon")) {
-    if (files_.private_text(monitor + "/name") != "soctherm_oc") continue;
-    files_.keep(monitor + "/name", "soctherm_oc");
+    if (files_.uncaptured_text(monitor + "/name") != "soctherm_oc") continue;
+    files_.capture(monitor + "/name", "soctherm_oc");
     for (const int alarm : {1, 2, 3})
       counters_.push_back(strf("{}/oc{}_event_cnt", monitor, alarm));
   }

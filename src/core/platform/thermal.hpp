@@ -16,7 +16,7 @@ struct Thermal {
   std::vector<Sensor> sensors;  ///< Hottest first.
   /// What is holding a clock down now. Nothing if there is no way to tell.
   std::optional<std::vector<std::string>> throttled_by;
-  std::optional<std::uint64_t> over_current_events;  ///< Since boot, on Orin and Thor.
+  std::optional<std::uint64_t> over_current_events;  ///< Orin and Thor count these since boot.
 };
 
 /// The kernel's thermal zones and cooling devices, found once and read as often as wanted.

@@ -12,7 +12,7 @@ Floats magnitude_of(Floats values) {
   return load_vector<Floats>(&bits);
 }
 
-bool all_lanes(Ints condition) {
+bool all_true(Ints condition) {
   const auto halves = load_vector<Uint64s>(&condition);
   return (halves[0] & halves[1]) == ~std::uint64_t{0};
 }
@@ -41,7 +41,8 @@ Ints judge_corners(const float* logits, std::size_t pitch, int classes) {
 
 CpuPostprocess::CpuPostprocess(const Shape& shape)
     : shape_(shape),
-      pitch_((static_cast<std::size_t>(shape.grid.width) + kLanes - 1) / kLanes * kLanes),
+      pitch_((static_cast<std::size_t>(shape.grid.width) + kFloatsPerVector - 1) /
+             kFloatsPerVector * kFloatsPerVector),
       across_(stretches(shape.grid.width, shape.frame.width, x_weights_)),
       down_(stretches(shape.grid.height, shape.frame.height, y_weights_)),
       upper_{0, std::vector<float>(pitch_ * static_cast<std::size_t>(shape.classes)),
@@ -60,7 +61,7 @@ std::vector<CpuPostprocess::Stretch> CpuPostprocess::stretches(int cells, int pi
     weights.push_back(tap.weight);
     all.back().end = weights.size();
   }
-  weights.resize(weights.size() + kLanes);
+  weights.resize(weights.size() + kFloatsPerVector);
   return all;
 }
 
@@ -88,7 +89,7 @@ void CpuPostprocess::fetch(const float* logits, std::size_t index, GridRow& row)
     std::copy_n(logits + label * shape_.grid.area() + index * width, width,
                 &row.logits[label * pitch_]);
   }
-  for (std::size_t x = 0; x < width; x += kLanes) {
+  for (std::size_t x = 0; x < width; x += kFloatsPerVector) {
     store_vector(&row.corners[x], judge_corners(&row.logits[x], pitch_, shape_.classes));
   }
 }
@@ -145,7 +146,7 @@ std::size_t CpuPostprocess::find_contenders(const Stretch& columns) {
   for (int label = 0; label < shape_.classes; ++label) {
     const Floats values = logits_of(columns, label);
     contenders_[count] = {values, label};
-    count += is_tame && all_lanes(values < bar) ? 0U : 1U;
+    count += is_tame && all_true(values < bar) ? 0U : 1U;
   }
   return count;
 }
@@ -154,7 +155,7 @@ void CpuPostprocess::contest_cell(const Stretch& columns, const Stretch& rows, s
   const std::size_t count = find_contenders(columns);
   std::array<Floats, kMaxClasses> upper;
   std::array<Floats, kMaxClasses> lower;
-  for (std::size_t x = columns.begin; x < columns.end; x += kLanes) {
+  for (std::size_t x = columns.begin; x < columns.end; x += kFloatsPerVector) {
     const auto weights = load_vector<Floats>(&x_weights_[x]);
     for (std::size_t i = 0; i < count; ++i) {
       const Floats corners = contenders_[i].corners;

@@ -25,10 +25,9 @@ class CpuPostprocess {
     std::size_t end;
   };
 
-  /// One row of the grid.
   struct GridRow {
     std::size_t index = 0;
-    std::vector<float> logits;  ///< Each class's, padded to whole vectors.
+    std::vector<float> logits;  ///< Each class's row is padded to whole vectors.
     std::vector<int> corners;   ///< Each point's winner, with kNarrowLead or kNotTame.
   };
 

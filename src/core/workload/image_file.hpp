@@ -13,7 +13,7 @@ Image decode_image(std::string_view file);
 
 std::string encode_png(const Image& image);
 
-/// To the nearest pixel: the picture only has to look like itself, and its size is what is timed.
+/// Takes the nearest pixel, which is enough since only the picture's size affects the timing.
 Image resized(const Image& image, Size2d size);
 
 }  // namespace jx

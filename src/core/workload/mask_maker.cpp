@@ -21,22 +21,23 @@ void narrow_labels(const std::uint64_t* wide, std::size_t pixels, std::uint8_t* 
 /// A piece at a time, long enough for the prefetcher and short enough for the first-level cache.
 void argmax_of_planes(const float* planes, int classes, std::size_t pixels, std::uint8_t* mask) {
   std::array<Contest, 512> contests;
-  for (std::size_t first = 0; first < pixels; first += kLanes * contests.size()) {
-    const std::size_t count = std::min(kLanes * contests.size(), pixels - first);
-    const std::size_t whole = count / kLanes;
+  for (std::size_t first = 0; first < pixels; first += kFloatsPerVector * contests.size()) {
+    const std::size_t count = std::min(kFloatsPerVector * contests.size(), pixels - first);
+    const std::size_t whole = count / kFloatsPerVector;
     contests.fill({});
     for (int label = 0; label < classes; ++label) {
       const float* values = planes + static_cast<std::size_t>(label) * pixels + first;
       for (std::size_t i = 0; i < whole; ++i) {
-        contests[i].challenge(load_vector<Floats>(values + kLanes * i), label);
+        contests[i].challenge(load_vector<Floats>(values + kFloatsPerVector * i), label);
       }
-      if (count % kLanes == 0) continue;
+      if (count % kFloatsPerVector == 0) continue;
       Floats rest{};
-      std::memcpy(&rest, values + kLanes * whole, count % kLanes * sizeof(float));
+      std::memcpy(&rest, values + kFloatsPerVector * whole,
+                  count % kFloatsPerVector * sizeof(float));
       contests[whole].challenge(rest, label);
     }
-    for (std::size_t at = 0; at < count; at += kLanes) {
-      contests[at / kLanes].store(mask + first + at, count - at);
+    for (std::size_t at = 0; at < count; at += kFloatsPerVector) {
+      contests[at / kFloatsPerVector].store(mask + first + at, count - at);
     }
   }
 }
@@ -63,7 +64,7 @@ std::uint64_t payload_capacity(Payload payload, const Shape& shape) {
 MaskMaker::MaskMaker(Payload payload, const Shape& shape)
     : payload_(payload),
       shape_(shape),
-      room_(payload == Payload::Uint8 ? 0 : shape.frame.area() + kLongestRun) {
+      mask_(payload == Payload::Uint8 ? 0 : shape.frame.area() + kLongestRun) {
   if (payload == Payload::Coarse) postprocess_.emplace(shape);
 }
 
@@ -73,18 +74,18 @@ const std::uint8_t* MaskMaker::make(const void* payload) {
     case Payload::Uint8:
       return static_cast<const std::uint8_t*>(payload);
     case Payload::Int64:
-      narrow_labels(static_cast<const std::uint64_t*>(payload), pixels, room_.data());
+      narrow_labels(static_cast<const std::uint64_t*>(payload), pixels, mask_.data());
       break;
     case Payload::Coarse:
-      postprocess_->run(static_cast<const float*>(payload), room_.data());
+      postprocess_->run(static_cast<const float*>(payload), mask_.data());
       break;
     case Payload::Upsampled:
-      argmax_of_planes(static_cast<const float*>(payload), shape_.classes, pixels, room_.data());
+      argmax_of_planes(static_cast<const float*>(payload), shape_.classes, pixels, mask_.data());
       break;
     case Payload::Rle:
-      return CodedMask(payload, pixels).decode(room_.data());
+      return CodedMask(payload, pixels).decode(mask_.data());
   }
-  return room_.data();
+  return mask_.data();
 }
 
 std::size_t MaskMaker::bytes_of(const void* payload) const {

@@ -24,7 +24,7 @@ class MaskMaker {
  private:
   Payload payload_;
   Shape shape_;
-  Mask room_;
+  Mask mask_;
   std::optional<CpuPostprocess> postprocess_;
 };
 

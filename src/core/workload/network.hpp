@@ -25,7 +25,7 @@ struct NetworkSize {
   int layers = 0;
 };
 
-/// Seeded, and laid out as src/gpu/kernels/network.cuh reads them.
+/// The weights are seeded, and laid out as src/gpu/kernels/network.cuh reads them.
 struct NetworkWeights {
   std::vector<float> stem;
   std::vector<float> body;  ///< Shared by every layer, which keeps a Nano's memory free.
@@ -34,7 +34,7 @@ struct NetworkWeights {
 
 NetworkWeights make_weights(int channels, int classes);
 
-/// Of the weights and the context branch's two feature maps.
+/// Counts the weights and the context branch's two feature maps.
 std::size_t network_bytes(int channels);
 
 }  // namespace jx

@@ -63,7 +63,7 @@ std::vector<long long> parse_shape(const std::string& text) {
   std::vector<long long> shape;
   for (const std::string& part : split(text.substr(1, close - 1), ',')) {
     std::string digits = trim(part);
-    if (ends_with(digits, "L")) digits.pop_back();  // as Python 2 wrote it
+    if (ends_with(digits, "L")) digits.pop_back();  // Python 2 wrote "19L".
     if (digits.empty()) continue;
     shape.push_back(naming("its shape", [&] { return parse_integer(digits, 0, 1LL << 53U); }));
   }

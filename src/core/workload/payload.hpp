@@ -25,7 +25,7 @@ struct EnumNames<Postprocess> {
   static std::vector<std::string> names() { return {"fused", "separate"}; }
 };
 
-/// Only then is there anything to fuse.
+/// Only an argmax on the GPU can be fused with the upsampling.
 inline bool argmax_on_gpu(Payload payload) {
   return payload != Payload::Coarse && payload != Payload::Upsampled;
 }

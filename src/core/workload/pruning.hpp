@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels include this, so it includes nothing.
+// Kernels include this header, so it includes nothing.
 //
 // Inside one cell of the logits' grid, every class is the same blend of its own four corners, with
 // weights that are never negative. So a class that leads at all four corners wins the whole cell.
@@ -19,7 +19,7 @@ constexpr float kAbsoluteMargin = 1e-30F;
 /// or infinite and no blend overflows. Nothing is pruned in a cell with any other corner.
 constexpr float kTameLimit = 1e37F;
 
-// What is known of a grid point is its winning class, plus these.
+// What is known of a grid point is its winning class, plus the two flags below.
 constexpr int kWinnerBits = 0xff;
 constexpr int kNarrowLead = 0x100;
 constexpr int kNotTame = 0x200;

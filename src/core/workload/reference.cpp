@@ -25,7 +25,7 @@ void widen(const Logits& logits, std::size_t row, const std::vector<Tap>& across
   }
 }
 
-/// Free of branches, so that it vectorises: a small board computes this for millions of pixels.
+/// The loop has no branches, so that it vectorises: a small board runs it for millions of pixels.
 void challenge(const float* upper, const float* lower, float weight, int label,
                std::vector<float>& best, std::vector<int>& winner) {
   for (std::size_t x = 0; x < best.size(); ++x) {

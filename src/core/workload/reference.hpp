@@ -8,7 +8,7 @@ namespace jx {
 /// wins a tie, and the first NaN beats every number.
 Mask reference_mask(const Logits& logits, Size2d size);
 
-/// Of two masks of one size.
+/// The masks must be of one size.
 std::size_t differing_pixels(const Mask& a, const Mask& b);
 
 }  // namespace jx

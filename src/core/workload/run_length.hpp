@@ -22,7 +22,7 @@ class CodedMask {
   std::size_t runs() const { return runs_; }
   const std::uint8_t* body() const { return body_; }
 
-  /// With the header.
+  /// The size includes the header.
   std::size_t bytes() const;
 
   /// Returns the mask: the body, or else `room`, which must hold kLongestRun more than the pixels.

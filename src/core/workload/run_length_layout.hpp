@@ -1,6 +1,6 @@
 #pragma once
 
-// Kernels include this, so it includes nothing.
+// Kernels include this header, so it includes nothing.
 //
 // A run-length coded mask is a header and a body. The header starts with the number of runs, in 32
 // bits. Each run is two bytes, its length less one and then its class, in row order. Where that
@@ -11,7 +11,7 @@ namespace jx {
 /// A whole line of the GPU's cache, so that the body is written in whole lines too.
 constexpr int kRunHeaderBytes = 128;
 
-/// A run starts at every multiple of this, so no thread needs to know more than its neighbours.
+/// A run starts at every multiple of this length, so a thread need know only its neighbours.
 constexpr int kLongestRun = 256;
 
 }  // namespace jx

@@ -93,10 +93,10 @@ void paint_street_furniture(Canvas& canvas, Random& random, double near, double 
   const double walker = kerb + side * near * random.uniform(0.08, 0.25);
   canvas.oval(Person, walker, ground - 0.45 * near, ground, 0.07 * near);
   canvas.oval(Person, walker, ground - 0.53 * near, ground - 0.43 * near, 0.04 * near);
-  const double lane = 0.5 + side * near * random.uniform(0.25, 0.5);
+  const double vehicle_x = 0.5 + side * near * random.uniform(0.25, 0.5);
   const Label vehicle = random.between(0, 3) == 0 ? Truck : Car;
-  canvas.box(vehicle, lane, ground - 0.22 * near, ground, 0.3 * near);
-  canvas.oval(vehicle, lane, ground - 0.38 * near, ground - 0.05 * near, 0.26 * near);
+  canvas.box(vehicle, vehicle_x, ground - 0.22 * near, ground, 0.3 * near);
+  canvas.oval(vehicle, vehicle_x, ground - 0.38 * near, ground - 0.05 * near, 0.26 * near);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 namespace jx {
 
 /// A street with buildings, trees, poles, cars and people, painted in its classes' colours with
-/// some sensor noise. The same at every call.
+/// some sensor noise. Every call gives the same picture.
 Image street_scene(Size2d size, int classes);
 
 }  // namespace jx

@@ -12,10 +12,9 @@ constexpr int kMinClasses = 2;    // with one class, no frame could differ from 
 constexpr int kMaxClasses = 256;  // a mask's pixel is one byte
 constexpr int kMaxStride = 1024;
 
-/// The sizes of one frame's data.
 struct Shape {
-  Size2d frame;  ///< Of the picture and of the mask.
-  Size2d grid;   ///< Of each class's logits.
+  Size2d frame;  ///< The size of the picture and of the mask.
+  Size2d grid;   ///< The size of each class's logits.
   int classes = 0;
 
   std::size_t logit_count() const { return grid.area() * static_cast<std::size_t>(classes); }

@@ -15,9 +15,9 @@ using Uint64s = std::uint64_t __attribute__((vector_size(16)));
 using Uint8s = std::uint8_t __attribute__((vector_size(16)));
 
 constexpr std::size_t kVectorBytes = 16;
-constexpr std::size_t kLanes = 4;  ///< Of Floats and Ints.
+constexpr std::size_t kFloatsPerVector = 4;
 
-/// From any address.
+/// The address need not be aligned.
 template <class Vector>
 Vector load_vector(const void* from) {
   Vector vector;
@@ -51,8 +51,8 @@ struct Contest {
     const auto pairs = load_vector<Uint64s>(&winner);
     const Uint64s packed = (pairs | pairs >> 24U) & 0xffffU;
     const auto word = static_cast<std::uint32_t>(packed[0] | packed[1] << 16U);
-    if (count >= kLanes) {
-      std::memcpy(labels, &word, kLanes);
+    if (count >= kFloatsPerVector) {
+      std::memcpy(labels, &word, kFloatsPerVector);
     } else {
       std::memcpy(labels, &word, count);
     }

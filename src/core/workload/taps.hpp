@@ -12,10 +12,10 @@ struct Tap {
   float weight;
 };
 
-/// For each pixel, with aligned corners.
+/// Gives each pixel its tap, with aligned corners.
 std::vector<Tap> taps(int cells, int pixels);
 
-/// Of floats or of vectors. The build keeps it from being fused, which would round differently.
+/// Blends floats or vectors. The build forbids a fused multiply-add, which would round differently.
 template <class Value, class Weight>
 Value blend_of(Value first, Value second, Weight weight) {
   return (1.0F - weight) * first + weight * second;

@@ -1,7 +1,7 @@
 #pragma once
 
 // The picture that scenario buffers hold: a byte is its column's shade plus its row's. Kernels
-// include this too, so it includes nothing.
+// include this header too, so it includes nothing.
 
 #ifdef __CUDACC__
 #define JX_HOST_DEVICE __host__ __device__

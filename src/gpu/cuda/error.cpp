@@ -10,7 +10,7 @@ std::string describe(cudaError_t code) {
 
 void check_cuda(cudaError_t code, const char* call) {
   if (code == cudaSuccess) return;
-  cudaGetLastError();  // or a later, innocent check would find it again
+  cudaGetLastError();  // A later, innocent check must not find the error again.
   const std::string text = call;
   throw Error(Exit::RunFailed,
               strf("{} returned {}", text.substr(0, text.find('(')), describe(code)));

@@ -14,7 +14,7 @@ class EventClock {
   /// Blocks, spinning whatever the wait policy: a wake-up would widen the bracket.
   explicit EventClock(cudaStream_t idle_stream);
 
-  /// On now_us()'s clock. `event` must have happened.
+  /// The result is on now_us()'s clock. `event` must have happened.
   double host_us(const Event& event) const { return anchor_us_ - anchor_.us_since(event); }
 
  private:

@@ -13,7 +13,7 @@ Captured capture(cudaStream_t stream, const std::function<void()>& enqueue) {
   try {
     enqueue();
   } catch (...) {
-    cudaStreamEndCapture(stream, &graph);  // or the stream would be of no more use
+    cudaStreamEndCapture(stream, &graph);  // A stream left capturing would be of no more use.
     cudaGetLastError();
     const Captured discarded(graph);
     throw;

@@ -38,7 +38,7 @@ class Event {
   /// Does not block.
   bool has_happened() const;
 
-  /// Both must have happened.
+  /// Both events must have happened.
   double us_since(const Event& earlier) const;
 
  private:

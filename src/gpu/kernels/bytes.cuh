@@ -4,7 +4,7 @@
 
 namespace jx {
 
-// Each thread of these has 16 bytes, and the last may have fewer.
+// Each thread of these kernels has 16 bytes, and the last thread may have fewer.
 
 __device__ inline long long first_byte() {
   return row_start(thread_number(), kQuadBytes);

@@ -6,7 +6,7 @@
 
 namespace jx {
 
-// Addresses must be aligned to 16 bytes. None of these blocks.
+// Addresses must be aligned to 16 bytes. No launcher here blocks.
 
 /// A copy by a kernel, which is how data reaches memory that the CPU shares.
 cudaError_t launch_copy(const void* from, void* to, std::size_t bytes, cudaStream_t stream);

@@ -4,7 +4,7 @@
 
 namespace jx {
 
-/// Of every launch.
+/// Every launch has blocks of this size.
 constexpr int kBlockThreads = 256;
 
 /// The size of a picture or a grid, as kernels take it.

@@ -6,8 +6,8 @@
 
 namespace jx {
 
-// Preprocessing and the layers of the stand-in network. Features are planes of floats. None of
-// these blocks.
+// Preprocessing and the layers of the stand-in network. Features are planes of floats. No
+// launcher here blocks.
 
 /// Interleaved RGB bytes to three planes from 0 to 1.
 cudaError_t launch_normalise(const unsigned char* rgb, float* planes, Extent frame,

@@ -30,7 +30,7 @@ __device__ inline void store_pair(const Rows& rows, int x, int y, uchar2 pair) {
   }
 }
 
-/// As src/commands/scenario/content.cpp predicts it. `row` counts from the output's first.
+/// The byte must match scenario/expected_content.cpp. `row` counts from the output's first.
 __device__ inline unsigned char painted_byte(const PaintJob& job, int x, int row) {
   int value = column_shade(x) + job.stamp;
   if (job.input_count == 0) value += row_shade(job.output.first + row);

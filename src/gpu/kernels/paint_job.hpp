@@ -4,10 +4,10 @@ namespace jx {
 
 /// Some rows of bytes, through a pointer or else a surface object.
 struct Rows {
-  unsigned char* base;  ///< Of row 0.
+  unsigned char* base;  ///< The address of row 0.
   unsigned long long surface;
   int pitch;
-  int channels;  ///< Of the surface: 1, or 2 for NV12's chroma.
+  int channels;  ///< The surface has 1 channel, or 2 for NV12's chroma.
   int width;
   int first;
   int count;

@@ -20,7 +20,7 @@ namespace jx {
 /// With aligned corners, a cell at stride 8 is up to 9 pixels high.
 constexpr int kRowsAtOnce = 9;
 
-/// Exact below 2^16, in a few instructions where an integer division takes thirty.
+/// The quotient is exact below 2^16, in a few instructions where an integer division takes thirty.
 __device__ inline int small_quotient(int dividend, int divisor) {
   return static_cast<int>(
       __fdividef(static_cast<float>(dividend) + 0.5F, static_cast<float>(divisor)));

@@ -15,7 +15,7 @@ constexpr int kThreadsInGroup = 16;
 struct ChunkMemory {
   int runs_of_thread[kBlockThreads];
   int runs_of_group[kBlockThreads / kThreadsInGroup];
-  unsigned short starts[kChunkPixels + 1];  ///< Of each run, and then the chunk's end.
+  unsigned short starts[kChunkPixels + 1];  ///< Each run's start, and then the chunk's end.
   int runs;
 };
 
@@ -87,7 +87,7 @@ __device__ inline void list_runs(const RunLengthJob& job, int first, ChunkMemory
   });
 }
 
-/// Returns how many it wrote.
+/// Returns the number of runs written.
 __device__ inline int write_chunk(const RunLengthJob& job, int first, ChunkMemory& memory,
                                   unsigned short* pairs) {
   list_runs(job, first, memory);

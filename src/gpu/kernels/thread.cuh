@@ -2,7 +2,7 @@
 
 #include "gpu/kernels/extent.hpp"
 
-/// Before a loop that seldom goes round twice, where unrolling only adds instructions to fetch.
+/// Marks a loop that seldom goes round twice, where unrolling only adds instructions to fetch.
 #ifdef __CUDACC__
 #define JX_ROLLED _Pragma("unroll 1")
 #else

@@ -26,7 +26,7 @@ __device__ inline int line_of(const TileSide& side, int cell, const Axis& axis) 
   return min(side.first_cell + cell, axis.cells - 1);
 }
 
-/// Of those in a tile. Rounding moves a cell's edge by under 0.005 pixels.
+/// Bounds the width of a tile's cells. Rounding moves a cell's edge by under 0.005 pixels.
 __device__ inline int widest_cell(const Axis& axis) {
   return min(static_cast<int>(axis.pixels_per_cell + 0.01F) + 1, +kTileWidth);
 }
@@ -41,7 +41,7 @@ struct SideTable {
   unsigned char cell_of_pixel[kLength];
   short start_of_cell[kMostCells + 1];
 
-  /// Past the frame's edge, it repeats the last pixel.
+  /// Past the frame's edge, the table repeats the last pixel.
   __device__ void enter(int pixel, const TileSide& side, const Axis& axis) {
     const GridTap tap = grid_tap(side.start + min(pixel, side.pixels - 1), axis);
     const int cell = tap.first - side.first_cell;

@@ -48,7 +48,7 @@ struct TileMemory {
   }
 };
 
-/// For any job that is worth pruning. A contested cell's logits are loaded again.
+/// This layout suits any job that is worth pruning. A contested cell's logits are loaded again.
 struct ReloadsLogits : TileMemory<kSmallestPrunedCell> {
   __device__ static void keep(int /*point*/, int /*label*/, float /*value*/) {}
 
@@ -62,7 +62,7 @@ struct ReloadsLogits : TileMemory<kSmallestPrunedCell> {
   }
 };
 
-/// For a job whose tiles have few enough logits to keep them here, as the common ones do.
+/// This layout keeps a tile's logits in shared memory, which the common jobs have room for.
 struct KeepsLogits : TileMemory<kSmallestKeptCell> {
   float logits[kPoints * kClassesAtOnce];
 

@@ -24,10 +24,10 @@ struct Upsampling {
 constexpr int kTileWidth = 128;
 constexpr int kTileHeight = 32;
 
-/// In pixels. In smaller cells there is little to save, and more of them to keep track of.
+/// Cells of fewer pixels leave little to save, and are more to keep track of.
 constexpr int kSmallestPrunedCell = 4;
 
-/// Cityscapes' 19 classes and Pascal VOC's 21 are one batch of loads. Being odd, it also spreads a
+/// Cityscapes' 19 classes and Pascal VOC's 21 are one batch of loads. An odd count also spreads a
 /// warp's grid points over the banks of shared memory.
 constexpr int kClassesAtOnce = 21;
 

@@ -12,9 +12,9 @@
 namespace jx {
 namespace {
 
-using Known = std::optional<std::string>;
+using OptionalText = std::optional<std::string>;
 
-Known power_mode_of(const Machine& machine) {
+OptionalText power_mode_of(const Machine& machine) {
   const auto& mode = machine.board.power_mode;
   if (!mode) return std::nullopt;
   return mode_phrase(*mode);
@@ -25,19 +25,19 @@ bool power_modes_differ(const PowerMode& a, const PowerMode& b) {
   return a.name && b.name ? *a.name != *b.name : a.id != b.id;
 }
 
-Known clocks_of(const Machine& machine) {
+OptionalText clocks_of(const Machine& machine) {
   if (!machine.board.clocks_locked) return std::nullopt;
   return *machine.board.clocks_locked ? "locked" : "not locked";
 }
 
 /// Every Orin calls its GPU "Orin", whatever its size.
-Known multiprocessors_of(const Machine& machine) {
+OptionalText multiprocessors_of(const Machine& machine) {
   if (!machine.attributes || machine.attributes->multiprocessors == 0) return std::nullopt;
   return std::to_string(machine.attributes->multiprocessors);
 }
 
 /// What tells two modules with one SoC apart, under any of their names.
-std::string family_of(const Known& model) {
+std::string family_of(const OptionalText& model) {
   const std::string name = lower(model.value_or(""));
   for (const char* word : {"nano", "nx"}) {
     if (name.find(word) != std::string::npos) return word;
@@ -106,7 +106,8 @@ void add_command(const std::vector<std::string>& base, const std::vector<std::st
 
 std::vector<Difference> machine_differences(const Machine& base, const Machine& now) {
   std::vector<Difference> differences;
-  const auto add = [&](const char* what, const Known& a, const Known& b, bool blocks) {
+  const auto add = [&](const char* what, const OptionalText& a, const OptionalText& b,
+                       bool blocks) {
     if (a == b) return;
     differences.push_back({what, a.value_or("unknown"), b.value_or("unknown"), blocks && a && b});
   };
@@ -159,7 +160,7 @@ std::vector<Difference> config_differences(const CheckConfig& base, const CheckC
   std::vector<Difference> differences =
       keys_that_differ(to_json(base), to_json(now), {"command", "record_us", "inject"});
   for (Difference& difference : differences) {
-    // The one follows from the toolkit, and the other is part of the team's code.
+    // Parameter sizes follow from the toolkit, and suppressions are part of the team's code.
     difference.blocks = difference.what != "parameter_sizes" && difference.what != "suppress";
   }
   add_command(base.command, now.command, differences);
@@ -175,7 +176,8 @@ std::vector<Finding> unknown_conditions(const Machine& base, const Machine& now)
   // A discrete GPU has no nvpmodel or jetson_clocks, and a prediction has no GPU.
   const bool is_jetson = base.integrated.value_or(false) || now.integrated.value_or(false);
   std::vector<Finding> warnings;
-  const auto add = [&](const char* id, const char* what, const Known& a, const Known& b) {
+  const auto add = [&](const char* id, const char* what, const OptionalText& a,
+                       const OptionalText& b) {
     if ((a && b) || (!a && !b && !is_jetson)) return;
     warnings.push_back(caution(id,
                                strf("{} unknown in {}, so it may have differed.", what,

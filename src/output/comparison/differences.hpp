@@ -21,10 +21,10 @@ std::vector<Difference> config_differences(const ScenarioConfig& base, const Sce
 /// Warnings of what would block the comparison if it differed, and is not known.
 std::vector<Finding> unknown_conditions(const Machine& base, const Machine& now);
 
-/// Whether it says that the board's state may have distorted the times.
+/// Whether the finding says that the board's state may have distorted the times.
 bool is_about_conditions(const Finding& finding);
 
-/// Adds one side's findings of that kind to `warnings`.
+/// Adds one side's findings about the board's state to `warnings`.
 void repeat_warnings(const std::vector<Finding>& findings, const char* side,
                      std::vector<Finding>& warnings);
 

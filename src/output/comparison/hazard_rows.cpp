@@ -24,7 +24,7 @@ std::vector<RowPair<CheckRow>> pair_hazards(const CheckReport& base, const Check
     return strf("{}\n{}\n{}", row.finding, code_of(row.place.text), code_of(row.other.text));
   };
   const auto scope = [](const CheckRow& row) { return scope_of(row.place) + scope_of(row.other); };
-  // An edit to one of its two lines leaves it the same hazard. With both changed, it is a new one.
+  // A hazard stays the same after an edit to one of its two lines, and is new once both change.
   const auto one_end = [&](Place CheckRow::*end) {
     return [&, end](const CheckRow& row) {
       const std::string text = code_of((row.*end).text);

@@ -31,7 +31,7 @@ std::string status_phrase(const Row* row) {
   return name_of(row->status) + (row->reason ? ": " + *row->reason : "");
 }
 
-/// For a pair that was not measured on both sides.
+/// Judges a pair that was not measured on both sides.
 template <class Row>
 CompareRow judge_status(const RowPair<Row>& pair) {
   if (is_ok(pair.now)) return {pair.id(), is_bad(pair.base) ? Verdict::Fixed : Verdict::Added};
@@ -73,7 +73,7 @@ std::string curve_of(const BenchRow& /*row*/) {
   return "";
 }
 
-/// Among hundreds of rows this may be chance, and yet it is no pass.
+/// Among hundreds of rows such a slowdown may be chance, and yet the row must not pass.
 bool is_far_slower(const CompareRow& row, const CompareConfig& config) {
   return row.low_percent && row.low_percent->value > 5 * config.threshold_percent;
 }

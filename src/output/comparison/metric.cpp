@@ -14,7 +14,7 @@ Metric choose_metric(CompareConfig& config, const std::vector<std::string>& figu
   std::vector<std::string> names = {"median", "p99"};
   for (const std::string& figure : figures) names.insert(names.end(), {figure, figure + "-p99"});
   std::string typed = lower(config.metric.value_or("median"));
-  if (ends_with(typed, "_us")) typed.resize(typed.size() - 3);  // as the report's keys spell them
+  if (ends_with(typed, "_us")) typed.resize(typed.size() - 3);  // The report's keys end in "_us".
   const std::size_t index =
       naming("--metric", [&] { return match_name(config.compared + " metric", typed, names); });
   Metric metric{figures[index < 2 ? 0 : index / 2 - 1], index % 2 == 1};

@@ -16,7 +16,7 @@ struct Metric {
 /// one. Writes its full name back. Throws InputError.
 Metric choose_metric(CompareConfig& config, const std::vector<std::string>& figures);
 
-/// For reports that time nothing. Throws InputError if a metric was asked for.
+/// Throws InputError if a metric was asked of reports that time nothing.
 void refuse_metric(const CompareConfig& config);
 
 }  // namespace jx

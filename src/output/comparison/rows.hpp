@@ -10,8 +10,8 @@
 
 namespace jx {
 
-// Each adds its rows to `out`, whose configuration is set, and any difference or warning that only
-// the rows show. They throw InputError for a metric that the reports do not have.
+// Each overload adds its rows to `out`, whose configuration is set, and any difference or warning
+// that only the rows show. A metric that the reports do not have is an InputError.
 
 void compare_rows(const BenchReport& base, const BenchReport& now, CompareReport& out);
 void compare_rows(const SweepReport& base, const SweepReport& now, CompareReport& out);
@@ -23,7 +23,7 @@ inline Finding caution(const char* id, const std::string& message, const std::st
   return {id, Severity::Warning, Basis::Measured, message, advice};
 }
 
-/// A row of one report and its like in the other. One of them may be null.
+/// A row of one report and its counterpart in the other. Either row may be null.
 template <class Row>
 struct RowPair {
   const Row* base = nullptr;

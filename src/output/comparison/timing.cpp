@@ -33,7 +33,7 @@ double log_of(double percent) {
   return std::log1p(percent / 100);
 }
 
-/// Bounded, since two wild runs can put the end of an interval beyond any number.
+/// The result is bounded, since two wild runs can put the end of an interval beyond any number.
 double percent_of(double log_ratio) {
   return 100 * std::expm1(std::min(log_ratio, 20.0));
 }
@@ -103,7 +103,7 @@ TimeJudge::TimeJudge(const std::vector<Timing>& all, double threshold_percent)
 }
 
 double TimeJudge::drift(double runs) const {
-  // A longer report takes in more of the machine's moods, and shows them as noise.
+  // A longer report takes in more of the machine's drift, and shows it as noise.
   const double share = std::min(1.0, BenchConfig().runs / runs);
   return kDriftScale * std::sqrt(share * std::max(0.0, machine_noise_ - kQuietNoise));
 }

@@ -4,7 +4,7 @@
 
 namespace jx {
 
-// Each gives HTML figures, or nothing where there is nothing to draw.
+// Each function gives HTML figures, or nothing where there is nothing to draw.
 
 /// The CPU's and the GPU's lanes with the wait shaded, and closer up where the wait hides the rest.
 std::string lanes_chart(const Lanes& lanes, const std::string& title);
@@ -12,7 +12,7 @@ std::string lanes_chart(const Lanes& lanes, const std::string& title);
 /// What a CPU timer says of each stage, beside what it took.
 std::string stage_chart(const BenchRow& row);
 
-/// The same for the lines of a trace.
+/// What a CPU timer says of each line of a trace, beside the line's own time.
 std::string line_chart(const TraceReport& report);
 
 struct Distribution {
@@ -20,7 +20,7 @@ struct Distribution {
   std::vector<std::vector<double>> runs_us;
 };
 
-/// On one axis.
+/// All the distributions share one axis.
 std::string distribution_chart(const std::vector<Distribution>& all, const std::string& title);
 
 /// Latency and rate against size, for each mode.

@@ -8,7 +8,6 @@
 #include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "output/comparison/rows.hpp"
 #include "output/render/envelope_text.hpp"
 #include "output/report/bench_config.hpp"
 

@@ -89,9 +89,9 @@ std::string memory_line(const MachineState& state) {
   return known_parts(parts);
 }
 
-std::string ability_line(const DoctorReport& report, const std::string& id) {
+std::string capability_line(const DoctorReport& report, const std::string& id) {
   const auto row = std::find_if(report.results.begin(), report.results.end(),
-                                [&](const Ability& ability) { return ability.id == id; });
+                                [&](const Capability& capability) { return capability.id == id; });
   if (row == report.results.end()) return kNotKnown;
   const char* no = id == "gpu" ? "none" : "cannot run";
   return strf("{}: {}",
@@ -103,7 +103,7 @@ std::string ability_line(const DoctorReport& report, const std::string& id) {
 
 std::string gpu_line(const DoctorReport& report) {
   const Machine& machine = report.machine;
-  if (!machine.gpu || !machine.attributes) return ability_line(report, "gpu");
+  if (!machine.gpu || !machine.attributes) return capability_line(report, "gpu");
   const DeviceTraits& device = *machine.attributes;
   return strf("{}, {}, compute capability {}.{}, {}", *machine.gpu,
               device.integrated ? "integrated" : "discrete", device.compute_capability / 10,
@@ -130,7 +130,7 @@ std::string attribute_line(const std::optional<DeviceTraits>& device) {
 void add_strategy_rows(const DoctorReport& report, Table& table) {
   std::vector<std::string> supported;
   std::vector<TableRow> others;
-  for (const Ability& row : report.results) {
+  for (const Capability& row : report.results) {
     if (!starts_with(row.id, kStrategyRow)) continue;
     const std::string name = row.id.substr(std::string(kStrategyRow).size());
     if (row.status == Works::Yes) supported.push_back(name);
@@ -161,7 +161,7 @@ void write_doctor(Page& page, const DoctorReport& report) {
                {{"Attributes"}, attribute_line(report.machine.attributes)}}};
   add_strategy_rows(report, table);
   for (const char* command : {"trace", "check"}) {
-    table.rows.push_back({{command}, ability_line(report, command)});
+    table.rows.push_back({{command}, capability_line(report, command)});
   }
   page.table(table);
   page.gap();

@@ -8,7 +8,7 @@ namespace jx {
 /// Which GPU and board, and for a discrete GPU that it is no Jetson.
 std::string machine_phrase(const Machine& machine);
 
-/// Each finding with its advice. One that was predicted, not measured, says so.
+/// Writes each finding with its advice, and marks a finding that was predicted, not measured.
 void write_findings(Page& page, const std::vector<Finding>& findings);
 
 }  // namespace jx

@@ -29,7 +29,7 @@ std::vector<TestCase> cases_of(const CompareReport& report) {
     phrases.push_back(difference_phrase(difference) + ".");
   }
   for (const Finding& finding : report.findings) phrases.push_back(finding.message);
-  // Always there, since CI systems take a suite with no tests for a broken one.
+  // The first case is always there, since CI systems take a suite with no tests for broken.
   std::vector<TestCase> cases = {{"the reports are comparable",
                                   report.gate == Gate::NotComparable ? "error" : "",
                                   name_of(report.gate), join(phrases, " ")}};

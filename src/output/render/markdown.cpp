@@ -62,7 +62,7 @@ std::string in_tone(const std::string& text, Tone tone) {
   return tone == Tone::Plain || safe.empty() ? safe : "**" + safe + "**";
 }
 
-/// So that it does not open a heading, a list or a rule.
+/// Escapes the text's start, so that it does not open a heading, a list or a rule.
 std::string as_line_start(std::string text) {
   const std::size_t at = text.find_first_not_of("0123456789");
   if (at == std::string::npos) return text;

@@ -15,7 +15,7 @@ struct TableRow {
   Tone tone = Tone::Plain;
 };
 
-/// With no headings, it is a list of labelled notes.
+/// A table with no headings is a list of labelled notes.
 struct Table {
   std::vector<std::string> headings;
   std::size_t left_aligned = 1;  ///< How many of the first columns hold names, not numbers.
@@ -48,10 +48,10 @@ class Page {
   /// A line of the user's code. A terminal wraps it.
   void source(const std::string& text, Tone tone = Tone::Plain, std::size_t indent = 0);
 
-  /// As it is, not wrapped.
+  /// The line is never wrapped.
   void line(const std::string& text, Tone tone = Tone::Plain);
 
-  /// Never two in a row, and none at the top.
+  /// Gaps in a row count as one, and a gap at the top is dropped.
   void gap();
 
   /// Where the answer ends and HTML draws. Otherwise that is before the first table with headings.
@@ -59,7 +59,7 @@ class Page {
 
   const std::vector<Block>& blocks() const { return blocks_; }
 
-  /// For a terminal, 100 columns wide, with no escape sequence but our own colours.
+  /// The text is for a terminal of 100 columns, with no escape sequence but our own colours.
   std::string text() const;
 
  private:

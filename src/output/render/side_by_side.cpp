@@ -14,7 +14,7 @@ namespace {
 
 /// What one report has to say in its column.
 struct Column {
-  const char* heading;  ///< Of the rows' names.
+  const char* heading;  ///< The heading of the rows' names.
   const char* caption;
   std::vector<std::pair<std::string, std::string>> cells = {};
   std::string answer = {};
@@ -100,7 +100,8 @@ Column column_of(const CompareReport& report) {
 
 Column column_of(const DoctorReport& report) {
   Column column{"Works", "Whether each can be used on that machine."};
-  for (const Ability& row : report.results) column.cells.emplace_back(row.id, name_of(row.status));
+  for (const Capability& row : report.results)
+    column.cells.emplace_back(row.id, name_of(row.status));
   return column;
 }
 
@@ -113,7 +114,7 @@ std::vector<Difference> workload_differences(const Config& first, const Config& 
   }
 }
 
-/// What would mislead a reader who took this column for the first one's like.
+/// Says what would mislead a reader who took this column to be like the first.
 std::string caveats_of(const Shown& shown, const Shown& first) {
   std::string text = is_complete(shown.report) ? "" : " Incomplete.";
   std::visit(

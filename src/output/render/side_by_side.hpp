@@ -5,7 +5,7 @@
 
 namespace jx {
 
-/// In the order in which each kind first comes.
+/// Groups come in the order in which each kind first appears.
 std::vector<std::vector<const Shown*>> by_kind(const std::vector<Shown>& reports);
 
 /// A column for each of several reports of one kind, and what each was made on. For a terminal,

@@ -11,7 +11,7 @@ class Axis {
   static Axis linear(double low, double high);
   static Axis logarithmic(double low, double high);
 
-  /// In [0, 1]. A value outside the axis is put at its end.
+  /// The share is in [0, 1]. A value outside the axis is put at its end.
   double share(double value) const;
   bool holds(double value) const { return value >= low_ && value <= high_; }
 
@@ -43,7 +43,7 @@ class Svg {
   /// room for both. `y` is their top. Returns their bottom.
   double label(double y, const std::string& name, const std::string& remark);
 
-  /// One of eight shapes.
+  /// There are eight shapes.
   void marker(double x, double y, std::size_t shape, const std::string& style,
               const std::string& title = "");
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "base/format.hpp"
 #include "base/sorting.hpp"

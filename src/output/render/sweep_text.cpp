@@ -61,7 +61,7 @@ Table latency_table(const SweepReport& report, SweepMode mode) {
   return table;
 }
 
-/// Each cause once, with the strategies that it kept out and the size where it began to.
+/// Writes each cause once, with the strategies that it kept out and the first size affected.
 void write_unsupported(Page& page, const SweepReport& report) {
   std::map<std::pair<std::string, std::uint64_t>, std::vector<std::string>> causes;
   std::set<std::pair<std::string, std::string>> seen;

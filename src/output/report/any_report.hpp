@@ -20,7 +20,7 @@ std::string kind_of(const AnyReport& report);
 const Machine& machine_of(const AnyReport& report);
 bool is_complete(const AnyReport& report);
 
-/// With the keys that this release knows, in its order.
+/// The document has the keys that this release knows, in this release's order.
 Json document_of(const AnyReport& report);
 
 }  // namespace jx

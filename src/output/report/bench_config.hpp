@@ -34,7 +34,7 @@ struct BenchConfig {
   int stride = 8;
   std::optional<InputFile> image;
   std::optional<InputFile> logits;
-  double inference_us = 40e3;  ///< 0 skips it.
+  double inference_us = 40e3;  ///< 0 skips inference.
   std::optional<CalibratedNetwork> network;
   std::vector<std::string> strategies;
   std::vector<Payload> payloads = {Payload::Uint8};
@@ -46,7 +46,7 @@ struct BenchConfig {
   std::optional<double> fps;
   WaitPolicy wait = WaitPolicy::Spin;
   int device = 0;
-  bool udp = false;  ///< Never the address.
+  bool udp = false;  ///< A report never holds the address.
 };
 
 void map_json(Json& json, Size2d& size);

@@ -29,7 +29,7 @@ struct Figure {
 struct Blocking {
   double call_us = 0;
   Split split;
-  double after_sync_us = 0;  ///< The same call on the host clock, with a sync put before it.
+  double after_sync_us = 0;  ///< The call's time on the host clock, with a sync put before it.
 };
 
 struct StageFigures {
@@ -47,10 +47,10 @@ struct RowRun {
   std::vector<double> transfer_us;
   std::vector<double> overhead_us;
   std::vector<double> in_flight_latency_us = {};
-  std::vector<double> in_flight_period_us = {};  ///< Each a mean over one turn.
+  std::vector<double> in_flight_period_us = {};  ///< Each period is a mean over one turn.
 };
 
-/// From short frames, which start with the logits ready.
+/// These figures come from short frames, which start with the logits ready.
 struct RankingFigures {
   int rank = 0;
   Figure delivered_us;
@@ -60,7 +60,7 @@ struct RankingFigures {
   double gb_per_s = 0;
 };
 
-/// From whole frames.
+/// These figures come from whole frames.
 struct AttributionFigures {
   Figure frame_us;
   double frame_cpu_us = 0;
@@ -69,7 +69,7 @@ struct AttributionFigures {
   std::vector<StageTiming> median_frame;
 };
 
-/// From whole frames, several at a time.
+/// These figures come from whole frames, several at a time.
 struct InFlightFigures {
   Figure latency_us;
   double frames_per_s = 0;
@@ -100,10 +100,10 @@ using BenchReport = Report<BenchConfig, BenchRow>;
 /// else the first that has whole frames. Null if none has.
 const BenchRow* attributed_row(const std::vector<BenchRow>& rows);
 
-/// Its strategy, and each option in which it differs from another of `rows`: "pinned/rle".
+/// The row's strategy, and each option in which it differs from another of `rows`: "pinned/rle".
 std::string row_label(const BenchRow& row, const std::vector<BenchRow>& rows);
 
-/// Fastest first, then those with no rank.
+/// The fastest row comes first, and rows with no rank come last.
 std::vector<const BenchRow*> by_rank(const std::vector<BenchRow>& rows);
 
 void map_json(Json& json, Figure& figure);

@@ -15,7 +15,7 @@ enum class Verdict {
   Fixed,
   Skipped,
   Inconclusive,
-  // Those from here on fail the gate.
+  // The verdicts from here on fail the gate.
   Slower,
   Vanished,
   Fails,
@@ -60,9 +60,9 @@ struct CompareConfig {
 
   std::string base;  ///< The two files, named so as to give away no user.
   std::string now;
-  std::string compared;  ///< Their kind.
+  std::string compared;  ///< The kind of the two reports.
   double threshold_percent = 5;
-  std::optional<std::string> metric;  ///< Nothing for the kind's usual one, or where none is timed.
+  std::optional<std::string> metric;  ///< Empty means the usual metric, or that nothing is timed.
   InconclusivePolicy inconclusive = InconclusivePolicy::NoVerdict;
   bool force = false;
 };
@@ -72,7 +72,7 @@ struct Difference {
   std::string what;
   std::string base;
   std::string now;
-  bool blocks = false;  ///< It makes the reports not comparable.
+  bool blocks = false;  ///< The difference makes the reports not comparable.
 };
 
 struct CompareRow {
@@ -87,25 +87,24 @@ struct CompareRow {
   std::optional<Signed> low_percent = {};
   std::optional<Signed> high_percent = {};
   std::optional<double> noise_percent = {};
-  std::optional<double> threshold_percent =
-      {};  ///< Raised where the change would be too small to matter.
+  std::optional<double> threshold_percent = {};  ///< A very short time gets a higher threshold.
   std::optional<int> runs_needed = {};
 
-  // For each frame of a trace.
+  // A trace's counts are for each frame.
   std::optional<double> base_calls = {};
   std::optional<double> new_calls = {};
   std::optional<double> base_bytes = {};
   std::optional<double> new_bytes = {};
 };
 
-/// Its machine is the new report's, and its findings are warnings about the comparison.
+/// The machine is the new report's, and the findings are warnings about the comparison.
 struct CompareReport : Report<CompareConfig, CompareRow> {
   Gate gate = Gate::NotComparable;
   std::vector<Difference> differences;
   double confidence = 0;
   int base_runs = 0;
   int new_runs = 0;
-  std::optional<int> runs_to_pass;  ///< With which, at this noise, no change passes 19 times in 20.
+  std::optional<int> runs_to_pass;  ///< The runs that pass an unchanged program 19 times in 20.
 };
 
 Exit exit_for(const CompareReport& report);

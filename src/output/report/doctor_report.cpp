@@ -7,14 +7,14 @@ void map_json(Json& json, DoctorConfig& config) {
   json.field("device", config.device);
 }
 
-void map_json(Json& json, Ability& ability) {
-  json.field("id", ability.id);
-  json.field("status", ability.status);
-  json.field("reason", ability.reason);
+void map_json(Json& json, Capability& capability) {
+  json.field("id", capability.id);
+  json.field("status", capability.status);
+  json.field("reason", capability.reason);
 }
 
 void map_json(Json& json, DoctorReport& report) {
-  map_json(json, static_cast<Report<DoctorConfig, Ability>&>(report));
+  map_json(json, static_cast<Report<DoctorConfig, Capability>&>(report));
   json.field("state", report.state);
 }
 

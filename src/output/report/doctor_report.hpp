@@ -10,7 +10,7 @@ namespace jx {
 struct DoctorConfig {
   static constexpr const char* kKind = "doctor";
 
-  std::optional<std::string> root;  ///< Without a user's name.
+  std::optional<std::string> root;  ///< The path gives away no user's name.
   int device = 0;
 };
 
@@ -23,7 +23,7 @@ struct EnumNames<Works> {
 };
 
 /// Whether one thing can be used here: "gpu", "trace", "check", or kStrategyRow and a name.
-struct Ability {
+struct Capability {
   std::string id;
   Works status = Works::Unknown;
   std::string reason;
@@ -31,12 +31,12 @@ struct Ability {
 
 constexpr const char* kStrategyRow = "strategy/";
 
-struct DoctorReport : Report<DoctorConfig, Ability> {
+struct DoctorReport : Report<DoctorConfig, Capability> {
   MachineState state;
 };
 
 void map_json(Json& json, DoctorConfig& config);
-void map_json(Json& json, Ability& ability);
+void map_json(Json& json, Capability& capability);
 void map_json(Json& json, DoctorReport& report);
 
 }  // namespace jx

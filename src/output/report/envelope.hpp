@@ -19,7 +19,6 @@ struct Tool {
   std::optional<std::string> commit;
 };
 
-/// This build.
 Tool this_tool();
 std::string version_phrase(const Tool& tool);
 
@@ -31,7 +30,7 @@ struct Machine {
   std::optional<std::string> cuda_driver;
   std::optional<DeviceTraits> attributes;
   Board board;
-  std::optional<Conditions> conditions = std::nullopt;  ///< Of a command that times something.
+  std::optional<Conditions> conditions = std::nullopt;  ///< Only a timing command has conditions.
 };
 
 Machine describe_machine(const std::optional<GpuDescription>& gpu, const Board& board);

@@ -68,7 +68,7 @@ struct Prediction {
 
 struct TimerReading {
   std::string name;
-  bool events = false;  ///< Otherwise a CPU timer.
+  bool events = false;  ///< If false, the timer is the CPU's.
   double median_us = 0;
 };
 
@@ -81,14 +81,14 @@ struct ScenarioRow {
   std::vector<std::string> setup;
   std::vector<std::string> calls;
 
-  // By rule.
+  // The rules fill in the next fields.
   std::vector<std::string> expected;
   bool lucky = false;
   std::vector<std::string> predicted;
   std::vector<Prediction> predictions;
-  std::vector<std::string> predicted_on_jetson;  ///< On an Orin, where this device differs.
+  std::vector<std::string> predicted_on_jetson;  ///< An Orin's findings, if they differ.
 
-  // Measured.
+  // A run measures the remaining fields.
   std::optional<Outcome> outcome;
   int repeats = 0;
   int repeats_with_symptom = 0;

@@ -19,7 +19,7 @@ constexpr const char* kLackedMemory = "it needs over three quarters of the";
 struct SweepConfig {
   static constexpr const char* kKind = "sweep";
 
-  std::vector<std::uint64_t> sizes;  ///< In bytes, rising.
+  std::vector<std::uint64_t> sizes;  ///< Sizes are in bytes, and rise.
   std::vector<std::string> strategies;
   std::vector<Direction> directions = {Direction::ToHost, Direction::ToDevice};
   int runs = 5;
@@ -78,7 +78,7 @@ struct SweepReport : Report<SweepConfig, SweepRow> {
   std::vector<SweepLead> best;
 };
 
-/// For each of the directions, without the CPU and then with it.
+/// Lists each direction without the CPU and then with it.
 std::vector<SweepMode> modes_of(const SweepConfig& config);
 
 /// "to the host", "to the host, read by the CPU".

@@ -22,10 +22,10 @@ class Bench : public testing::Test {
     workers_.run = [this](const BenchRequest& request) {
       requests_.push_back(request);
       if (request.run_index == failing_run_) throw Error(failure_, "it broke");
-      return Json::parse(
-                 to_json(measure_run(pipeline_, Verifier(pipeline_, request.config.shape),
-                                     request.config, contenders(request), 0, FakePipeline::hooks()))
-                     .dump_line())
+      return Json::parse(to_json(measure_run(pipeline_, Verifier(pipeline_, request.config.shape),
+                                             request.config, remaining_routes(request), 0,
+                                             FakePipeline::hooks()))
+                             .dump_line())
           .as<RunResult>();
     };
   }

@@ -28,7 +28,7 @@ TEST(Run, DriftHitsEveryStrategyAlikeAndOnlyOneIsAllocated) {
   const auto& first = run.routes.front().consumed_us;
   EXPECT_GT(first.back() / first.front(), 2);
   EXPECT_NEAR(mean(run.routes.back().consumed_us) / mean(first), 1, 0.02);
-  EXPECT_EQ(pipeline.most_lanes_open, 1);
+  EXPECT_EQ(pipeline.most_runners_open, 1);
 }
 
 TEST(Run, AStrategyThatSlowsTheProcessComesAfterEveryOther) {
@@ -87,7 +87,7 @@ TEST(Run, FramesInFlightHideTheTransferAndWaitBehindEachOther) {
     EXPECT_EQ(median(run.routes[0].in_flight_period_us), 40e3);
     EXPECT_EQ(percentile(run.routes[0].in_flight_latency_us, 0), places * 40e3);
     EXPECT_EQ(percentile(run.routes[0].in_flight_latency_us, 1), places * 40e3);
-    EXPECT_EQ(pipeline.most_lanes_open, places);
+    EXPECT_EQ(pipeline.most_runners_open, places);
     EXPECT_TRUE(contains(run.routes[1].reason.value(), "stale"));
   }
 }

@@ -58,7 +58,7 @@ TEST(Doctor, AnInterruptProvesNothing) {
   probes.describe = []() -> GpuDescription { throw Error(Exit::NoVerdict, "interrupted"); };
   const DoctorReport report = examine(SystemFiles("/nowhere"), probes);
   EXPECT_FALSE(report.complete);
-  for (const Ability& row : report.results) EXPECT_EQ(row.status, Works::Unknown);
+  for (const Capability& row : report.results) EXPECT_EQ(row.status, Works::Unknown);
 }
 
 /// `script` stands in for jetson-xfer, and gets the report's path as $3.

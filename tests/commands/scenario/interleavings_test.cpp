@@ -17,7 +17,7 @@ namespace {
 
 using Pairs = std::set<std::pair<int, int>>;
 
-enum Lane { Legacy, BlockingA, BlockingB, NonBlockingA, NonBlockingB, Lanes };
+enum StreamId { Legacy, BlockingA, BlockingB, NonBlockingA, NonBlockingB, StreamCount };
 enum class Act {
   Launch,
   AsyncCopy,
@@ -43,7 +43,7 @@ struct Touch {
 
 struct Move {
   Act act;
-  int lane = Legacy;
+  int stream = Legacy;
   int event = 0;
   std::vector<Touch> touches = {};
 
@@ -53,8 +53,8 @@ struct Move {
 };
 
 std::string step_text(const Move& move) {
-  const std::string lane = move.lane == Legacy ? "default" : strf("s{}", move.lane);
-  const std::string on = strf(R"("stream": "{}")", lane);
+  const std::string stream = move.stream == Legacy ? "default" : strf("s{}", move.stream);
+  const std::string on = strf(R"("stream": "{}")", stream);
   const std::string first = move.touches.empty() ? "" : move.touches.front().text();
   const std::string last = move.touches.empty() ? "" : move.touches.back().text();
   const std::vector<std::string> texts = {
@@ -65,7 +65,7 @@ std::string step_text(const Move& move) {
       strf(R"("write": "{}")", first),
       strf(R"("record": "e{}", {})", move.event, on),
       strf(R"("wait": "e{}", {})", move.event, on),
-      strf(R"("sync": "{}")", lane),
+      strf(R"("sync": "{}")", stream),
       strf(R"("sync": "e{}")", move.event),
       R"("sync": "device")"};
   return "{" + texts[static_cast<std::size_t>(move.act)] + "}";
@@ -91,9 +91,9 @@ std::vector<Move> random_moves(Random& random) {
     const int half = random.between(0, 2);
     const int mapped = random.between(1, 2);
     const bool downloads = random.between(0, 1) == 0;
-    Move move{static_cast<Act>(std::max(0, random.between(-3, 9))), random.between(0, Lanes - 1),
-              random.between(0, 1)};
-    if (move.act == Act::BlockingCopy) move.lane = Legacy;
+    Move move{static_cast<Act>(std::max(0, random.between(-3, 9))),
+              random.between(0, StreamCount - 1), random.between(0, 1)};
+    if (move.act == Act::BlockingCopy) move.stream = Legacy;
     if (move.act == Act::Launch) {
       move.touches = {{random.between(0, 2), half, false}, {random.between(0, 2), half, true}};
     } else if (move.act <= Act::BlockingCopy) {
@@ -118,7 +118,7 @@ class Machine {
  private:
   static bool is_set(unsigned done, std::size_t i) { return (done >> i & 1U) != 0; }
 
-  static bool is_blocking(int lane) { return lane == BlockingA || lane == BlockingB; }
+  static bool is_blocking(int stream) { return stream == BlockingA || stream == BlockingB; }
 
   /// Whether move `i` has to wait for the earlier, enqueued move `k`.
   bool waits_for(std::size_t i, std::size_t k) const {
@@ -132,8 +132,9 @@ class Machine {
       if (k == record) return true;
     }
     if (!move.is_enqueued() && move.act != Act::Sync) return false;
-    return earlier.lane == move.lane || (move.lane == Legacy && is_blocking(earlier.lane)) ||
-           (move.is_enqueued() && earlier.lane == Legacy && is_blocking(move.lane));
+    return earlier.stream == move.stream ||
+           (move.stream == Legacy && is_blocking(earlier.stream)) ||
+           (move.is_enqueued() && earlier.stream == Legacy && is_blocking(move.stream));
   }
 
   bool is_ready(std::size_t i, unsigned done) const {
@@ -215,7 +216,7 @@ TEST(Interleavings, AddingASyncNeverAddsARace) {
     const Pairs before = predicted_races(moves);
     const int at = random.between(0, 9);
     moves.insert(moves.begin() + at,
-                 {trial % 4 == 0 ? Act::SyncAll : Act::Sync, random.between(0, Lanes - 1)});
+                 {trial % 4 == 0 ? Act::SyncAll : Act::Sync, random.between(0, StreamCount - 1)});
     const Pairs after = predicted_races(moves, {at + 1});
     ASSERT_TRUE(std::includes(before.begin(), before.end(), after.begin(), after.end()))
         << script_text(moves);

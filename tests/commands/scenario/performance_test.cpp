@@ -8,7 +8,7 @@
 #include "base/os/files.hpp"
 #include "base/os/process.hpp"
 #include "base/os/temp_folder.hpp"
-#include "commands/scenario/content.hpp"
+#include "commands/scenario/expected_content.hpp"
 #include "commands/scenario/scenarios.hpp"
 #include "commands/scenario/waits.hpp"
 #include "core/workload/image_file.hpp"
@@ -40,16 +40,16 @@ class IdleDevice : public ScriptDevice {
   bool faulted_ = false;
 };
 
-Performance perform(const std::string& script, const std::string& pictures = "") {
+VariantResult perform(const std::string& script, const std::string& pictures = "") {
   return perform_variant(
       {script, "v", 3, 0, pictures},
       [](const ProcessSetup& setup) { return std::make_unique<IdleDevice>(setup); },
       [](const std::string& /*activity*/) {});
 }
 
-TEST(Performance, RowsThatNeverArriveAreCountedAndPictured) {
+TEST(VariantResult, RowsThatNeverArriveAreCountedAndPictured) {
   const TempFolder folder;
-  const Performance seen =
+  const VariantResult seen =
       perform(script_with("{'write': 'p'}, {'copy': 'p[0:3]', 'to': 'q[1:4]'}, {'read': 'q'}"),
               folder.path() + "/v");
   EXPECT_EQ(seen.repeats_with_symptom, 3);
@@ -62,8 +62,8 @@ TEST(Performance, RowsThatNeverArriveAreCountedAndPictured) {
   EXPECT_NE(picture("/v-torn.png").back(), picture("/v-right.png").back());
 }
 
-TEST(Performance, ASecondProcessReallyIsOneAndSharesPageableMemory) {
-  const Performance seen =
+TEST(VariantResult, ASecondProcessReallyIsOneAndSharesPageableMemory) {
+  const VariantResult seen =
       perform(script_with("{'write': 'p', 'thread': 'two'}, {'read': 'p'}, {'write': 'p'}, "
                           "{'read': 'p', 'thread': 'two'}",
                           "'expect': [], 'contexts': {'c': {'own_process': true}}, 'threads': "
@@ -73,19 +73,19 @@ TEST(Performance, ASecondProcessReallyIsOneAndSharesPageableMemory) {
   EXPECT_EQ(std::set<std::string>(seen.notes.begin(), seen.notes.end()).size(), 2U);
 }
 
-TEST(Performance, AFaultIsNeverRepeated) {
-  const Performance seen = perform(script_with("{'launch': 'k', 'faults': true}"));
+TEST(VariantResult, AFaultIsNeverRepeated) {
+  const VariantResult seen = perform(script_with("{'launch': 'k', 'faults': true}"));
   EXPECT_EQ(seen.repeats, 1);
   EXPECT_EQ(seen.sightings.at(0).symptom, Symptom::CudaError);
 }
 
-TEST(Content, EveryWriteChangesWhatWasThere) {
+TEST(ExpectedContent, EveryWriteChangesWhatWasThere) {
   const Script script = read_script(
       script_with(
           "{'repeat': 600, 'steps': [{'launch': 'k', 'reads': ['d', 'h'], 'writes': 'd'}]}"),
       "s");
   const Plan plan = make_plan(script.variants[0]);
-  Content content(plan);
+  ExpectedContent content(plan);
   std::vector<std::uint8_t> before(8);
   for (std::size_t op = 0; op < plan.ops.size(); ++op) {
     content.paint({0, 0, 1}, before.data());
@@ -111,7 +111,7 @@ TEST(Waits, ASlowCopyBesideAnotherStreamsKernelDidNotWaitForIt) {
 
 /// `scenario run` of one script, on a device that shows what it is told to.
 ScenarioOutcome run_on(Target target, const std::string& script,
-                       const std::function<Performance()>& seen) {
+                       const std::function<VariantResult()>& seen) {
   ScenarioRequest request;
   request.config.action = ScenarioAction::Run;
   request.scripts = {read_script(script, "s")};
@@ -127,14 +127,14 @@ ScenarioOutcome run_on(Target target, const std::string& script,
 }
 
 std::string verdict(Target target, const std::string& script,
-                    const std::function<Performance()>& seen) {
+                    const std::function<VariantResult()>& seen) {
   const ScenarioOutcome outcome = run_on(target, script, seen);
   return name_of(outcome.report.results.at(0).outcome.value()) + " " +
          std::to_string(static_cast<int>(outcome.exit));
 }
 
-std::function<Performance()> showing(std::optional<Symptom> symptom) {
-  Performance seen{1, symptom ? 1 : 0, {}, {}, {}};
+std::function<VariantResult()> showing(std::optional<Symptom> symptom) {
+  VariantResult seen{1, symptom ? 1 : 0, {}, {}, {}};
   if (symptom) seen.sightings.push_back({*symptom, std::nullopt, "evidence"});
   return [=] { return seen; };
 }
@@ -157,7 +157,7 @@ TEST(Verdicts, ASegfaultIsTheBugOnlyWhereTheRuleAppliesAndOnlyInAStep) {
   const std::string script = script_with("{'launch': 'k'}, {'read': 'm'}",
                                          "'expect': {'before-thor': 'managed-touched-while-busy'}");
   const auto dying = [](const char* activity, int signal) {
-    return [=]() -> Performance {
+    return [=]() -> VariantResult {
       throw WorkerCrash(std::string("it died while ") + activity, signal);
     };
   };

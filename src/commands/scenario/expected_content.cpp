@@ -1,4 +1,4 @@
-#include "commands/scenario/content.hpp"
+#include "commands/scenario/expected_content.hpp"
 
 #include <algorithm>
 
@@ -7,12 +7,12 @@
 namespace jx {
 namespace {
 
-/// Odd, so that stamps repeat only after 256 writes, and large enough to see in a picture.
+/// An odd step repeats a stamp only after 256 writes, and a large step shows in a picture.
 constexpr int kStampStep = 59;
 
 }  // namespace
 
-Content::Content(const Plan& plan) : plan_(plan) {
+ExpectedContent::ExpectedContent(const Plan& plan) : plan_(plan) {
   for (std::size_t i = 0; i < plan.planes.size(); ++i) {
     const Size2d size = plan.planes[i].size;
     shades_.emplace_back(size.height);
@@ -23,16 +23,16 @@ Content::Content(const Plan& plan) : plan_(plan) {
   }
 }
 
-std::uint8_t Content::initial_stamp(std::size_t plane) {
+std::uint8_t ExpectedContent::initial_stamp(std::size_t plane) {
   return static_cast<std::uint8_t>(3 * plane);
 }
 
-std::uint8_t Content::advance_through(std::size_t index) {
+std::uint8_t ExpectedContent::advance_through(std::size_t index) {
   while (applied_ <= index) apply(plan_.ops[applied_++]);
   return stamp_;
 }
 
-void Content::paint(const Region& region, std::uint8_t* bytes) const {
+void ExpectedContent::paint(const Region& region, std::uint8_t* bytes) const {
   const int width = plan_.planes[region.plane].size.width;
   const auto shades = shades_[region.plane].begin() + region.first_row;
   for (int row = 0; row < region.rows; ++row, bytes += width) {
@@ -43,7 +43,7 @@ void Content::paint(const Region& region, std::uint8_t* bytes) const {
   }
 }
 
-void Content::apply(const Op& op) {
+void ExpectedContent::apply(const Op& op) {
   if (!op.target) return;
   const Region& target = *op.target;
   std::vector<int>& shades = shades_[target.plane];
@@ -62,8 +62,8 @@ void Content::apply(const Op& op) {
   }
 }
 
-/// As src/gpu/kernels/paint.cuh computes it.
-void Content::write(const Region& target, const std::vector<Region>& inputs) {
+/// The result must match what src/gpu/kernels/paint.cuh computes.
+void ExpectedContent::write(const Region& target, const std::vector<Region>& inputs) {
   std::vector<int> sums;
   for (int row = 0; row < target.rows; ++row) {
     int sum = inputs.empty() ? row_shade(target.first_row + row) : 0;
@@ -82,7 +82,7 @@ void Content::write(const Region& target, const std::vector<Region>& inputs) {
                  [&](int sum) { return sum == kUnknown ? kUnknown : (sum + stamp_) % 256; });
 }
 
-void Content::stamp_plane(std::size_t plane, std::uint8_t stamp) {
+void ExpectedContent::stamp_plane(std::size_t plane, std::uint8_t stamp) {
   int row = 0;
   for (int& shade : shades_[plane]) shade = (row_shade(row++) + stamp) % 256;
 }

@@ -1,4 +1,4 @@
-#include "gpu/cuda_lane.hpp"
+#include "gpu/cuda_frame_runner.hpp"
 
 #include "base/os/clock.hpp"
 #include "core/workload/mask_maker.hpp"
@@ -7,8 +7,9 @@
 
 namespace jx {
 
-CudaLane::CudaLane(const CudaPipeline& pipeline, const Route& route,
-                   std::unique_ptr<Strategy> strategy, Crossing crossing, cudaStream_t stream)
+CudaFrameRunner::CudaFrameRunner(const CudaPipeline& pipeline, const Route& route,
+                                 std::unique_ptr<Strategy> strategy, Crossing crossing,
+                                 cudaStream_t stream)
     : pipeline_(pipeline),
       route_(route),
       crossing_(crossing),
@@ -22,12 +23,12 @@ CudaLane::CudaLane(const CudaPipeline& pipeline, const Route& route,
   timings_.reserve(boundaries_.size());
 }
 
-CudaLane::~CudaLane() {
+CudaFrameRunner::~CudaFrameRunner() {
   cudaStreamSynchronize(stream_);  // after an error, a kernel may still hold the buffer
 }
 
 template <class Work>
-void CudaLane::play(Graphs& graphs, int slot, Work work) {
+void CudaFrameRunner::enqueue_or_replay(Graphs& graphs, int slot, Work work) {
   if (!route_.graph) {
     work();
     return;
@@ -38,8 +39,9 @@ void CudaLane::play(Graphs& graphs, int slot, Work work) {
 }
 
 template <class Kernels>
-const void* CudaLane::finish(Graphs& graphs, int slot, const float* logits, Kernels kernels) {
-  play(graphs, slot, [&] {
+const void* CudaFrameRunner::finish(Graphs& graphs, int slot, const float* logits,
+                                    Kernels kernels) {
+  enqueue_or_replay(graphs, slot, [&] {
     kernels();
     if (crossing_ == Crossing::Copy) transfer(logits);
   });
@@ -47,9 +49,9 @@ const void* CudaLane::finish(Graphs& graphs, int slot, const float* logits, Kern
   return wait();
 }
 
-const void* CudaLane::deliver(int slot) {
+const void* CudaFrameRunner::deliver(int slot) {
   const float* logits = pipeline_.ready_logits(slot);
-  if (copies_logits_) {  // one copy, and nothing to make a graph of
+  if (copies_logits_) {  // A single copy leaves nothing to make a graph of.
     transfer(logits);
     return wait();
   }
@@ -57,7 +59,7 @@ const void* CudaLane::deliver(int slot) {
   return finish(short_graphs_, slot, logits, [&] { postprocess(logits); });
 }
 
-const void* CudaLane::run_frame(int slot) {
+const void* CudaFrameRunner::run_frame(int slot) {
   const float* logits = pipeline_.frame_logits(slot);
   if (route_.graph) strategy_->before_kernel(stream_);
   return finish(whole_graphs_, slot, logits, [&] {
@@ -67,7 +69,7 @@ const void* CudaLane::run_frame(int slot) {
   });
 }
 
-const void* CudaLane::run_stages(int slot, bool sync_before_transfer) {
+const void* CudaFrameRunner::run_stages(int slot, bool sync_before_transfer) {
   const float* logits = pipeline_.frame_logits(slot);
   timings_.clear();
   const auto enqueue = [&](Stage stage, auto calls) {
@@ -80,7 +82,7 @@ const void* CudaLane::run_stages(int slot, bool sync_before_transfer) {
   if (route_.graph) {
     enqueue(Stage::Graph, [&] {
       strategy_->before_kernel(stream_);
-      play(staged_graphs_, slot, [&] {
+      enqueue_or_replay(staged_graphs_, slot, [&] {
         compute_logits(slot);
         postprocess(logits);
       });
@@ -105,7 +107,7 @@ const void* CudaLane::run_stages(int slot, bool sync_before_transfer) {
   return payload;
 }
 
-std::vector<StageTiming> CudaLane::stage_timings() {
+std::vector<StageTiming> CudaFrameRunner::stage_timings() {
   JX_CUDA(cudaStreamSynchronize(stream_));
   const EventClock clock(stream_);
   std::vector<StageTiming> timings = timings_;
@@ -116,7 +118,7 @@ std::vector<StageTiming> CudaLane::stage_timings() {
   return timings;
 }
 
-void CudaLane::prepare_to_submit() {
+void CudaFrameRunner::prepare_to_submit() {
   for (int slot = 0; route_.graph && slot < ring_slots(pipeline_.workload().shape.classes);
        ++slot) {
     submitted_graphs_[static_cast<std::size_t>(slot)].emplace(stream_,
@@ -124,43 +126,43 @@ void CudaLane::prepare_to_submit() {
   }
 }
 
-void CudaLane::submit(int slot) {
+void CudaFrameRunner::submit(int slot) {
   strategy_->before_kernel(stream_);
   // Frames share the network's memory, so their kernels take turns and only the transfer overlaps.
   JX_CUDA(cudaStreamWaitEvent(stream_, pipeline_.network_free().get(), 0));
-  play(submitted_graphs_, slot, [&] { compute_payload(slot); });
+  enqueue_or_replay(submitted_graphs_, slot, [&] { compute_payload(slot); });
   pipeline_.network_free().record(stream_);
   // A copy to pageable memory blocks, so it is left until the next frames have been submitted.
   if (crossing_ != Crossing::StagedCopy) strategy_->transfer(stream_, first_part_bytes_);
 }
 
-const void* CudaLane::collect() {
+const void* CudaFrameRunner::collect() {
   if (crossing_ == Crossing::StagedCopy) strategy_->transfer(stream_, first_part_bytes_);
   return wait();
 }
 
-const void* CudaLane::settled() {
+const void* CudaFrameRunner::payload_when_idle() {
   JX_CUDA(cudaDeviceSynchronize());
   return strategy_->cpu_address();
 }
 
-void CudaLane::compute_logits(int slot) const {
+void CudaFrameRunner::compute_logits(int slot) const {
   pipeline_.upload_frame(slot, stream_);
   pipeline_.preprocess(stream_);
   if (!pipeline_.workload().skips_inference) pipeline_.infer(slot, stream_);
 }
 
-/// Even logits go to the lane's own buffer, since the next frame writes over the network's.
-void CudaLane::compute_payload(int slot) const {
+/// Even logits go to the runner's own buffer, since the next frame writes over the network's.
+void CudaFrameRunner::compute_payload(int slot) const {
   compute_logits(slot);
   writer_.enqueue(pipeline_.frame_logits(slot), strategy_->gpu_address(), stream_);
 }
 
-void CudaLane::postprocess(const float* logits) const {
+void CudaFrameRunner::postprocess(const float* logits) const {
   if (!copies_logits_) writer_.enqueue(logits, strategy_->gpu_address(), stream_);
 }
 
-void CudaLane::transfer(const float* logits) {
+void CudaFrameRunner::transfer(const float* logits) {
   if (copies_logits_) {
     JX_CUDA(cudaMemcpyAsync(strategy_->cpu_address(), logits, first_part_bytes_,
                             cudaMemcpyDeviceToHost, stream_));
@@ -169,7 +171,7 @@ void CudaLane::transfer(const float* logits) {
   }
 }
 
-const void* CudaLane::wait(Event* transfer_end) {
+const void* CudaFrameRunner::wait(Event* transfer_end) {
   strategy_->wait(stream_);
   const void* payload = strategy_->cpu_address();
   if (route_.payload != Payload::Rle || crossing_ == Crossing::None) return payload;

@@ -1,4 +1,4 @@
-#include "commands/scenario/actor.hpp"
+#include "commands/scenario/step_executor.hpp"
 
 #include <algorithm>
 
@@ -28,7 +28,7 @@ void map_json(Json& json, OpSpan& span) {
   json.field("span", span.span);
 }
 
-void map_json(Json& json, Reply& reply) {
+void map_json(Json& json, StepReply& reply) {
   json.field("call", reply.call);
   json.field("error", reply.error);
   json.field("wrong_data", reply.wrong_data);
@@ -36,19 +36,19 @@ void map_json(Json& json, Reply& reply) {
   json.field("notes", reply.notes);
 }
 
-Actor::Actor(ProcessSetup setup, OpenScriptDevice open, std::string picture_stem)
+StepExecutor::StepExecutor(ProcessSetup setup, OpenScriptDevice open, std::string picture_stem)
     : setup_(std::move(setup)), open_(std::move(open)), picture_stem_(std::move(picture_stem)) {}
 
-Reply Actor::act(int cue) {
-  Reply reply;
+StepReply StepExecutor::execute(int command) {
+  StepReply reply;
   try {
-    if (cue == kBeginCue) {
+    if (command == kBeginCommand) {
       begin();
       reply.notes = device_->notes();
-    } else if (cue == kFinishCue) {
+    } else if (command == kFinishCommand) {
       reply.spans = device_->finish();
     } else {
-      const auto index = static_cast<std::size_t>(cue);
+      const auto index = static_cast<std::size_t>(command);
       threads_.at(setup_.plan.ops[index].step->thread).run([&] { perform(index, reply); });
     }
   } catch (const std::exception& error) {
@@ -57,7 +57,7 @@ Reply Actor::act(int cue) {
   return reply;
 }
 
-void Actor::begin() {
+void StepExecutor::begin() {
   const Plan& plan = setup_.plan;
   if (!device_) {
     device_ = open_(setup_);
@@ -80,7 +80,7 @@ void Actor::begin() {
   device_->begin();
 }
 
-void Actor::perform(std::size_t index, Reply& reply) {
+void StepExecutor::perform(std::size_t index, StepReply& reply) {
   const Op& op = setup_.plan.ops[index];
   const Step& step = *op.step;
   const std::uint8_t stamp = content_->advance_through(index);
@@ -99,12 +99,12 @@ void Actor::perform(std::size_t index, Reply& reply) {
   if (step.verb == Verb::Read) reply.wrong_data = verify(op.reads.front());
 }
 
-std::uint8_t* Actor::address_of(const Region& region) const {
+std::uint8_t* StepExecutor::address_of(const Region& region) const {
   const Size2d before{setup_.plan.planes[region.plane].size.width, region.first_row};
   return device_->host_address(region.plane) + before.area();
 }
 
-std::optional<std::string> Actor::verify(const Region& region) {
+std::optional<std::string> StepExecutor::verify(const Region& region) {
   const Size2d size = size_of(setup_.plan, region);
   std::copy_n(read_.begin(), size.area(), right_.begin());
   content_->paint(region, right_.data());

@@ -9,16 +9,16 @@
 
 namespace jx {
 
-/// Frames of a CudaPipeline, which must outlive it, along one route.
+/// Runs a CudaPipeline's frames along one route. The pipeline must outlive the runner.
 ///
 /// A graph holds the upload and the kernels. A copy to pinned memory joins them unless an event
 /// must stand between. Attaches, prefetches and copies that block are always ordinary calls.
-class CudaLane : public Lane {
+class CudaFrameRunner : public FrameRunner {
  public:
   /// `crossing` is that of `strategy`, which stands in for the route's.
-  CudaLane(const CudaPipeline& pipeline, const Route& route, std::unique_ptr<Strategy> strategy,
-           Crossing crossing, cudaStream_t stream);
-  ~CudaLane() override;
+  CudaFrameRunner(const CudaPipeline& pipeline, const Route& route,
+                  std::unique_ptr<Strategy> strategy, Crossing crossing, cudaStream_t stream);
+  ~CudaFrameRunner() override;
 
   const void* deliver(int slot) override;
   const void* run_frame(int slot) override;
@@ -27,16 +27,16 @@ class CudaLane : public Lane {
   void prepare_to_submit() override;
   void submit(int slot) override;
   const void* collect() override;
-  const void* settled() override;
+  const void* payload_when_idle() override;
 
  private:
   using Graphs = std::array<std::optional<Graph>, kMaxRingSlots>;
 
   /// Enqueues `work` as it is, or as the slot's graph, which its first use captures.
   template <class Work>
-  void play(Graphs& graphs, int slot, Work work);
+  void enqueue_or_replay(Graphs& graphs, int slot, Work work);
 
-  /// `kernels`, which end by post-processing `logits`, and all that follows them. Blocks.
+  /// Runs `kernels`, which end by post-processing `logits`, and then the transfer. Blocks.
   template <class Kernels>
   const void* finish(Graphs& graphs, int slot, const float* logits, Kernels kernels);
 
@@ -52,8 +52,8 @@ class CudaLane : public Lane {
   cudaStream_t stream_;
   std::unique_ptr<Strategy> strategy_;
   PayloadWriter writer_;
-  std::size_t first_part_bytes_;  ///< All of it, unless only the payload itself tells its size.
-  bool copies_logits_;            ///< From where they lie, with no kernel.
+  std::size_t first_part_bytes_;  ///< The whole payload, unless its size is only in its header.
+  bool copies_logits_;            ///< Logits are then copied from where they lie, with no kernel.
   Graphs short_graphs_;
   Graphs whole_graphs_;
   Graphs staged_graphs_;

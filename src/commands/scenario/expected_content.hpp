@@ -8,9 +8,9 @@ namespace jx {
 /// against this.
 ///
 /// Every write adds a stamp to the test card, or to its inputs, so a row is described by one byte.
-class Content {
+class ExpectedContent {
  public:
-  explicit Content(const Plan& plan);
+  explicit ExpectedContent(const Plan& plan);
 
   static std::uint8_t initial_stamp(std::size_t plane);
 
@@ -28,7 +28,7 @@ class Content {
   void stamp_plane(std::size_t plane, std::uint8_t stamp);
 
   const Plan& plan_;
-  std::vector<std::vector<int>> shades_;  ///< By plane, then by row.
+  std::vector<std::vector<int>> shades_;  ///< The indices are the plane and the row.
   std::vector<std::uint8_t> columns_;
   std::size_t applied_ = 0;
   std::uint8_t stamp_ = 0;
