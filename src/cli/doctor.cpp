@@ -9,6 +9,7 @@
 #include "base/os/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/output.hpp"
 #include "commands/doctor/capture.hpp"
 #include "commands/doctor/proof.hpp"
@@ -56,19 +57,19 @@ Exit doctor(const Arguments& arguments) {
   });
 
   catch_interrupts();
-  SystemFiles::Kept kept;
+  SystemFiles::Captured captured;
   DoctorReport report =
-      examine(SystemFiles(root, &kept),
+      examine(SystemFiles(root, &captured),
               arguments.has("--root") ? std::nullopt : std::make_optional(live_gpu(config.device)));
   report.config = config;
   if (capture) {
-    kept[kCapturedReport] = to_json(report).dump();
-    naming("--capture", [&] { write_capture(*capture, kept); });
+    captured[kCapturedReport] = to_json(report).dump();
+    naming("--capture", [&] { write_capture(*capture, captured); });
   }
   publish(to_json(report), json_path);
   if (capture) {
-    say(strf("saved {} in '{}', with no serial number or host name", count_of(kept.size(), "file"),
-             *capture));
+    say(strf("saved {} in '{}', with no serial number or host name",
+             count_of(captured.size(), "file"), *capture));
   }
   return report.complete ? Exit::Ok : Exit::NoVerdict;
 }
@@ -83,7 +84,7 @@ Command doctor_command() {
           "  jetson-xfer doctor --root my-board",
           {{"--root", "DIR", "Read this copy of a machine's files, and leave this GPU alone"},
            {"--capture", "DIR", "Make such a copy, for a bug report or a container"},
-           {"--device", "N", "Which CUDA device (default 0)"},
+           device_option(),
            json_option()},
           doctor};
 }

@@ -1,8 +1,8 @@
-#include "base/format.hpp"
 #include "base/os/files.hpp"
 #include "base/os/interrupt.hpp"
 #include "base/os/terminal.hpp"
 #include "cli/commands.hpp"
+#include "cli/measuring.hpp"
 #include "cli/output.hpp"
 #include "commands/scenario/library.hpp"
 #include "commands/scenario/scenarios.hpp"
@@ -68,7 +68,7 @@ ScenarioOutcome outcome_of(const ScenarioRequest& request, const Board& board) {
         progress.show(done++ / variants, id);
         return ask_worker(kPerformJob, to_json(job), kPatienceUs + scripted_us,
                           [](const std::string&) {})
-            .as<Performance>();
+            .as<VariantResult>();
       }};
   return do_scenarios(request, workers, board);
 }
@@ -116,7 +116,7 @@ Command scenario_command() {
                "  jetson-xfer scenario run stale-mapped-read --repeat 20 --save-frames frames",
                {{"--repeat", "N", "Perform each variant N times, unless it faults (default 1)"},
                 {"--save-frames", "DIR", "Save each torn frame, and the right one, as PNG"},
-                {"--device", "N", "Which CUDA device (default 0)"}})}};
+                device_option()})}};
 }
 
 }  // namespace jx

@@ -1,12 +1,11 @@
 #include "base/os/files.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
+#include <experimental/filesystem>
 #include <memory>
 #include <tuple>
 
@@ -18,6 +17,8 @@
 
 namespace jx {
 namespace {
+
+namespace fs = std::experimental::filesystem;
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status {};
@@ -52,7 +53,7 @@ mode_t mode_for(const std::string& target) {
 }
 
 /// Under sudo, a new file belongs to the user who called it, and a replaced one keeps its owner.
-void give_to_user(const std::string& path, const std::optional<struct stat>& replaced) {
+void chown_for_sudo_user(const std::string& path, const std::optional<struct stat>& replaced) {
   const char* user = std::getenv("SUDO_UID");
   const char* group = std::getenv("SUDO_GID");
   if (::geteuid() != 0 || (!replaced && (user == nullptr || group == nullptr))) return;
@@ -87,13 +88,11 @@ std::optional<std::string> read_system_file(const std::string& path) {
 
 std::vector<std::string> list_directory(const std::string& path) {
   std::vector<std::string> names;
-  DIR* folder = ::opendir(path.c_str());
-  if (folder == nullptr) return names;
-  while (const dirent* entry = ::readdir(folder)) {
-    const std::string name = entry->d_name;
-    if (name != "." && name != "..") names.push_back(name);
+  std::error_code error;
+  for (fs::directory_iterator entry(path, error); !error && entry != end(entry);
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
   }
-  ::closedir(folder);
   std::sort(names.begin(), names.end());
   return names;
 }
@@ -112,9 +111,9 @@ bool is_regular_file(const std::string& path) {
 }
 
 std::optional<std::string> link_target(const std::string& path) {
-  std::array<char, 4096> target{};
-  if (::readlink(path.c_str(), target.data(), target.size() - 1) <= 0) return std::nullopt;
-  return target.data();
+  std::error_code error;
+  const fs::path target = fs::read_symlink(path, error);
+  return error ? std::nullopt : std::make_optional(target.string());
 }
 
 bool same_file(const std::string& a, const std::string& b) {
@@ -129,7 +128,7 @@ void make_folder(const std::string& path) {
     if (::mkdir(part.c_str(), 0777) != 0) {
       throw InputError(strf("cannot make the folder '{}': {}", part, last_error()));
     }
-    give_to_user(part, std::nullopt);
+    chown_for_sudo_user(part, std::nullopt);
   }
 }
 
@@ -178,7 +177,7 @@ void OutputFile::commit() {
   const std::string target = resolved(path_);
   require(::fsync(file_.get()) == 0);
   ::fchmod(file_.get(), mode_for(target));  // A FAT memory card refuses this, and has no modes.
-  give_to_user(draft_, status_of(target));
+  chown_for_sudo_user(draft_, status_of(target));
   require(::rename(draft_.c_str(), target.c_str()) == 0);
   draft_.clear();
 }

@@ -1,6 +1,8 @@
 #include "core/platform/power_modes.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <sstream>
 #include <tuple>
 
 #include "base/format.hpp"
@@ -14,17 +16,11 @@ constexpr const char* kUsualConfiguration = "/etc/nvpmodel.conf";
 using Words = std::vector<std::string>;
 
 /// A tag's brackets need no blank beside them, and a comment may hold a whole tag.
-Words words_of(const std::string& line) {
-  Words words = {""};
-  for (const char letter : line.substr(0, line.find('#'))) {
-    if (std::string_view(" \t\r<>").find(letter) == std::string_view::npos) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
+Words words_of(std::string line) {
+  std::replace(line.begin(), line.end(), '<', ' ');
+  std::replace(line.begin(), line.end(), '>', ' ');
+  std::istringstream words(line.substr(0, line.find('#')));
+  return {std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()};
 }
 
 std::optional<std::string> value_of(const Words& words, const std::string& key) {
@@ -91,7 +87,7 @@ auto speed_of(const ModeLimits& limits) {
                          limits.cpu_khz);
 }
 
-/// Of the fastest mode against another. Fewer cores at a higher clock are a choice, and no fault.
+/// `best` is the fastest mode. Fewer cores at a higher clock are a choice, and no fault.
 bool is_plainly_faster(const ModeLimits& best, const ModeLimits& other) {
   if (is_maxn(best) != is_maxn(other)) return true;
   if (best.gpu_hz != other.gpu_hz || best.memory_hz != other.memory_hz) return true;
@@ -101,12 +97,12 @@ bool is_plainly_faster(const ModeLimits& best, const ModeLimits& other) {
 }  // namespace
 
 PowerModes read_power_modes(const SystemFiles& files) {
-  const std::string named = files.private_text("/var/lib/nvpmodel/conf_file_path").value_or("");
+  const std::string named = files.uncaptured_text("/var/lib/nvpmodel/conf_file_path").value_or("");
   // Where another file is in use, the usual one has other modes and cannot stand in for it.
   const std::string path = starts_with(named, "/") ? named : kUsualConfiguration;
   Words used;
-  PowerModes modes{std::nullopt, parse_modes(files.private_text(path).value_or(""), used)};
-  if (!used.empty()) files.keep(kUsualConfiguration, join(used, "\n"));
+  PowerModes modes{std::nullopt, parse_modes(files.uncaptured_text(path).value_or(""), used)};
+  if (!used.empty()) files.capture(kUsualConfiguration, join(used, "\n"));
 
   const Words status = words_of(files.text("/var/lib/nvpmodel/status").value_or(""));
   if (const auto id = mode_number(value_of(status, "pmode:"))) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/format.hpp"
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 
 namespace jx {
@@ -51,8 +52,8 @@ ThermalFiles::ThermalFiles(SystemFiles files) : files_(std::move(files)) {
     if (lowers_a_clock(type)) throttles_.push_back({type, device + "/cur_state"});
   }
   for (const std::string& monitor : files_.numbered("/sys/class/hwmon", "hwmon")) {
-    if (files_.private_text(monitor + "/name") != "soctherm_oc") continue;
-    files_.keep(monitor + "/name", "soctherm_oc");
+    if (files_.uncaptured_text(monitor + "/name") != "soctherm_oc") continue;
+    files_.capture(monitor + "/name", "soctherm_oc");
     for (const int alarm : {1, 2, 3})
       counters_.push_back(strf("{}/oc{}_event_cnt", monitor, alarm));
   }
@@ -65,8 +66,7 @@ Thermal ThermalFiles::read() const {
       thermal.sensors.push_back({zone.name, *celsius, zone.throttles_at_celsius});
     }
   }
-  std::stable_sort(thermal.sensors.begin(), thermal.sensors.end(),
-                   [](const Sensor& a, const Sensor& b) { return a.celsius > b.celsius; });
+  sort_by(thermal.sensors, [](const Sensor& sensor) { return -sensor.celsius; });
   for (const Source& throttle : throttles_) {
     const std::int64_t state = files_.number(throttle.path).value_or(-1);
     if (state >= 0 && !thermal.throttled_by) thermal.throttled_by.emplace();

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/sorting.hpp"
 #include "output/report/check_report.hpp"
 #include "output/report/compare_report.hpp"
 #include "output/report/scenario_report.hpp"
@@ -9,8 +10,8 @@
 
 namespace jx {
 
-// Each adds its rows to `out`, whose configuration is set, and any difference or warning that only
-// the rows show. They throw InputError for a metric that the reports do not have.
+// Each overload adds its rows to `out`, whose configuration is set, and any difference or warning
+// that only the rows show. A metric that the reports do not have is an InputError.
 
 void compare_rows(const BenchReport& base, const BenchReport& now, CompareReport& out);
 void compare_rows(const SweepReport& base, const SweepReport& now, CompareReport& out);
@@ -22,7 +23,7 @@ inline Finding caution(const char* id, const std::string& message, const std::st
   return {id, Severity::Warning, Basis::Measured, message, advice};
 }
 
-/// A row of one report and its like in the other. One of them may be null.
+/// A row of one report and its counterpart in the other. Either row may be null.
 template <class Row>
 struct RowPair {
   const Row* base = nullptr;
@@ -71,14 +72,6 @@ class Pairing {
   std::vector<const Row*> base_;
   std::vector<RowPair<Row>> pairs_;
 };
-
-template <class Row>
-std::vector<const Row*> pointers_to(const std::vector<Row>& rows) {
-  std::vector<const Row*> pointers;
-  pointers.reserve(rows.size());
-  for (const Row& row : rows) pointers.push_back(&row);
-  return pointers;
-}
 
 template <class Row>
 std::vector<RowPair<Row>> pair_by_id(const std::vector<Row>& base, const std::vector<Row>& now) {
