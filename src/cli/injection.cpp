@@ -18,7 +18,7 @@ Option inject_option() {
 
 Option own_code_option() {
   return {"--own-code", "NAMES",
-          "Give lines inside these Python packages or libraries too, separated by commas"};
+          "Count these packages or libraries as your code, separated by commas"};
 }
 
 Option record_option() {

@@ -104,8 +104,9 @@ CUresult occupy(CUstream stream, int us, bool waits_first) {
 CUresult launch(CUfunction function, unsigned threads, CUstream stream, void** parameters) {
   const Operation kernel = fake::kernel_operation(function, parameters, static_cast<int>(threads));
   if (std::exchange(kernel.kernel->waits_to_load, false)) wait_for_device();
+  const CUresult earlier_fault = fake::query({});
   fake::enqueue(stream, kernel);
-  return fake::query({});
+  return earlier_fault;
 }
 
 fake::Marker& record_of(CUevent event) {

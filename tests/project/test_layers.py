@@ -55,5 +55,9 @@ class Layers(unittest.TestCase):
         for path in files_with(r"#include <cuda"):
             self.assertRegex(path, "^(gpu|guest/inject)/")
 
+    def test_cupti_stays_behind_its_seam(self):
+        for path in files_with(r'#include <cupti|#include ".*/cupti/'):
+            self.assertRegex(path, "^guest/inject/cupti/")
+
     def test_the_runtimes_versions_are_told_apart_in_one_header(self):
         self.assertEqual(files_with(r"^#\s*(el)?if.*CUDART_VERSION"), ["gpu/cuda/compat.hpp"])

@@ -66,7 +66,7 @@ def check_control(test, language, cause, report):
     test.assertEqual(set(ids(report)) - set(CAUSES[language][cause]), set())
 
 
-def check_every_kind(test, report):
+def check_every_kind(test, report, missed_calls=1):
     for name, size, waited_for in [
         ("through-event", 0, "network"),
         ("polled", 0, "network"),
@@ -81,5 +81,5 @@ def check_every_kind(test, report):
             row = line_named(report, name)
             test.assertEqual(row["bytes"], size * row["calls"])
             test.assertEqual(row["waited_for"][0]["name"], waited_for)
-            test.assertAlmostEqual(row["calls"], report["runs"][0]["loop"]["frames"], delta=1)
+            test.assertAlmostEqual(row["calls"], report["runs"][0]["loop"]["frames"], delta=missed_calls)
     test.assertEqual(line_named(report, "upload")["direction"], "to_device")

@@ -90,9 +90,10 @@ void ProcessReader::follow(const Call& call) {
     was_launched_[call.name] = true;
     timeline_.add_launch(us_of(call.start_ns));
   }
-  if (call.kind == CallKind::CreateStream) {
-    stream_number(call.stream);
-  } else if (call.site == 0 && !call.may_block()) {
+  // Streams are numbered in the order in which the program first names them.
+  if (call.kind == CallKind::CreateStream || call.takes_turn_in_stream())
+    stream_number(RunGraph::stream_of(call));
+  if (call.kind != CallKind::CreateStream && call.site == 0 && !call.may_block()) {
     graph_.add(call);
     return;
   }

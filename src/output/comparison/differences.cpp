@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/os/files.hpp"
 #include "base/text.hpp"
+#include "core/model/catalogue.hpp"
 #include "output/comparison/rows.hpp"
 
 namespace jx {
@@ -150,15 +151,16 @@ std::vector<Difference> config_differences(const SweepConfig& base, const SweepC
 }
 
 std::vector<Difference> config_differences(const TraceConfig& base, const TraceConfig& now) {
-  std::vector<Difference> differences = keys_that_differ(
-      to_json(base), to_json(now), {"command", "record_us", "skip_us", "runs", "inject"});
+  std::vector<Difference> differences =
+      keys_that_differ(to_json(base), to_json(now),
+                       {"command", "record_us", "skip_us", "runs", "inject", "own_code"});
   add_command(base.command, now.command, differences);
   return differences;
 }
 
 std::vector<Difference> config_differences(const CheckConfig& base, const CheckConfig& now) {
   std::vector<Difference> differences =
-      keys_that_differ(to_json(base), to_json(now), {"command", "record_us", "inject"});
+      keys_that_differ(to_json(base), to_json(now), {"command", "record_us", "inject", "own_code"});
   for (Difference& difference : differences) {
     // Parameter sizes follow from the toolkit, and suppressions are part of the team's code.
     difference.blocks = difference.what != "parameter_sizes" && difference.what != "suppress";
@@ -193,8 +195,8 @@ std::vector<Finding> unknown_conditions(const Machine& base, const Machine& now)
 }
 
 bool is_about_conditions(const Finding& finding) {
-  return finding.id == "clocks-moved" || finding.id == "temperature-moved" ||
-         finding.id == "throttled" || finding.id == "over-current";
+  const CatalogueEntry* entry = catalogue_entry(finding.id);
+  return entry != nullptr && entry->subject == Subject::Machine;
 }
 
 void repeat_warnings(const std::vector<Finding>& findings, const char* side,

@@ -288,7 +288,11 @@ class TraceComparison {
 }  // namespace
 
 void compare_rows(const TraceReport& base, const TraceReport& now, CompareReport& out) {
-  TraceComparison(base, now, out).run();
+  if (base.rows_by_direction == now.rows_by_direction) {
+    TraceComparison(base, now, out).run();
+  } else {
+    TraceComparison(with_one_row_a_line(base), with_one_row_a_line(now), out).run();
+  }
 }
 
 }  // namespace jx

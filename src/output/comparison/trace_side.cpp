@@ -34,7 +34,41 @@ const LineRun& run_of(const LineTotals& line, std::size_t index) {
   return index < line.runs.size() ? line.runs[index] : none;
 }
 
+/// Deals the two lists of samples together evenly, so that each frame's calls stay side by side.
+void add_run(const LineRun& added, LineRun& run) {
+  const std::size_t own = run.samples_us.size();
+  for (std::size_t i = added.samples_us.size(); i-- > 0;) {
+    const auto place = static_cast<std::ptrdiff_t>(i * own / added.samples_us.size());
+    run.samples_us.insert(run.samples_us.begin() + place, added.samples_us[i]);
+  }
+  run.calls += added.calls;
+  run.bytes += added.bytes;
+  run.blocked_us += added.blocked_us;
+  run.wait_us = run.wait_us.value_or(0) + added.wait_us.value_or(0);
+  run.transfer_us = run.transfer_us.value_or(0) + added.transfer_us.value_or(0);
+}
+
 }  // namespace
+
+TraceReport with_one_row_a_line(TraceReport report) {
+  std::vector<LineTotals>& rows = report.results;
+  for (LineTotals& upload : rows) {
+    const auto line = std::find_if(rows.begin(), rows.end(), [&](const LineTotals& row) {
+      return row.id + kUploadRowSuffix == upload.id;
+    });
+    if (line == rows.end()) continue;
+    if (upload.bytes > line->bytes)
+      std::tie(line->direction, line->memory) = std::tie(upload.direction, upload.memory);
+    line->calls += std::exchange(upload.calls, 0);
+    line->bytes += upload.bytes;
+    line->blocked_us += upload.blocked_us;
+    line->split.wait_us += upload.split.wait_us;
+    line->split.transfer_us += upload.split.transfer_us;
+    line->split.overhead_us += upload.split.overhead_us;
+    for (std::size_t i = 0; i < line->runs.size(); ++i) add_run(run_of(upload, i), line->runs[i]);
+  }
+  return report;
+}
 
 std::vector<RowPair<LineTotals>> pair_lines(const TraceReport& base, const TraceReport& now) {
   using Line = LineTotals;

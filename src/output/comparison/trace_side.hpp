@@ -5,6 +5,10 @@
 
 namespace jx {
 
+/// Puts each line's upload row back into its other row, as a report without `rows_by_direction`
+/// has them. Only what a comparison reads is merged.
+TraceReport with_one_row_a_line(TraceReport report);
+
 /// The lines that ran in the steady state, matched by what they say and do, not by their numbers.
 std::vector<RowPair<LineTotals>> pair_lines(const TraceReport& base, const TraceReport& now);
 

@@ -1,12 +1,64 @@
 """Real recordings of the planted programs, analysed again with no GPU."""
 
 import json
+import tarfile
 from pathlib import Path
 
 from support import planted
 from support.harness import NO_GPU, ProgramTest
 
 FOLDER = Path(__file__).resolve().with_name("v1")
+
+
+def leaves(value, path=""):
+    if isinstance(value, (dict, list)):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return {k: v for key, item in items for k, v in leaves(item, f"{path}/{key}").items()}
+    return {path: value}
+
+
+class ReleasedFormat(ProgramTest):
+    """Each recording of format 1, beside the report that the release of that format gave for it."""
+
+    def setUp(self):
+        super().setUp()
+        with tarfile.open(str(FOLDER / "their-reports.tar.xz")) as archive:
+            self.theirs = {
+                Path(member.name).stem: json.loads(archive.extractfile(member).read().decode())
+                for member in archive
+                if member.isfile()
+            }
+
+    def test_each_gives_the_same_report(self):
+        self.assertCountEqual(self.theirs, [path.stem for path in FOLDER.glob("*.jxr")])
+        for name in sorted(set(self.theirs) - {"graph-pageable", "may-block"}):
+            ours = leaves(self.report_of("report", FOLDER / (name + ".jxr")))
+            for path, value in leaves(self.theirs[name]).items():
+                if isinstance(value, float):
+                    self.assertAlmostEqual(ours[path], value, delta=0.002, msg=name + path)
+                elif (name, path) != ("cpp-late-error", "/findings/1/advice"):
+                    self.assertEqual(ours[path], value, name + path)
+
+    def test_a_graph_with_a_pageable_download_gains_the_row_that_it_lacked(self):
+        report = self.report_of("report", FOLDER / "graph-pageable.jxr")
+        theirs = [row["id"] for row in self.theirs["graph-pageable"]["results"]]
+        self.assertEqual([row["id"] for row in report["results"]], ["assorted.cu:28"] + theirs)
+        self.assertEqual(planted.ids(report), ["wait-billed-to-copy"])
+
+    def test_a_prefetch_that_was_wait_is_transfer(self):
+        ours = self.report_of("report", FOLDER / "may-block.jxr")["results"]
+        ours = {row["id"]: row for row in ours}
+        for theirs in self.theirs["may-block"]["results"]:
+            row = ours[theirs["id"]]
+            self.assertEqual(row["calls"], theirs["calls"])
+            if "cudaMemPrefetchAsync" in row["text"]:
+                self.assertEqual((theirs["transfer_us"], row["transfer_us"] > 500), (0, True))
+                self.assertAlmostEqual(row["blocked_us"], theirs["blocked_us"], delta=0.002)
+
+    def test_their_reports_compare_with_ours(self):
+        for name in ["healthy-driver", "every-kind-planted", "torch-wait-billed-to-copy"]:
+            base = self.write("base.json", json.dumps(self.theirs[name]))
+            self.run_program("compare", base, FOLDER / (name + ".jxr"))
 
 
 class Recordings(ProgramTest):
@@ -53,7 +105,7 @@ class Recordings(ProgramTest):
             half["results"][0]["calls"], self.analysed("stopped")["results"][0]["calls"]
         )
         self.assert_refused(["report", "-"], "truncated", stdin=whole[:100])
-        self.assert_refused(["report", "-"], "version 2", stdin=whole[:22] + b"\2" + whole[23:])
+        self.assert_refused(["report", "-"], "version 3", stdin=whole[:22] + b"\3" + whole[23:])
 
     def test_bench_takes_a_trace_or_says_why_not(self):
         self.run_program("bench", "--like", FOLDER / "stopped.jxr", code=3, env=NO_GPU)

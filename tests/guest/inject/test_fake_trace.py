@@ -55,6 +55,12 @@ class Recording(test_trace.Recording):
             self.assertEqual([item["name"] for item in row["waited_for"]], ["network"])
             self.assertEqual([run["bytes"] // run["calls"] for run in row["runs"]], [2097152] * 2)
 
+    def test_every_kind_of_call_with_each_runtime(self):
+        # The fake GPU is a thread. On a busy machine it may finish before a poll has begun.
+        for program in ["planted", "planted-shared"]:
+            report = self.trace("every-kind", "--", users_program(program), "every-kind")
+            planted.check_every_kind(self, report, missed_calls=13)
+
     def test_a_fault_names_its_kernel(self):
         report = self.trace("fault", "--", users_program("planted"), "late-error", code=5)
         planted.check_planted(self, "cpp", "late-error", report)
