@@ -1,9 +1,10 @@
 # Installs what scripts/validate-board needs into the libraries' folder, which then looks to the
 # tests like both a build folder and a checkout.
 set(kit ${CMAKE_INSTALL_LIBDIR}/jetson-xfer)
-install(DIRECTORY tests/gpu tests/support tests/programs tests/commands/scenario DESTINATION ${kit}/tests
+install(DIRECTORY tests/gpu tests/support tests/programs DESTINATION ${kit}/tests
   FILES_MATCHING REGEX "\\.(py|json|txt)$|/programs/" PATTERN __pycache__ EXCLUDE
   PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY tests/commands/scenario/v1 DESTINATION ${kit}/tests/commands/scenario)
 install(FILES tests/run.py DESTINATION ${kit}/tests)
 install(FILES docs/report.schema.json DESTINATION ${kit}/docs)
 install(DIRECTORY scripts/scenarios DESTINATION ${kit}/scripts)

@@ -69,7 +69,7 @@ void analyse(benchmark::State& state) {
 // A process's peak only rises, so run one kind of frame at a time, with a filter.
 BENCHMARK(analyse)
     ->ArgNames({"records", "kernels_a_frame"})
-    ->ArgsProduct({{4000000, 40000000}, {100, 0}})
+    ->ArgsProduct({{4000000, 40000000}, {100, 1}})
     ->Iterations(1)
     ->Unit(benchmark::kSecond);
 

@@ -1,5 +1,6 @@
 """`trace` on a real GPU. With JX_KEEP naming a folder, the recordings are left there."""
 
+import gzip
 import importlib.util
 import json
 import os
@@ -45,7 +46,8 @@ class Traced(ProgramTest):
         validate(report)
         self.assertEqual(self.report_of("report", recording), report)
         if ROOT.parts[1] != "usr":  # where a package is, which names no user
-            self.assertNotIn(str(ROOT).encode(), recording.read_bytes())
+            records = gzip.decompress(recording.read_bytes().split(b"\n\2", 1)[1])
+            self.assertNotIn(str(ROOT).encode(), records)
         report["stdout"] = done.stdout
         return report
 

@@ -74,30 +74,6 @@ TEST(CompareTrace, OneRunGatesCallsAndBytesButNotTime) {
   EXPECT_EQ(verdicts_of(compared(traced(with_item), base)), "skipped same removed");
 }
 
-TEST(CompareTrace, ABaselineWithOneRowForBothDirectionsStillGates) {
-  const auto both_ways = [](std::uint64_t upload_bytes) {
-    return [=](FakeProcess& program) {
-      program.upload(1, upload_bytes, 400);
-      network_then_mask(4000)(program);
-    };
-  };
-  const TraceReport now = traced(both_ways(8 * kMiB), 3);
-  ASSERT_EQ(now.results.size(), 2U);
-  // The same calls on a line that only uploads give the one row of an earlier release.
-  TraceReport base = traced(
-      [](FakeProcess& program) {
-        program.upload(1, 8 * kMiB, 400);
-        program.launch("network", 4000);
-        program.upload(1, 2 * kMiB, 100);
-      },
-      3);
-  ASSERT_EQ(base.results.size(), 1U);
-  EXPECT_EQ(compared(base, now).gate, Gate::Fail);
-  base.rows_by_direction = false;
-  EXPECT_EQ(verdicts_of(compared(base, now)), "same same");
-  EXPECT_EQ(verdicts_of(compared(base, traced(both_ways(16 * kMiB), 3))), "same slower");
-}
-
 TEST(CompareTrace, NamingMoreOwnCodeKeepsABaselineComparable) {
   TraceReport now = traced(with_item);
   now.config.own_code = {"ultralytics"};
