@@ -14,6 +14,9 @@ using std::isnan;
 using std::max;
 using std::min;
 
+/// scripts/plain_cpp.py puts this in place of <<<>>>.
+void configure_launch(dim3 blocks, dim3 threads, size_t shared = 0, cudaStream_t stream = nullptr);
+
 float __fmul_rn(float a, float b);
 float __fadd_rn(float a, float b);
 float __fdividef(float a, float b);

@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Dict, List, Tuple
 
-ROOT = Path(__file__).resolve().parents[1]
+from plain_cpp import ROOT, write_copies
+
 CHECKED = ("src", "tests", "bench")
 
 
@@ -43,10 +44,11 @@ def check(build: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
     # clang's analyser follows the includes of a file with this name. Tests would take it minutes.
     joined = build / "tidy" / ("-".join(parts) + ("" if "tests" in parts else "-UnifiedSource"))
     joined = joined.with_suffix(".cpp")
-    joined.parent.mkdir(exist_ok=True)
-    joined.write_text("".join(f'#include "{p}"  // NOLINT\n' for p in sources))
+    copies = [joined.parent / p.relative_to(ROOT) for p in sources]
+    files = [copy if copy.exists() else p for copy, p in zip(copies, sources)]
+    joined.write_text("".join(f'#include "{p}"  // NOLINT\n' for p in files))
     command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(joined), "--"]
-    command += ["-std=c++17", f"-I{folder}"] + flags
+    command += ["-std=c++17", f"-I{folder}", f"-I{joined.parent}/tests"] + flags
     command += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
     if any(p.suffix == ".cu" for p in sources):
         command += ["-include", str(ROOT / "cmake/device_code_for_lint.hpp")]
@@ -58,6 +60,7 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     wanted = [Path(name).resolve() for name in sys.argv[2:]]
     folders = [item for item in folders_of(build).items() if not wanted or item[0] in wanted]
+    write_copies(build / "tidy")
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = pool.map(lambda item: check(build, *item), folders)
         failures = [output for code, output in results if code != 0]

@@ -133,10 +133,10 @@ require_everything() {
   [[ $found == "${*:2}" ]] || die "$1 has code for the architectures '$found', and not '${*:2}'"
 }
 
-# The folders whose code includes CUDA's headers, directly or not.
+# The folders whose code includes CUDA's headers, directly or not. The fake driver needs CUDA 12.4.
 cuda_facing_folders() {
   grep -rlE --include='*.[ch]pp' --include='*.cu' '#include [<"](cuda|cupti|gpu/kernels/|guest/inject/|gpu/cuda)' \
-    "$root"/{src,tests,bench} | xargs -d '\n' dirname | sort -u
+    --exclude-dir=fake_cuda "$root"/{src,tests,bench} | xargs -d '\n' dirname | sort -u
 }
 
 # compile_cuda_facing OUTPUT_FOLDER PATTERN COMPILER [FLAGS...] compiles the files that PATTERN
@@ -145,7 +145,7 @@ compile_cuda_facing() {
   local output=$1 pattern=$2 folder file unit count=0
   set_dependencies_apart
   rm -rf "$output"
-  mkdir -p "$output"
+  python3 "$root/scripts/plain_cpp.py" "$output"
   while read -r folder; do
     for file in "$folder"/*; do
       [[ $file =~ $pattern ]] || continue
@@ -153,12 +153,12 @@ compile_cuda_facing() {
       ! grep -q '^int main(' "$file" || unit=${file#"$root"/}
       {
         [[ $file != *.cu ]] || echo "#include \"$root/cmake/device_code_for_lint.hpp\""
-        echo "#include \"$file\""
+        echo "#include \"${file#"$root"/}\"" # its plain copy beside the unit, if it has one
       } >>"$output/${unit//[\/.]/-}.cpp"
       count=$((count + 1))
     done
   done < <(cuda_facing_folders)
   (cd "$output" && printf '%s\0' ./*.cpp | xargs -0 -n 1 -P "$(build_jobs)" "${@:3}" -std=c++17 \
-    -I"$root/src" -I"$root/tests" -isystem "$matrix/include" -isystem "$matrix/include/unlinked")
+    -I"$output/tests" -I"$root"{,/src,/tests} -isystem "$matrix/include" -isystem "$matrix/include/unlinked")
   say "compiled $count files that face CUDA"
 }

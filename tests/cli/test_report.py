@@ -29,6 +29,14 @@ class Report(ProgramTest):
             text = self.run_program("report", ROOT / "results" / name).stdout
             self.assertIn(text.split("\n\n")[0], readme)
 
+    def test_the_manuals_findings_are_the_catalogues(self):
+        self.run_program("--write-findings", "findings.md")
+        self.assertEqual(
+            (self.folder / "findings.md").read_text(),
+            (ROOT / "docs/findings.md").read_text(),
+            "build the target findings-page",
+        )
+
     def test_the_manual_shows_the_measured_targets(self):
         saved = ROOT / "results/targets/h200.json"
         tables = execute([sys.executable, ROOT / "scripts/targets.py", saved])

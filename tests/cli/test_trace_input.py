@@ -26,6 +26,7 @@ class Refusals(ProgramTest):
         self.assert_refused(["trace", "--", "./segment.py"], "not an executable")
         self.assert_refused(["trace", "--seconds=0", "--", "true"], "--seconds")
         self.assert_refused(["trace", "--inject=prelod", "--", "true"], "did you mean 'preload'")
+        self.assert_refused(["trace", "--own-code=src/yolo", "--", "true"], "is a path")
         self.assert_refused(["trace", "--record=no/a.jxr", "--", "true"], "--record")
         self.assert_refused(["trace", "--record=a", "--json=a", "--", "true"], "--record")
 

@@ -1,4 +1,4 @@
-"""`check` on a real GPU. With JX_KEEP naming a folder, the reports and recordings are left there."""
+"""`check` on a real GPU. With JX_KEEP naming a folder, reports and recordings are left there."""
 
 import importlib.util
 import json
@@ -47,7 +47,7 @@ def certain_in(report):
 
 class Checked(ProgramTest):
     def check(self, name, *words, **options):
-        """The report, which its recording gives too, with the exit code and all that was printed."""
+        """The report, which its recording gives too, with the exit code and the printed text."""
         folder = os.environ.get("JX_KEEP") or tempfile.mkdtemp(dir=str(self.folder))
         saved = Path(folder) / "check-{}.json".format(name.replace(" ", "-"))
         recording = saved.with_suffix(".jxr")
@@ -71,7 +71,9 @@ class Corpus(Checked):
 
         def run(batch):
             name = "-".join((language, batch.kind, batch.names[0]) + options)
-            return self.check(name, *options, *batch.options, "--", *batch.command(users_program("")))
+            return self.check(
+                name, *options, *batch.options, "--", *batch.command(users_program(""))
+            )
 
         for batch, report in zip(batches, corpus.side_by_side(run, batches)):
             with self.subTest(batch):
@@ -147,19 +149,25 @@ class Options(Checked):
         self.assert_fits_a_screen(report["text"], 20)
         (line,) = re.findall("^host-read-in-flight .*", report["text"], re.M)
         self.write("known.txt", "other.py:1\n" + line)
-        report = self.check("suppressed", "--suppress", "known.txt", "--", users_program("racy"), "download")
+        report = self.check(
+            "suppressed", "--suppress", "known.txt", "--", users_program("racy"), "download"
+        )
         self.assertEqual((report["code"], report["results"]), (0, []))
         self.assertEqual([rule["rows"] for rule in report["suppressed"]], [0, 1])
 
     def test_serialize_names_the_kernel_that_faults(self):
-        report = self.check("serialize", "--serialize", "--", users_program("planted"), "late-error")
+        report = self.check(
+            "serialize", "--serialize", "--", users_program("planted"), "late-error"
+        )
         self.assertEqual((report["code"], certain_in(report)), (1, ["late-error"]))
         self.assertIn("launches scribbler", report["results"][0]["message"])
 
     def test_a_boards_rules_apply_only_when_asked_for(self):
         if not DEVICE["concurrent_managed_access"]:
             self.skipTest("they are this device's own")
-        self.assertEqual(self.check("desktop", "--", users_program("racy"), "attached", "busy")["code"], 0)
+        self.assertEqual(
+            self.check("desktop", "--", users_program("racy"), "attached", "busy")["code"], 0
+        )
         codes = {"nano": 1, "tx2": 1, "xavier": 1, "thor": 0, "discrete": 0}
         for board, code in codes.items():
             report = self.check(board, "--for", board, "--", users_program("racy"), "busy")

@@ -92,9 +92,7 @@ class Recording(Traced):
 
     def test_every_kind_of_call_with_each_runtime(self):
         for program in ["planted", "planted-shared"]:
-            report = self.trace(
-                "every-kind-" + program, "--", users_program(program), "every-kind"
-            )
+            report = self.trace("every-kind-" + program, "--", users_program(program), "every-kind")
             planted.check_every_kind(self, report)
 
     def test_a_launch_behind_a_full_queue_waits(self):
@@ -109,14 +107,25 @@ class Recording(Traced):
     def test_child_processes_and_the_programs_own_output_and_status(self):
         script = 'read line; echo "$line $1"; "$0" healthy & "$0" healthy; wait; exit 7'
         done = self.run_program(
-            "trace", "--json=-", "--", "sh", "-c", script, planted_program(), "--json", stdin=b"in\n", code=5
+            "trace",
+            "--json=-",
+            "--",
+            "sh",
+            "-c",
+            script,
+            planted_program(),
+            "--json",
+            stdin=b"in\n",
+            code=5,
         )
         self.assertEqual(done.stderr, "in --json\n")
         (run,) = json.loads(done.stdout)["runs"]
         self.assertEqual((run["exit_status"], run["processes"]), (7, 2))
 
     def test_an_endless_loop_is_stopped_and_bench_can_imitate_it(self):
-        report = self.trace("stopped", "--skip=0.5", "--seconds=2", "--", planted_program(), "endless")
+        report = self.trace(
+            "stopped", "--skip=0.5", "--seconds=2", "--", planted_program(), "endless"
+        )
         self.assertTrue(report["complete"] and report["runs"][0]["stopped"])
         self.assertGreater(report["runs"][0]["loop"]["startup_us"], 500000)
         like = ("bench", "--like=live.json", "--runs=1", "--seconds=0.1", "--strategy=pinned")

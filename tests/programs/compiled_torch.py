@@ -11,6 +11,6 @@ def best_class(scores):
     return best.item() + 1
 
 
-for frame in range(3):
+for _ in range(3):
     best_class(torch.ones(2048, 2048, device="cuda"))  # compiled
     torch.cuda.synchronize()

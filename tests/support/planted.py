@@ -81,5 +81,7 @@ def check_every_kind(test, report, missed_calls=1):
             row = line_named(report, name)
             test.assertEqual(row["bytes"], size * row["calls"])
             test.assertEqual(row["waited_for"][0]["name"], waited_for)
-            test.assertAlmostEqual(row["calls"], report["runs"][0]["loop"]["frames"], delta=missed_calls)
+            test.assertAlmostEqual(
+                row["calls"], report["runs"][0]["loop"]["frames"], delta=missed_calls
+            )
     test.assertEqual(line_named(report, "upload")["direction"], "to_device")

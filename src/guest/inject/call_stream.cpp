@@ -25,7 +25,7 @@ struct Queues {
   std::array<std::pair<const char*, std::uint32_t>, kNameSlots> names = {};
 };
 
-struct Stream {
+struct StreamState {
   std::mutex filling_mutex;
   std::mutex draining_mutex;  // This one is taken first.
   Queues* filling = new Queues;
@@ -34,7 +34,7 @@ struct Stream {
   std::unordered_map<Address, std::uint32_t> contexts = {{0, 0}};
 };
 
-Stream* stream = nullptr;
+StreamState* stream = nullptr;
 std::uint64_t start_clock_ns = 0;
 std::atomic<std::uint32_t> threads_seen{0};
 std::atomic<int> captures{0};
@@ -83,7 +83,7 @@ static_assert(offsetof(LaunchConfig, stream) == offsetof(CUlaunchConfig, hStream
 }  // namespace
 
 void start_call_stream() {
-  stream = new Stream;
+  stream = new StreamState;
   start_clock_ns = way_in().clock_ns();
   const std::chrono::nanoseconds epoch = std::chrono::system_clock::now().time_since_epoch();
   recorder().add(Tag::Note, Note{NoteKind::Started, static_cast<std::uint64_t>(epoch.count())});

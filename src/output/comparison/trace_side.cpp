@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "base/format.hpp"
 #include "base/sorting.hpp"
@@ -67,6 +68,14 @@ TraceReport with_one_row_a_line(TraceReport report) {
     line->split.overhead_us += upload.split.overhead_us;
     for (std::size_t i = 0; i < line->runs.size(); ++i) add_run(run_of(upload, i), line->runs[i]);
   }
+  std::set<std::string> said;
+  const auto is_repeated = [&](const Finding& finding) {
+    return !said.insert(strf("{} {} {}", finding.id, finding.file.value_or(finding.message),
+                             finding.line.value_or(0)))
+                .second;
+  };
+  std::vector<Finding>& findings = report.findings;
+  findings.erase(std::remove_if(findings.begin(), findings.end(), is_repeated), findings.end());
   return report;
 }
 

@@ -31,7 +31,7 @@ class ReleasedFormat(ProgramTest):
 
     def test_each_gives_the_same_report(self):
         self.assertCountEqual(self.theirs, [path.stem for path in FOLDER.glob("*.jxr")])
-        for name in sorted(set(self.theirs) - {"graph-pageable", "may-block"}):
+        for name in sorted(set(self.theirs) - {"graph-pageable", "may-block", "both-ways"}):
             ours = leaves(self.report_of("report", FOLDER / (name + ".jxr")))
             for path, value in leaves(self.theirs[name]).items():
                 if isinstance(value, float):
@@ -55,10 +55,42 @@ class ReleasedFormat(ProgramTest):
                 self.assertEqual((theirs["transfer_us"], row["transfer_us"] > 500), (0, True))
                 self.assertAlmostEqual(row["blocked_us"], theirs["blocked_us"], delta=0.002)
 
+    def test_a_row_for_both_directions_becomes_two(self):
+        theirs = self.theirs["both-ways"]["results"][0]
+        ours = self.report_of("report", FOLDER / "both-ways.jxr")["results"]
+        ours = [row for row in ours if row["line"] == theirs["line"]]
+        self.assertCountEqual([row["direction"] for row in ours], ["to_host", "to_device"])
+        for key in ["calls", "bytes", "blocked_us", "wait_us"]:
+            self.assertAlmostEqual(sum(row[key] for row in ours), theirs[key], delta=0.002)
+
     def test_their_reports_compare_with_ours(self):
-        for name in ["healthy-driver", "every-kind-planted", "torch-wait-billed-to-copy"]:
+        for name in ["healthy-driver", "every-kind-planted", "both-ways"]:
             base = self.write("base.json", json.dumps(self.theirs[name]))
             self.run_program("compare", base, FOLDER / (name + ".jxr"))
+
+
+class Format2(ProgramTest):
+    def test_each_gives_what_the_live_run_did(self):
+        paths = sorted(FOLDER.with_name("v2").glob("*.jxr"))
+        reports = {path.stem: self.report_of("report", path) for path in paths}
+        for language in ["cpp", "cupy"]:
+            planted.check_planted(self, language, "pageable-copy", reports[language + "-pageable-copy"])
+        planted.check_planted(self, "cpp", "late-error", reports["cpp-late-error"])
+        planted.check_every_kind(self, reports["every-kind-planted"])
+        checks = [path for path in paths if path.stem.startswith("check-")]
+        self.assertGreater(len(checks), 3)
+        for path in checks:
+            live = json.loads(path.with_suffix(".json").read_text())["results"]
+            for key in ["id", "certainty", "count", "other_line"]:
+                rows = reports[path.stem]["results"]
+                self.assertEqual([row[key] for row in rows], [row[key] for row in live])
+
+    def test_a_truncated_one_is_read_as_far_as_it_is_whole(self):
+        whole = FOLDER.with_name("v2").joinpath("stopped.jxr").read_bytes()
+        part = self.report_of("report", "-", stdin=whole[: len(whole) * 3 // 4])
+        self.assertEqual(planted.ids(part), ["incomplete", "wait-billed-to-copy"])
+        self.assert_refused(["report", "-"], "truncated", stdin=whole[:100])
+        self.assert_refused(["report", "-"], "decompress", stdin=whole[:-6] + b"damage")
 
 
 class Recordings(ProgramTest):

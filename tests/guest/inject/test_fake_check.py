@@ -2,15 +2,17 @@
 
 import sys
 
-from gpu import test_check, test_lines
 from support.harness import use_fake_driver
+
+from gpu import test_check, test_lines
 
 START = """import ctypes as c, os
 cuda, kernel, made = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_void_p()
 cuda.cuInit(0)
 cuda.cuModuleGetFunction(c.byref(kernel), None, b"increment")
 def launch(pointer):
-    cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, (c.c_void_p * 1)(c.addressof(pointer)), None)
+    parameters = (c.c_void_p * 1)(c.addressof(pointer))
+    cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, parameters, None)
 """
 RACE = """cuda.cuMemHostAlloc(c.byref(made), c.c_size_t(4096), 2)
 launch(made)  # by

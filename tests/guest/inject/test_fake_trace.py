@@ -1,10 +1,11 @@
-"""`trace` from end to end on the fake driver: the GPU's own tests, but for those that judge times."""
+"""`trace` from end to end on the fake driver: the GPU's tests, but for those that judge times."""
 
 import sys
 
-from gpu import test_blocking, test_lines, test_trace
 from support import planted
 from support.harness import use_fake_driver, users_program
+
+from gpu import test_blocking, test_lines, test_trace
 
 INTEROP = """import ctypes as c
 cuda, kernel, resource = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_void_p()

@@ -79,6 +79,8 @@ class PythonFrames(ProgramTest):
                         self.assertRegex(done.stdout, "^unknown 3." + version.strip())
                         continue
                     # Of the standard library, and of a frame that 3.13 puts under a constructor.
-                    text = re.sub(r"[^|\n]*threading.py:[^|]*\||__init__:0:__init__\|", "", done.stdout)
+                    text = re.sub(
+                        r"[^|\n]*threading.py:[^|]*\||__init__:0:__init__\|", "", done.stdout
+                    )
                     text = text.replace(str(script), "S").replace(str(package), "P")
                     self.assertEqual(text.splitlines(), EXPECTED, done.stderr)
