@@ -74,7 +74,9 @@ class Format2(ProgramTest):
         paths = sorted(FOLDER.with_name("v2").glob("*.jxr"))
         reports = {path.stem: self.report_of("report", path) for path in paths}
         for language in ["cpp", "cupy"]:
-            planted.check_planted(self, language, "pageable-copy", reports[language + "-pageable-copy"])
+            planted.check_planted(
+                self, language, "pageable-copy", reports[language + "-pageable-copy"]
+            )
         planted.check_planted(self, "cpp", "late-error", reports["cpp-late-error"])
         planted.check_every_kind(self, reports["every-kind-planted"])
         checks = [path for path in paths if path.stem.startswith("check-")]
