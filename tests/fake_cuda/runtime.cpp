@@ -83,6 +83,7 @@ EITHER_FORM(cuLaunchKernel, _ptsz) EITHER_FORM(cuLaunchHostFunc, _ptsz) EITHER_F
 EITHER_FORM(cuStreamSynchronize, _ptsz) EITHER_FORM(cuStreamQuery, _ptsz) EITHER_FORM(cuStreamWaitEvent, _ptsz)
 EITHER_FORM(cuEventRecord, _ptsz) EITHER_FORM(cuStreamBeginCapture_v2, _ptsz) EITHER_FORM(cuStreamEndCapture, _ptsz)
 #undef cuEventElapsedTime
+// NOLINTNEXTLINE(readability-redundant-declaration): only CUDA 13's header hides this form
 extern "C" CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end);
 
 // What nvcc's own code calls.

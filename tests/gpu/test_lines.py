@@ -53,6 +53,9 @@ ROS_LAUNCHER = """
     if __name__ == '__main__':
         sys.exit(load_entry_point('camera==0.1', 'console_scripts', 'node')())
 """
+OLD_ROS_LAUNCHER = ROS_LAUNCHER.replace("exit(load", "exit(\n            load").replace(
+    "())", "()\n        )"
+)
 SITE = "lib/python3.10/site-packages"
 
 
@@ -98,6 +101,7 @@ class Packages(ProgramTest):
             commands = [
                 [self.source("bin/camera", PIP_LAUNCHER, "main")],
                 [self.source("lib/camera/node", ROS_LAUNCHER)],
+                [self.source("lib/camera/older", OLD_ROS_LAUNCHER)],
                 ["-m", "camera.node"],
             ]
             if framework == "rclpy":
@@ -115,6 +119,21 @@ class Packages(ProgramTest):
 
         self.source("checkout/torch/__init__.py", FRAMEWORK)
         self.assertEqual(self.billed("checkout", self.source("b.py", SCRIPT, "torch")), "script")
+
+    def test_the_users_own_package_may_have_a_librarys_name(self):
+        self.write("backends/__init__.py", "")
+        for package in ["backends.tensorrt", "fire"]:
+            self.source(package.replace(".", "/") + "/__init__.py", FRAMEWORK)
+            self.assertEqual(self.billed("", self.source("app.py", SCRIPT, package)), "framework")
+
+    def test_a_library_that_calls_back_on_a_thread_is_not_the_entry_package(self):
+        self.source(SITE + "/executor/__init__.py", FRAMEWORK)
+        node = NODE.replace(
+            "        threading.Thread", "        {0}.download()\n        threading.Thread"
+        )
+        self.source(SITE + "/camera/node.py", node, "executor")
+        launcher = self.source("bin/camera", PIP_LAUNCHER, "main_on_a_thread")
+        self.assertEqual(self.billed(SITE, launcher), "node")
 
     def test_a_module_beside_the_script_is_the_users(self):
         self.source("helpers/__init__.py", FRAMEWORK)

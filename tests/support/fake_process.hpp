@@ -63,15 +63,18 @@ class FakeProcess {
   void pause(std::uint64_t us) { now_ns_ += 1000 * us; }
 
   /// The process's own records. Each call is written as it returns, and work `delay_us` after it
-  /// has ended.
-  std::string records(std::uint64_t delay_us = 0) const {
+  /// has ended. With `late_name`, only that kernel is delayed.
+  std::string records(std::uint64_t delay_us = 0, const std::string& late_name = "") const {
     std::string bytes = encode_record(Tag::Note, Note{NoteKind::Started});
     for (std::size_t i = 1; i < names_.size(); ++i)
       bytes += encode_record(Tag::Name, Text{names_[i]});
     for (const Site& site : sites) bytes += encode_record(Tag::Site, site);
     std::multimap<std::uint64_t, std::string> by_time;
-    for (const Work& done : work)
-      by_time.emplace(done.end_ns() + 1000 * delay_us, encode_record(Tag::Work, done));
+    for (const Work& done : work) {
+      const bool is_late = late_name.empty() || names_[done.name] == late_name;
+      by_time.emplace(done.end_ns() + (is_late ? 1000 * delay_us : 0),
+                      encode_record(Tag::Work, done));
+    }
     for (const Call& made : calls) by_time.emplace(made.end_ns(), encode_record(Tag::Call, made));
     for (const auto& record : by_time) bytes += record.second;
     return ended ? bytes + encode_record(Tag::Note, Note{NoteKind::Ended}) : bytes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/os/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "commands/trace/privacy.hpp"
@@ -33,16 +34,23 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return ends_with(tail_of(a), tail_of(b)) || ends_with(tail_of(b), tail_of(a));
 }
 
+/// A recording's rules are read again from their saved text, so the place must still match.
+std::string without_users_folder(const std::string& place) {
+  if (place[0] != '/') return place;
+  const std::string cut = without_home(place);
+  const bool keeps_tail = starts_with(cut, "~/") && ends_with(place, cut.substr(1));
+  return cut == place || keeps_tail ? cut : anonymous_path(place);
+}
+
 }  // namespace
 
 Suppression read_suppression(std::string text) {
-  // A recording's rules are read again from this text, so the place in it must still match. A line
-  // that is pasted from a report goes on after its place.
+  // A line that is pasted from a report goes on after its place.
   constexpr std::size_t kLongestRule = 1000;
   text = text.substr(0, kLongestRule);
   const std::size_t source = std::min(text.size(), text.find("   ", text.find_first_of(".:")));
-  Suppression suppression{without_home(text.substr(0, source)) + without_names(text.substr(source)),
-                          "", "", std::nullopt};
+  Suppression suppression{text.substr(0, source) + without_names(text.substr(source)), "", "",
+                          std::nullopt};
   std::string rest = text;
   std::string word = take_word(rest);
   if (word == "possible") word = take_word(rest);
@@ -64,7 +72,9 @@ Suppression read_suppression(std::string text) {
     throw InputError(
         "it names no file; write it as camera.py:12 or host-read-in-flight camera.py:12");
   }
-  suppression.place = text;
+  suppression.place = without_users_folder(text);
+  if (const std::size_t at = suppression.text.find(text); at != std::string::npos)
+    suppression.text.replace(at, text.size(), suppression.place);
   return suppression;
 }
 

@@ -1,5 +1,7 @@
 #include "commands/trace/native_line.hpp"
 
+#include <regex>
+
 #include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/os/files.hpp"
@@ -21,7 +23,8 @@ bool starts_with_any(const std::string& text, Patterns prefixes) {
 bool is_framework(const std::string& module) {
   static const std::vector<std::string> prefixes = split(
       "libcublas libcudnn libcufft libcurand libcusolver libcusparse libcudla libnpp libnccl "
-      "libnvjpeg libnvrtc libnvinfer libnvonnxparser libnvparsers libmyelin libtensorrt libtorch "
+      "libnvjpeg libnvrtc libnvinfer libnvonnxparser libnvparsers libmyelin libtensorrt_rtx "
+      "libtorch "
       "libc10 libnvds libnvbuf libnvvpi libgstnv libgstcoreelements libgstapp. libgstvideo "
       "libgstplayback libglib- libgobject- libffi libopencv_ libonnxruntime libjetson-utils "
       "libjetson-inference libstdc++ libgomp librcl librmw libroscpp libclass_loader "
@@ -40,9 +43,11 @@ bool is_library_header(const std::string& file) {
                           "/include/cccl/",  "/include/thrust/",    "/include/cub/",
                           "/torch/include/", "/include/ATen/",      "/include/c10/",
                           "/include/torch/", "/opencv2/",           "/jetson-utils/cuda/",
-                          "/tmpxft_",        ".cudafe1.",           "/include/rclcpp",
-                          "/opt/ros/"};
-  return std::any_of(parts.begin(), parts.end(),
+                          "/tmpxft_",        ".cudafe1.",           "/include/rclcpp"};
+  // Workspaces are kept in /opt/ros too, beside the distributions.
+  static const std::regex of_ros("/opt/ros/[a-z]+/include/.*");
+  return std::regex_match(file, of_ros) ||
+         std::any_of(parts.begin(), parts.end(),
                      [&](std::string_view part) { return file.find(part) != std::string::npos; });
 }
 

@@ -13,14 +13,21 @@ bool has_part(const std::string& file, std::initializer_list<const char*> parts)
                      [&](const char* part) { return file.find(part) != std::string::npos; });
 }
 
-/// These are libraries even in a source tree, and are never a program's own package, though some of
-/// them call a program's `main` or run its threads.
+/// These are libraries even in a source tree.
 bool is_well_known(const std::string& package) {
   static const std::set<std::string> names = {
-      "absl",  "click",  "cupy",          "cupyx",  "cv2",   "fire",     "hydra",
-      "jax",   "numba",  "jetson_utils",  "numpy",  "rclpy", "rospy",    "onnxruntime",
-      "torch", "pycuda", "pkg_resources", "triton", "typer", "tensorrt", "torchvision"};
+      "cupy",   "cupyx", "cv2",   "jax",      "jetson_utils", "numba",       "numpy", "onnxruntime",
+      "pycuda", "rclpy", "rospy", "tensorrt", "torch",        "torchvision", "triton"};
   return names.count(package) != 0;
+}
+
+/// These call a program's `main` or its callbacks, and so are entered before its own package.
+bool runs_others_code(const std::string& package) {
+  static const std::set<std::string> names = {
+      "absl",  "anyio",    "click",   "fastapi",         "fire", "flask",         "gi",
+      "grpc",  "gunicorn", "hydra",   "message_filters", "paho", "pkg_resources", "starlette",
+      "typer", "uvicorn",  "werkzeug"};
+  return names.count(package) != 0 || is_well_known(package);
 }
 
 /// The standard library, or code that a library generated.
@@ -71,21 +78,28 @@ PythonLines::Choice PythonLines::choose(const std::vector<PythonFrame>& frames) 
   return choice;
 }
 
-/// pip's console scripts, and setuptools' for a ROS 2 node, end in one such line.
+/// pip's console scripts, and setuptools' for a ROS 2 node, end in one such line. Older
+/// setuptools put the argument of `sys.exit` on a line of its own.
 bool PythonLines::is_launcher(const std::vector<PythonFrame>& frames) {
   const PythonFrame& outermost = frames.back();
   const std::string text = text_of_(outermost.file, outermost.line);
-  return frames.size() > 1 && outermost.function == "<module>" && ends_with(text, "())") &&
-         starts_with(text, "sys.exit(");
+  return frames.size() > 1 && outermost.function == "<module>" &&
+         ((starts_with(text, "sys.exit(") && ends_with(text, "())")) ||
+          starts_with(text, "load_entry_point("));
 }
 
 /// With none of the user's files on the stack, the program is the package that was entered first.
+/// A worker thread's stack may not show that, so the main thread's answer goes first.
 std::string PythonLines::entry_package(const std::vector<PythonFrame>& frames) {
+  const bool is_worker = ends_with(frames.back().file, "/threading.py");
+  std::string first;
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
     const std::string& package = package_of(frame->file);
-    if (!package.empty() && !is_well_known(package)) return package;
+    if (is_worker && entered_.count(package) != 0) return package;
+    if (first.empty() && !runs_others_code(package)) first = package;
   }
-  return "";
+  if (!is_worker && !first.empty()) entered_.insert(first);
+  return first;
 }
 
 const std::string& PythonLines::package_of(const std::string& file) {
@@ -98,7 +112,8 @@ const std::string& PythonLines::package_of(const std::string& file) {
     const bool is_site = ends_with(folder, "/site-packages") ||
                          ends_with(folder, "/dist-packages") || ends_with(folder, ".egg");
     const bool is_known = package.empty() && is_well_known(parts[i]) &&
-                          is_regular_file(folder + "/" + parts[i] + "/__init__.py");
+                          is_regular_file(folder + "/" + parts[i] + "/__init__.py") &&
+                          !is_regular_file(folder + "/__init__.py");
     if (is_site || is_known || installed_in(folder).count(parts[i]) != 0)
       package = split(parts[i], '.').front();
   }

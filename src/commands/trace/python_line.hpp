@@ -33,6 +33,7 @@ class PythonLines {
   const std::set<std::string>& installed_in(const std::string& folder);
 
   std::set<std::string> own_code_;
+  std::set<std::string> entered_;  // The entry packages of main threads.
   TextOf text_of_;
   std::map<std::string, std::string> packages_;             // by file
   std::map<std::string, std::set<std::string>> installed_;  // by folder

@@ -83,9 +83,7 @@ void RecordingReader::take_note(const Note& note) {
     process_->lost += std::min<std::uint64_t>(note.number, 1U << 31U);
   if (note.kind == NoteKind::UnknownPython) process_->unknown_python = note.text;
   if (note.kind > NoteKind::Resumed) ++skipped;
-  if (note.kind != NoteKind::Ended) return;
-  process_->ended = true;
-  analyser.end_process(*process_);
+  if (note.kind == NoteKind::Ended) process_->ended = true;
 }
 
 void RecordingReader::take_for_process(const RawRecord& record) {

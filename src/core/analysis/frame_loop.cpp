@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
 
 namespace jx {
@@ -20,11 +21,12 @@ struct Candidate {
   Marker marker;
   std::vector<double> pass_ends_us;
   std::vector<double> blocked_us;
-  std::uint64_t earlier_passes = 0;  ///< Those that have left the timeline.
-  bool goes_on = false;              ///< It is the marker of the loop so far.
+  const LoopSoFar* so_far = nullptr;  ///< The passes that have left the timeline, if any.
 
   std::size_t passes() const { return pass_ends_us.size(); }
-  double all_passes() const { return static_cast<double>(passes() + earlier_passes); }
+  double all_passes() const {
+    return static_cast<double>(passes() + (so_far != nullptr ? so_far->frames : 0));
+  }
   double weight_us() const { return marker.blocked_us * all_passes(); }
   double span_us() const { return marker.period_us * all_passes(); }
 };
@@ -62,19 +64,19 @@ void merge_bursts(Candidate& candidate) {
 }
 
 std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_us,
-                                         const std::optional<LoopSoFar>& so_far) {
+                                         const std::vector<LoopSoFar>& so_far) {
   // A pause like this separates frames even where nothing is launched, as in a loop of copies.
   constexpr double kPauseUs = 1000;
   constexpr std::uint64_t kSmallBytes = 4096;
   std::map<decltype(Marker().key()), Candidate> by_kind;
-  if (so_far) by_kind[so_far->marker.key()] = {so_far->marker, {}, {}, so_far->frames, true};
+  for (const LoopSoFar& loop : so_far) by_kind[loop.marker.key()] = {loop.marker, {}, {}, &loop};
   std::unordered_map<std::uint32_t, const Candidate*> previous;
   for (const Visit& visit : timeline.visits) {
     if (visit.span.start_us < skip_us || visit.kinds == visit_kind::kLoad) continue;
     const Marker marker{visit.line, visit.thread, visit.kinds, visit.direction,
                         visit.bytes > 0 && visit.bytes <= kSmallBytes};
     Candidate& candidate = by_kind[marker.key()];
-    if (!candidate.goes_on) candidate.marker = marker;
+    if (candidate.so_far == nullptr) candidate.marker = marker;
     if (std::exchange(previous[visit.thread], &candidate) != &candidate || visit.follows_launch ||
         visit.span.start_us - candidate.pass_ends_us.back() > kPauseUs) {
       candidate.pass_ends_us.push_back(candidate.passes() > 0 ? candidate.pass_ends_us.back() : 0);
@@ -86,7 +88,7 @@ std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_u
   }
   std::vector<Candidate> candidates;
   for (auto& entry : by_kind) {
-    if (entry.second.passes() >= kFewestPasses || entry.second.goes_on)
+    if (entry.second.passes() >= kFewestPasses || entry.second.so_far != nullptr)
       candidates.push_back(std::move(entry.second));
   }
   return candidates;
@@ -175,31 +177,38 @@ double loop_start_us(const Timeline& timeline, const Span& steady, double skip_u
 
 }  // namespace
 
-std::optional<FoundLoop> find_frame_loop(const Timeline& timeline, double skip_us,
-                                         const std::optional<LoopSoFar>& so_far) {
+std::vector<FoundLoop> find_frame_loops(const Timeline& timeline, double skip_us,
+                                        const std::vector<LoopSoFar>& so_far) {
   std::vector<Candidate> candidates = gather_candidates(timeline, skip_us, so_far);
-  if (candidates.empty()) return std::nullopt;
+  if (candidates.empty()) return {};
   weigh(candidates, timeline);
+  std::vector<FoundLoop> loops;
   for (Candidate& candidate : candidates) {
-    if (!candidate.goes_on) continue;
+    if (candidate.so_far == nullptr) continue;
+    const double last_us = candidate.so_far->steady.end_us;
     std::vector<double>& ends_us = candidate.pass_ends_us;
-    ends_us.erase(ends_us.begin(),
-                  std::upper_bound(ends_us.begin(), ends_us.end(), so_far->steady.end_us));
-    ends_us.insert(ends_us.begin(), so_far->steady.end_us);
+    ends_us.erase(ends_us.begin(), std::upper_bound(ends_us.begin(), ends_us.end(), last_us));
+    ends_us.insert(ends_us.begin(), last_us);
+    loops.push_back({candidate.marker, false, ends_us});
   }
   const Candidate& chosen = choose_marker(candidates);
-  const std::vector<double>& ends_us = chosen.pass_ends_us;
-  if (chosen.goes_on) return FoundLoop{chosen.marker, false, ends_us};
+  if (chosen.so_far != nullptr) {
+    sort_by(loops, [&](const FoundLoop& loop) { return loop.marker.key() != chosen.marker.key(); });
+    return loops;
+  }
 
+  const std::vector<double>& ends_us = chosen.pass_ends_us;
   const std::vector<double> periods_us = gaps_between(ends_us);
   const double slow_us = kSlowFrame * median(periods_us);
   std::size_t warming = 0;
   while (warming < periods_us.size() / 3 && periods_us[warming] > slow_us) ++warming;
   const Span one_frame{ends_us[warming], ends_us[warming + 1]};
-  return FoundLoop{chosen.marker,
-                   true,
-                   {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
-                   Span{loop_start_us(timeline, one_frame, skip_us), ends_us.front()}.length_us()};
+  loops.insert(loops.begin(),
+               {chosen.marker,
+                true,
+                {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
+                Span{loop_start_us(timeline, one_frame, skip_us), ends_us.front()}.length_us()});
+  return loops;
 }
 
 }  // namespace jx

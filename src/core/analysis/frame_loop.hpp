@@ -36,14 +36,15 @@ struct LoopSoFar {
 
 struct FoundLoop {
   Marker marker;
-  bool is_new = true;           ///< False if the loop so far goes on.
+  bool is_new = true;           ///< False for one of the loops so far.
   std::vector<double> ends_us;  ///< The start of the first steady frame, and the end of each.
   double first_frame_us = 0;
 };
 
 /// Finds the line that ends each frame, and leaves out the frames that were still warming up.
-/// Nothing before `skip_us` counts. `so_far` is the loop in what has left the timeline, if any.
-std::optional<FoundLoop> find_frame_loop(const Timeline& timeline, double skip_us,
-                                         const std::optional<LoopSoFar>& so_far);
+/// Nothing before `skip_us` counts. `so_far` has the loops in what has left the timeline. The frame
+/// loop comes first, if there is one, and then the further frames of the other loops so far.
+std::vector<FoundLoop> find_frame_loops(const Timeline& timeline, double skip_us,
+                                        const std::vector<LoopSoFar>& so_far);
 
 }  // namespace jx

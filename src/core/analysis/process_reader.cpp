@@ -18,6 +18,14 @@ bool is_lost_launch(const Node& node) {
   return node.kind == CallKind::Launch && node.is_timed && node.work.empty();
 }
 
+/// `copy` is the call's own transfer, if its record has come.
+bool surely_waited(const Call& call, const Work* copy) {
+  if (call.result != 0 || call.has(call_flag::kGaveUp)) return false;
+  if (copy == nullptr) return call.is_sync();
+  return wait_of_copy(copy->from, copy->to, call.has(call_flag::kSynchronous)) ==
+         CopyWait::Completion;
+}
+
 }  // namespace
 
 ProcessReader::ProcessReader(const RecordedProcess& process, std::uint64_t offset_ns,
@@ -40,17 +48,24 @@ void ProcessReader::next_round(std::size_t most_kept) {
   std::size_t kept = graph_.window().size();
   for (const PendingCall& pending : pending_) kept += 1 + pending.frontier.positions().size() / 16;
   const bool is_full = kept > most_kept;
-  split_until(latest_ns_[2], !is_full);
+  split_until(latest_ns_[2], is_full ? kNever : 0);
   // No queue is nearly this deep, so the nodes beyond it have ended, though nothing says so.
   retire_until(latest_ns_[2], is_full ? most_kept / 2 : most_kept);
   if (graph_.window().size() > most_kept) retire_unmatched(kNever);
   latest_ns_ = {latest_ns_[0], latest_ns_[0], latest_ns_[1]};
 }
 
+void ProcessReader::stop_waiting_before(double us) {
+  const auto ns = static_cast<std::uint64_t>(us * 1e3);
+  if (pending_.empty() || pending_.front().call.start_ns >= std::min(ns, split_until_ns_)) return;
+  split_until(split_until_ns_, ns);
+  retire_until(split_until_ns_, SIZE_MAX);
+}
+
 void ProcessReader::finish() {
   follow_until(kNever);
   find_missing_end();
-  split_until(kNever, false);
+  split_until(kNever, kNever);
   retire_until(kNever, 0);
   timeline_.lost += std::max(process_.lost, lost_);
 }
@@ -64,8 +79,15 @@ void ProcessReader::follow_until(std::uint64_t ns) {
   }
   was_launched_.resize(names_.size());
   sort_by(unsorted_, [](const Call& call) { return call.start_ns; });
+  const auto copies = graph_.window().unmatched_copies();
   auto next = unsorted_.begin();
-  for (; next != unsorted_.end() && next->start_ns <= ns; ++next) follow(*next);
+  for (; next != unsorted_.end() && next->start_ns <= ns; ++next) {
+    graph_.advance_to(next->start_ns);
+    follow(*next);
+    const auto copy = next->kind == CallKind::Copy ? copies.find(next->correlation) : copies.end();
+    if (surely_waited(*next, copy != copies.end() ? copy->second : nullptr))
+      graph_.note_waiting(*next);
+  }
   unsorted_.erase(unsorted_.begin(), next);
   graph_.window().match();
 }
@@ -106,7 +128,8 @@ void ProcessReader::follow(const Call& call) {
   thread = {false, &pending_.back()};
 }
 
-void ProcessReader::split_until(std::uint64_t ns, bool waits_for_times) {
+void ProcessReader::split_until(std::uint64_t ns, std::uint64_t patient_from_ns) {
+  split_until_ns_ = ns;
   const auto lacks_times = [&](const Position& position) {
     const Node* node = graph_.window().node_at(position);
     return node != nullptr && node->lacks_times;
@@ -114,7 +137,8 @@ void ProcessReader::split_until(std::uint64_t ns, bool waits_for_times) {
   std::set<std::uint32_t> held_threads;
   for (auto next = pending_.begin(); next != pending_.end() && next->call.start_ns <= ns;) {
     const std::vector<Position>& positions = next->frontier.positions();
-    if (waits_for_times && std::any_of(positions.begin(), positions.end(), lacks_times))
+    if (next->call.start_ns >= patient_from_ns &&
+        std::any_of(positions.begin(), positions.end(), lacks_times))
       held_threads.insert(next->call.thread);
     if (held_threads.count(next->call.thread) != 0) {
       ++next;
@@ -168,10 +192,10 @@ void ProcessReader::note_error(const PendingCall& pending) {
 
 void ProcessReader::retire_until(std::uint64_t ns, std::size_t most_nodes) {
   std::unordered_map<Id, std::uint64_t> needed_from_ns;
-  std::uint64_t split_until_ns = ns;
+  std::uint64_t all_split_ns = ns;
   for (const PendingCall& pending : pending_) {
     if (pending.call.start_ns > ns) continue;
-    split_until_ns = std::min(split_until_ns, pending.call.start_ns);
+    all_split_ns = std::min(all_split_ns, pending.call.start_ns);
     for (const Position& position : pending.frontier.positions()) {
       std::uint64_t& from_ns = needed_from_ns.try_emplace(position.stream, ns).first->second;
       from_ns = std::min(from_ns, pending.call.start_ns);
@@ -184,7 +208,7 @@ void ProcessReader::retire_until(std::uint64_t ns, std::size_t most_nodes) {
         for (const Work& work : node.work) hand_over(work, stream_number(stream));
       });
   retire_unmatched(ns);
-  visits_.close_before(us_of(split_until_ns));
+  visits_.close_before(us_of(all_split_ns));
 }
 
 void ProcessReader::retire_unmatched(std::uint64_t ns) {

@@ -26,6 +26,13 @@ class ProcessReader {
   /// Past `most_kept` nodes and pending calls, calls are split with whatever times have come.
   void next_round(std::size_t most_kept);
 
+  /// Splits the calls from before `us` whose times have not come, and those that they held up. Some
+  /// never come, as for a copy between two pageable buffers.
+  void stop_waiting_before(double us);
+
+  /// Whether the process has ended, and the other processes' readers have caught up with its end.
+  bool is_done() const { return process_.ended && latest_ns_[0] == split_until_ns_; }
+
   /// Splits all that is left. No more may be added.
   void finish();
 
@@ -37,7 +44,7 @@ class ProcessReader {
 
   void follow_until(std::uint64_t ns);
   void follow(const Call& call);
-  void split_until(std::uint64_t ns, bool waits_for_times);
+  void split_until(std::uint64_t ns, std::uint64_t patient_from_ns);
   void split(const PendingCall& pending);
   void note_error(const PendingCall& pending);
   void retire_until(std::uint64_t ns, std::size_t most_nodes);
@@ -58,6 +65,7 @@ class ProcessReader {
   std::unordered_map<std::uint32_t, ThreadState> threads_;
   /// The start of the latest call as of now, one round ago and two rounds ago.
   std::array<std::uint64_t, 3> latest_ns_ = {};
+  std::uint64_t split_until_ns_ = 0;
 
   // These four give the run's numbers and names for the process's.
   std::vector<std::uint32_t> lines_;

@@ -6,15 +6,27 @@
 
 namespace jx {
 
-/// The running totals of one run: before its frame loop, in the steady state, and after the loop.
-/// A later loop that lasts takes over, and all before it then counts as start-up.
-struct RunAccount {
+/// A run's totals as one loop divides them: before it, in its steady state, and after it.
+struct LoopAccount {
   Totals before;
   Totals steady;
   Totals after;  ///< Until the next frame ends, which makes it part of the steady state.
   std::optional<LoopSoFar> loop;
   Sample periods_us;
   std::optional<Lanes> median_frame;
+
+  bool is_of(const FoundLoop& found) const {
+    return loop && loop->marker.key() == found.marker.key();
+  }
+
+  // These two add what ended within `fresh`.
+  void add_frames(FoundLoop found, const Timeline& timeline, const Index& index, const Span& fresh);
+  void add_totals(const Timeline& timeline, const Span& fresh, double skip_us, int multiprocessors);
+};
+
+/// The running totals of one run, by its frame loop. A later loop that lasts takes over, and all
+/// before it then counts as start-up, unless the earlier loop comes back.
+struct RunAccount : LoopAccount {
   IdleMeter idle;
   std::optional<Span> whole;  ///< From the first visit or work to the last.
   double added_until_us = 0;
@@ -31,7 +43,10 @@ struct RunAccount {
   Span close(double skip_us);
 
  private:
-  void add_frames(const std::vector<double>& ends_us, const Timeline& timeline, const Index& index);
+  void take_up(const FoundLoop& found);
+  std::vector<LoopAccount*> accounts();
+
+  std::vector<LoopAccount> displaced_;
 };
 
 }  // namespace jx

@@ -51,9 +51,18 @@ ProcessReader& TraceAnalyser::reader_for(const RecordedRun& run, const RecordedP
 void TraceAnalyser::count_record() {
   if (++records_ % options_.round != 0) return;
   for (ProcessReader& reader : readers_) reader.next_round(kRoundsInGraph * options_.round);
+  readers_.remove_if([](ProcessReader& reader) {
+    const bool is_done = reader.is_done();
+    if (is_done) reader.finish();
+    return is_done;
+  });
   while (timeline_.weight > kRoundsInTimeline * options_.round) {
     timeline_.sort();
-    add_timeline_until(timeline_.middle_us());
+    const double until_us = timeline_.middle_us();
+    const std::size_t sorted_weight = timeline_.weight;
+    for (ProcessReader& reader : readers_) reader.stop_waiting_before(until_us);
+    if (timeline_.weight != sorted_weight) timeline_.sort();
+    add_timeline_until(until_us);
     account_.thin();
   }
 }
@@ -65,19 +74,12 @@ void TraceAnalyser::add_timeline_until(double us) {
   timeline_.drop_until(us);
 }
 
-void TraceAnalyser::end_process(const RecordedProcess& process) {
-  readers_.remove_if([&](ProcessReader& reader) {
-    if (reader.reads(process)) reader.finish();
-    return reader.reads(process);
-  });
-}
-
 void TraceAnalyser::end_run(const RecordedRun& run) {
   RunTotals totals;
-  for (const RecordedProcess& process : run.processes) {
-    end_process(process);
+  for (const RecordedProcess& process : run.processes)
     totals.processes += process.calls > 0 ? 1 : 0;
-  }
+  readers_.reverse();
+  for (; !readers_.empty(); readers_.pop_front()) readers_.front().finish();
   timeline_.sort();
   add_timeline_until(HUGE_VAL);
   const Span steady = account_.close(skip_us_);

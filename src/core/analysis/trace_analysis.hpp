@@ -33,7 +33,6 @@ class TraceAnalyser {
   /// The run and its processes must last until `end_run`.
   void add(const RecordedRun& run, const RecordedProcess& process, const Call& call);
   void add(const RecordedRun& run, const RecordedProcess& process, Work work);
-  void end_process(const RecordedProcess& process);
   void end_run(const RecordedRun& run);
 
   /// The device that has run the most work so far.

@@ -45,6 +45,16 @@ void RunGraph::host_waited(const Call& call, const Frontier& frontier) {
   if (window_.note_ended(frontier, call)) order_.host_waited(frontier);
 }
 
+void RunGraph::note_waiting(const Call& call) {
+  if (call.start_ns >= now_ns_) waits_.emplace(call.end_ns(), frontier_of(call));
+}
+
+void RunGraph::advance_to(std::uint64_t ns) {
+  now_ns_ = std::max(now_ns_, ns);
+  for (; !waits_.empty() && waits_.begin()->first <= ns; waits_.erase(waits_.begin()))
+    order_.host_waited(waits_.begin()->second);
+}
+
 void RunGraph::know_stream(const Call& call) {
   if (order_.has_stream(stream_of(call))) return;
   // A stream that we did not see made is taken for the kind that accuses least: a blocking one

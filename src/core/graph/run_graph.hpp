@@ -32,6 +32,12 @@ class RunGraph {
   /// Says that the call waited until all of `frontier` had ended.
   void host_waited(const Call& call, const Frontier& frontier);
 
+  /// These two keep frontiers small before the times have come. A call that is sure to have waited
+  /// is noted once it has been added. What it waited for leaves the frontiers of the calls that
+  /// begin after it has returned.
+  void note_waiting(const Call& call);
+  void advance_to(std::uint64_t ns);
+
   const StreamOrder& order() const { return order_; }
   const HazardRules& rules() const { return rules_.value(); }
   WorkWindow& window() { return window_; }
@@ -43,6 +49,8 @@ class RunGraph {
   StreamOrder order_;
   std::optional<HazardRules> rules_;
   WorkWindow window_;
+  std::multimap<std::uint64_t, Frontier> waits_;  // by the end of the call
+  std::uint64_t now_ns_ = 0;
 };
 
 }  // namespace jx

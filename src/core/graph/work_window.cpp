@@ -24,6 +24,14 @@ void WorkWindow::add(const Call& call, Position position) {
   ++size_;
 }
 
+std::unordered_map<std::uint32_t, const Work*> WorkWindow::unmatched_copies() const {
+  std::unordered_map<std::uint32_t, const Work*> copies;
+  for (const Work& work : unmatched_) {
+    if (work.kind == WorkKind::Copy) copies.emplace(work.correlation, &work);
+  }
+  return copies;
+}
+
 void WorkWindow::match() {
   for (const Work& work : std::exchange(unmatched_, {})) {
     const auto found = by_correlation_.find(work.correlation);
@@ -70,7 +78,8 @@ bool WorkWindow::note_ended(const Frontier& frontier, const Call& wait) {
 
 void WorkWindow::retire(const std::function<std::uint64_t(Id)>& bound_ns, std::size_t most_nodes,
                         const std::function<void(Id, const Node&)>& take) {
-  for (auto& entry : streams_) {
+  for (auto next = streams_.begin(); next != streams_.end();) {
+    auto& entry = *next;
     std::deque<Node>& nodes = entry.second.nodes;
     const std::uint64_t bound = bound_ns(entry.first);
     // A stream runs in order, so a node that has ended vouches for all those before it.
@@ -87,6 +96,9 @@ void WorkWindow::retire(const std::function<std::uint64_t(Id)>& bound_ns, std::s
       size_ -= 1 + node.work.size();
       by_correlation_.erase(node.correlation);
     }
+    // Who uses a stream matters only if several threads do.
+    next = nodes.empty() && entry.second.first_use_ns.size() < 2 ? streams_.erase(next)
+                                                                 : std::next(next);
   }
 }
 

@@ -47,6 +47,9 @@ class WorkWindow {
   /// Times may come before their call, or long after it.
   void add(const Work& work) { unmatched_.push_back(work); }
 
+  /// The copies that have not yet been given to their calls, by correlation.
+  std::unordered_map<std::uint32_t, const Work*> unmatched_copies() const;
+
   /// Gives the times that have come to their nodes. Each query below is as of the last match.
   void match();
 

@@ -2,9 +2,11 @@
 
 #include <dlfcn.h>
 
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "base/utf8.hpp"
 
@@ -68,9 +70,10 @@ PythonFrames::PythonFrames(const char* version) {
   line_function_ = find(minor >= 12   ? "PyUnstable_InterpreterFrame_GetLine"
                         : minor == 11 ? "PyCode_Addr2Line"
                                       : "PyFrame_GetLineNumber");
-  // Free-threaded and reference-tracing builds have larger object headers.
+  // Free-threaded builds have larger object headers, as reference-tracing ones did before 3.13.
   const bool usual_objects = full.find("free-threading") == std::string::npos &&
-                             find("_Py_ForgetReference") == nullptr && sizeof(void*) == 8;
+                             (minor >= 13 || find("_Py_ForgetReference") == nullptr) &&
+                             sizeof(void*) == 8;
   if (minor >= kOldestMinor && minor <= kNewestMinor && usual_objects &&
       is_initialised_ != nullptr && thread_state_ != nullptr && line_function_ != nullptr) {
     minor_ = minor;
@@ -95,7 +98,12 @@ void PythonFrames::for_each_frame(Visit visit) const {
 
 std::string PythonFrames::stack_key() const {
   std::string key;
+  std::array<std::uint64_t, 251> seen = {};
   for_each_frame([&](const Layout& layout, const char* frame, const char* code) {
+    // A frame that comes again is left out, or recursion would make a new site of each path.
+    const std::uint64_t place = reinterpret_cast<std::uintptr_t>(code) << 16U ^
+                                field_at<std::uint32_t>(frame, layout.instruction);
+    if (std::exchange(seen[place % seen.size()], place) == place) return;
     // Freed code's address is used again, so its file's goes with it.
     key.append(frame + layout.code, 6).append(frame + layout.instruction, 4);
     key.append(code + layout.filename, 4);

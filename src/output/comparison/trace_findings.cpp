@@ -58,7 +58,7 @@ void compare_findings(const TraceReport& base, const TraceReport& now,
                          .pairs();
   std::map<std::string, int> uses;
   for (const RowPair<Finding>& pair : pairs) {
-    if (pair.base != nullptr && pair.now != nullptr) continue;
+    if ((pair.base != nullptr) == (pair.now != nullptr)) continue;
     const Finding& finding = pair.now != nullptr ? *pair.now : *pair.base;
     CompareRow row{finding.id + place_in_source(finding.file, finding.line), Verdict::Fixed};
     if (const int use = ++uses[row.id]; use > 1) row.id += strf(" ({})", use);

@@ -129,6 +129,18 @@ TEST_F(CheckOutcome, ASuppressionMatchesEitherLineAsPeopleWriteIt) {
   }
 }
 
+TEST(Suppressions, ASavedRuleNamesNoUserAndStillMatches) {
+  CheckRow row;
+  row.place.file = "src/media/decoder.py";
+  row.place.line = 7;
+  for (const char* folder : {"", "/home/kim/robot/", "/data/home/kim/", "/app/"}) {
+    const std::string saved = read_suppression(folder + *row.place.file + ":7").text;
+    EXPECT_FALSE(contains(saved, "kim")) << saved;
+    EXPECT_TRUE(read_suppression(saved).matches(row)) << saved;
+  }
+  EXPECT_FALSE(read_suppression("/home/kim/robot/tools/decoder.py:7").matches(row));
+}
+
 TEST(Suppressions, BadLinesAreRefusedByNumber) {
   EXPECT_REFUSED(read_suppressions("a.py:1\na.py:twelve"), "line 2: the line number");
   EXPECT_REFUSED(read_suppressions("host-raed-in-flight a.py:1"),

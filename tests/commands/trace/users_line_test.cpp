@@ -66,7 +66,7 @@ TEST(UsersLine, AComponentInRossContainerIsTheUsersAndAnOptionNamesOthers) {
   site.frames = {{"/usr/lib/libcuda.so.1", 1, ""},
                  {"/usr/lib/libjetson-inference.so", 1, "detect"},
                  {"/opt/ros/humble/lib/librclcpp.so", 1, "publish"},
-                 {"/opt/ros/humble/lib/libdetector_node.so", 1, "on_image"},
+                 {"/opt/ros/humble/lib/libtensorrt_yolox.so", 1, "on_image"},
                  {"/opt/ros/humble/lib/librclcpp.so", 2, "spin"},
                  {"/opt/ros/humble/lib/rclcpp_components/component_container", 1, "main"}};
   EXPECT_EQ(resolved(site).function, "on_image");
@@ -140,6 +140,15 @@ TEST(Preflight, FromCuda13TheProfilingNodesStandInForRoot) {
   EXPECT_FALSE(needs_root());
   board.l4t = "36.4.3";
   EXPECT_TRUE(needs_root());
+}
+
+// This stays last, since it renames the rest of the file.
+TEST(UsersLine, RossHeadersAreALibrarysAndAWorkspaceBesideThemIsNot) {
+#line 7 "/opt/ros/humble/include/image_transport/publisher.hpp"
+  const NativeFrame header = frame_of_caller();
+#line 5 "/opt/ros/overlay_ws/src/detector.cpp"
+  const NativeFrame own = frame_of_caller();
+  EXPECT_EQ(resolved_under_cuda({header, own}).line, 5U);
 }
 
 }  // namespace

@@ -46,30 +46,92 @@ FakeProcess random_program(Random& random) {
   return program;
 }
 
+void expect_same_rows(const TraceReport& windowed, const TraceReport& whole) {
+  EXPECT_EQ(finding_ids_of(windowed), finding_ids_of(whole));
+  const RunTotals& run = windowed.runs.at(0);
+  EXPECT_EQ(run.loop.value().frames, whole.runs[0].loop.value().frames);
+  EXPECT_EQ(run.launches, whole.runs[0].launches);
+  EXPECT_NEAR(run.gpu_busy_us, whole.runs[0].gpu_busy_us, 1e-3);
+  EXPECT_NEAR(run.median_frame.value().length_us / run.loop->period_us, 1, 0.02);
+  ASSERT_EQ(windowed.results.size(), whole.results.size());
+  for (std::size_t i = 0; i < whole.results.size(); ++i) {
+    const LineTotals& row = windowed.results[i];
+    const LineTotals& right = whole.results[i];
+    EXPECT_EQ(
+        std::tie(row.id, row.calls, row.bytes, row.startup_calls, row.after_loop_calls),
+        std::tie(right.id, right.calls, right.bytes, right.startup_calls, right.after_loop_calls));
+    EXPECT_NEAR(row.split.wait_us, right.split.wait_us, 1e-3);
+    EXPECT_NEAR(row.split.transfer_us, right.split.transfer_us, 1e-3);
+  }
+}
+
 TEST(Window, ItsSizeDoesNotChangeTheRows) {
   Random random(13);
   for (int trial = 0; trial < (is_slow_build() ? 6 : 30); ++trial) {
     SCOPED_TRACE(trial);
     const FakeProcess program = random_program(random);
-    const TraceReport whole = program.report();
-    const TraceReport windowed =
-        in_small_window(program, static_cast<unsigned>(random.between(0, 20000)));
-    EXPECT_EQ(finding_ids_of(windowed), finding_ids_of(whole));
-    const RunTotals& run = windowed.runs.at(0);
-    EXPECT_EQ(run.loop.value().frames, whole.runs[0].loop.value().frames);
-    EXPECT_EQ(run.launches, whole.runs[0].launches);
-    EXPECT_NEAR(run.gpu_busy_us, whole.runs[0].gpu_busy_us, 1e-3);
-    EXPECT_NEAR(run.median_frame.value().length_us / run.loop->period_us, 1, 0.02);
-    ASSERT_EQ(windowed.results.size(), whole.results.size());
-    for (std::size_t i = 0; i < whole.results.size(); ++i) {
-      const LineTotals& row = windowed.results[i];
-      const LineTotals& right = whole.results[i];
-      EXPECT_EQ(std::tie(row.id, row.calls, row.bytes, row.startup_calls, row.after_loop_calls),
-                std::tie(right.id, right.calls, right.bytes, right.startup_calls,
-                         right.after_loop_calls));
-      EXPECT_NEAR(row.split.wait_us, right.split.wait_us, 1e-3);
-      EXPECT_NEAR(row.split.transfer_us, right.split.transfer_us, 1e-3);
-    }
+    expect_same_rows(in_small_window(program, static_cast<unsigned>(random.between(0, 20000))),
+                     program.report());
+  }
+}
+
+void add_frames(FakeProcess& program, int frames, std::uint32_t line, std::uint64_t kernel_us) {
+  for (int frame = 0; frame < frames; ++frame) {
+    program.launch("conv", kernel_us);
+    program.download(line, kMiB, 50);
+  }
+}
+
+TEST(Window, ALoopThatComesBackKeepsItsEarlierFrames) {
+  FakeProcess program;
+  for (int epoch = 0; epoch < 3; ++epoch) {
+    if (epoch > 0) add_frames(program, 600, 2, 500);
+    add_frames(program, 600, 1, 1000);
+  }
+  expect_same_rows(in_small_window(program), program.report());
+}
+
+TEST(Window, ACopyThatIsNeverTimedDoesNotHoldItsThreadBack) {
+  FakeProcess program;
+  program.call(CallKind::Copy, "cuMemcpy", 3, 50).flags = call_flag::kSynchronous;
+  for (int frame = 0; frame < 1500; ++frame) {
+    program.launch("conv", 1000);
+    program.sync(1);
+    program.thread = 2;
+    for (int i = 0; i < 20; ++i) program.launch("tiny", 1, kSideStream);
+    program.sync(2, kSideStream);
+    program.thread = 1;
+  }
+  expect_same_rows(in_small_window(program), program.report());
+}
+
+TEST(Window, AShortProcessDoesNotTakeOverByEnding) {
+  FakeProcess main;
+  add_frames(main, 1500, 1, 1000);
+  const std::string records = main.records();
+  for (std::size_t percent = 50; percent < 70; ++percent) {
+    FakeProcess helper;
+    helper.pause(1500 * 1070 * percent / 100 - 20000);
+    add_frames(helper, 20, 2, 1000);
+    std::string_view rest = records;
+    while (rest.size() > records.size() * (100 - percent) / 100) RawRecord::take(rest);
+    const std::string both =
+        main.recording_of(records.substr(0, records.size() - rest.size()) + helper.records() +
+                          encode_record(Tag::Note, Note{NoteKind::Resumed, 0}) + std::string(rest));
+    expect_same_rows(FakeProcess::report_on(both, {kSmallRound}), FakeProcess::report_on(both));
+  }
+}
+
+TEST(Window, AFrontierLeavesOutWhatWasWaitedForBeforeTheTimesHaveCome) {
+  RunGraph graph;
+  for (std::uint32_t frame = 1; frame < 100; ++frame) {
+    const std::uint64_t ns = 1000 * std::uint64_t{frame};
+    const Call sync{CallKind::SyncDevice, 1, 1, 0, 0, 0, frame, 0, 0, 0, ns + 10, 100};
+    graph.advance_to(ns);
+    graph.add({CallKind::Launch, 0, 1, kThreadStream, 0, 0, frame, 0, frame, 0, ns, 5});
+    graph.note_waiting(sync);
+    graph.advance_to(ns + 109);
+    ASSERT_EQ(graph.frontier_of(sync).positions().size(), 1U) << "another thread may still wait";
   }
 }
 
@@ -98,18 +160,9 @@ TEST(Window, AThreadWhoseTimesComeLateIsNotSplitWithoutThem) {
     program.sync(2, kSideStream);
     program.thread = 1;
   }
-  // CUPTI keeps back the second thread's buffer until the very end.
-  const auto rare =
-      std::stable_partition(program.work.begin(), program.work.end(),
-                            [](const Work& work) { return work.length_ns != 2000000; });
-  const std::string late =
-      encode_record(Tag::Works, batch_of(std::vector<Work>(rare, program.work.end())));
-  program.work.erase(rare, program.work.end());
-  program.ended = false;
+  // CUPTI keeps back the second thread's buffer for four rounds.
   const TraceReport report =
-      FakeProcess::report_on(program.recording_of(program.records() + late +
-                                                  encode_record(Tag::Note, Note{NoteKind::Ended})),
-                             {kSmallRound});
+      FakeProcess::report_on(program.recording_of(program.records(135000, "rare")), {kSmallRound});
   EXPECT_EQ(report.runs.at(0).lost_records, 0U);
   const LineTotals& row = report.results.at(1);
   EXPECT_EQ(row.calls + row.startup_calls, 20U);

@@ -49,6 +49,9 @@ keys = [framework.key() for _ in range(2)] + [framework.key(), framework.key()]
 print(keys[0] == keys[1], len(set(keys)), flush=True)
 framework.cpu(b"3.99.0 (main)")
 framework.cpu(b"3.13.0 experimental free-threading build")
+def walk(depth):
+    return walk(depth - 1) | walk(depth - 1) if depth else {framework.key()}
+print(len(walk(8)) < 20, flush=True)
 """
 EXPECTED = [
     "P:6:cpu|S:4:<module>|",
@@ -60,6 +63,7 @@ EXPECTED = [
     "True 3",
     "unknown 3.99.0",
     "unknown 3.13.0",
+    "True",
 ]
 
 

@@ -22,6 +22,6 @@ CallHandlers graph_handlers(const DriverCall& form);
 void forget_memory_of(Session& session, std::uint32_t context);
 
 /// Reports a call that gave a stream or an event to the wrong context.
-void check_contexts(CheckedCall& call);
+void check_contexts(CheckedCall& checked);
 
 }  // namespace jx::inject
