@@ -6,7 +6,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/error.hpp"
@@ -16,7 +15,6 @@
 #include "base/os/files.hpp"
 #include "base/os/interrupt.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
 
 namespace jx {
 namespace {
@@ -130,16 +128,6 @@ ProgramEnd run_users_program(const ProgramRun& run) {
   end.signal = WIFSIGNALED(ended) ? WTERMSIG(ended) : 0;
   end.exit_status = WIFEXITED(ended) ? WEXITSTATUS(ended) : 0;
   return end;
-}
-
-std::optional<std::string> output_of(const std::vector<std::string>& command) {
-  std::string line = "exec 2>/dev/null";
-  for (const std::string& word : command) line += " " + shell_word(word);
-  std::signal(SIGCHLD, SIG_DFL);
-  FILE* output = ::popen(line.c_str(), "re");
-  if (output == nullptr) return std::nullopt;
-  const std::string text = read_all(::fileno(output), kGiB);
-  return ::pclose(output) == 0 ? std::make_optional(text) : std::nullopt;
 }
 
 void exec_command(std::vector<std::string> command) {

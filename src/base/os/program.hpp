@@ -32,9 +32,6 @@ struct ProgramEnd {
 /// Throws InputError if it cannot be started.
 ProgramEnd run_users_program(const ProgramRun& run);
 
-/// What a helper program prints; nothing if it is missing or fails.
-std::optional<std::string> output_of(const std::vector<std::string>& command);
-
 /// Replaces this process with `command`. Returns only on a failure, with errno set.
 void exec_command(std::vector<std::string> command);
 

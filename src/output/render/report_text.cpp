@@ -29,10 +29,4 @@ void write_report(Page& page, const AnyReport& report) {
   std::visit(Writer{page}, report);
 }
 
-std::string render_text(const Json& document, bool colour) {
-  Page page(colour);
-  write_report(page, read_any_report(document));
-  return page.text();
-}
-
 }  // namespace jx

@@ -48,7 +48,6 @@ TEST(Program, OneThatIgnoresTheStopIsKilled) {
 
 TEST(Program, OneThatCannotStartIsBadInput) {
   EXPECT_REFUSED(run_users_program({{"/no/such/program"}, {}}), "cannot start '/no/such/program'");
-  EXPECT_EQ(output_of({"/no/such/program"}), std::nullopt);
 }
 
 TEST(Program, AScriptWithNoInterpreterLineRunsAsInAShell) {
@@ -60,7 +59,8 @@ TEST(Program, AScriptWithNoInterpreterLineRunsAsInAShell) {
 
 TEST(Program, AQuotedWordComesBackFromAShell) {
   const std::string word = "it's $HOME `and` \"more\"";
-  EXPECT_EQ(output_of({"sh", "-c", "printf %s " + shell_word(word)}), word);
+  const std::string script = "test " + shell_word(word) + " = \"$0\"";
+  EXPECT_EQ(run_users_program({{"sh", "-c", script, word}, {}}).exit_status, 0);
 }
 
 }  // namespace

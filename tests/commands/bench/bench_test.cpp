@@ -1,9 +1,9 @@
 #include "commands/bench/bench.hpp"
 
 #include "base/text.hpp"
-#include "output/render/report_text.hpp"
 #include "support/expect.hpp"
 #include "support/fake_pipeline.hpp"
+#include "support/report_text.hpp"
 
 namespace jx {
 namespace {
@@ -32,9 +32,7 @@ class Bench : public testing::Test {
 
   BenchOutcome run() const { return run_bench(request_, workers_, Board{}); }
 
-  static std::string text_of(const BenchOutcome& outcome) {
-    return render_text(Json::parse(to_json(outcome.report).dump()), false);
-  }
+  static std::string text_of(const BenchOutcome& outcome) { return saved_text_of(outcome.report); }
 
   FakePipeline pipeline_;
   BenchRequest request_;

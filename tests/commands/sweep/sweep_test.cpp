@@ -6,8 +6,8 @@
 #include "commands/sweep/sweep_summary.hpp"
 #include "core/model/target.hpp"
 #include "core/workload/pattern.hpp"
-#include "output/render/report_text.hpp"
 #include "support/expect.hpp"
+#include "support/report_text.hpp"
 
 namespace jx {
 namespace {
@@ -90,9 +90,7 @@ class Sweep : public testing::Test, public Gpu {
     throw std::logic_error("no row " + id);
   }
 
-  static std::string text_of(const SweepReport& report) {
-    return render_text(Json::parse(to_json(report).dump()), false);
-  }
+  static std::string text_of(const SweepReport& report) { return saved_text_of(report); }
 
   SweepConfig config_;
   SweepPreparation machine_{{"Orin", "12.6", "12.6", traits_of(Target::Orin)}, kGiB, kGiB};

@@ -3,9 +3,9 @@
 #include "base/text.hpp"
 #include "commands/bench/like_trace.hpp"
 #include "core/model/target.hpp"
-#include "output/render/report_text.hpp"
 #include "support/expect.hpp"
 #include "support/fake_process.hpp"
+#include "support/report_text.hpp"
 
 namespace jx {
 namespace {
@@ -86,9 +86,8 @@ TEST(TraceAnalysis, NeitherALongBuildNorSavingTheResultsIsTheLoop) {
   const TraceReport report = program.report();
   EXPECT_EQ(report.runs[0].loop.value().marker, "app.py:1");
   EXPECT_EQ(report.results.at(2).after_loop_calls, 20U);
-  EXPECT_TRUE(
-      contains(join(split(render_text(Json::parse(to_json(report).dump()), false), '\n'), " "),
-               "app.py:3 blocked most after the loop"));
+  EXPECT_TRUE(contains(join(split(saved_text_of(report), '\n'), " "),
+                       "app.py:3 blocked most after the loop"));
 }
 
 TEST(TraceAnalysis, ALineThatHoldsAWholePipelineIsOneFrame) {
@@ -174,7 +173,7 @@ TEST(TraceAnalysis, WithNoCopyThereIsNoCeiling) {
   }
   const TraceReport report = program.report();
   EXPECT_FALSE(report.results.at(0).ceiling_us);
-  EXPECT_TRUE(contains(render_text(Json::parse(to_json(report).dump()), false), "was not timed"));
+  EXPECT_TRUE(contains(saved_text_of(report), "was not timed"));
 }
 
 TEST(TraceAnalysis, LostRecordsAreCountedAndSilenceTheAdvice) {

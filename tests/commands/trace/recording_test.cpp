@@ -5,9 +5,9 @@
 #include "base/units.hpp"
 #include "commands/trace/recording_file.hpp"
 #include "commands/trace/version_1.hpp"
-#include "output/render/report_text.hpp"
 #include "support/expect.hpp"
 #include "support/fake_process.hpp"
+#include "support/report_text.hpp"
 #include "support/slow_build.hpp"
 
 namespace jx {
@@ -137,7 +137,7 @@ TEST(Recording, DamageGivesAReportOrAnInputError) {
       ++refused;
       continue;
     }
-    ASSERT_FALSE(render_text(Json::parse(to_json(*report).dump()), false).empty());
+    ASSERT_FALSE(saved_text_of(*report).empty());
   }
   EXPECT_GT(refused, 100);
   EXPECT_LT(refused, trials - trials / 30);
