@@ -51,7 +51,7 @@ class Python(test_check.Checked):
 
     def test_a_race_has_both_lines_and_its_fix_is_clean(self):
         (row,) = self.run_script(RACE.format(""))["results"]
-        self.assertEqual((row["certainty"], row["line"], row["other_line"]), ("certain", 10, 6))
+        self.assertEqual((row["certainty"], row["line"], row["other_line"]), ("certain", 11, 7))
         self.assertEqual(self.run_script(RACE.format("cuda.cuCtxSynchronize()"))["code"], 0)
 
     def test_an_egl_frames_array_is_no_address(self):
