@@ -111,7 +111,7 @@ TEST(Window, AShortProcessDoesNotTakeOverByEnding) {
   const std::string records = main.records();
   for (std::size_t percent = 50; percent < 70; ++percent) {
     FakeProcess helper;
-    helper.pause(1500 * 1070 * percent / 100 - 20000);
+    helper.pause(percent * 1500 * 1070 / 100 - 20000);
     add_frames(helper, 20, 2, 1000);
     std::string_view rest = records;
     while (rest.size() > records.size() * (100 - percent) / 100) RawRecord::take(rest);
