@@ -3,6 +3,7 @@ project(jetson-xfer VERSION 0.1.0 LANGUAGES CXX)
 
 set(JX_CUDA AUTO CACHE STRING "Build the GPU commands: AUTO, ON or OFF")
 set_property(CACHE JX_CUDA PROPERTY STRINGS AUTO ON OFF)
+option(JX_CUPTI "Build the way in through CUPTI, where the toolkit has its headers" ON)
 option(JX_TESTS "Build the tests" OFF)
 option(JX_BENCHMARKS "Build the programs in bench/" OFF)
 option(JX_PORTABLE "Build for every Jetson that nvcc knows, even with a GPU at hand" OFF)

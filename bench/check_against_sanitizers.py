@@ -17,7 +17,7 @@ import corpus  # noqa: E402
 
 SANITIZERS = ["memcheck", "racecheck", "initcheck", "synccheck"]
 TOOLS = ["check"] + SANITIZERS + ["PyTorch's"]
-LANGUAGES = {"cpp": "CUDA C++", "torch": "PyTorch", "cupy": "CuPy"}
+LANGUAGES = {"cpp": "CUDA C++", "torch": "PyTorch", "cupy": "CuPy", "numba": "Numba"}
 
 
 class Tally(NamedTuple):

@@ -1,8 +1,9 @@
 """A PyTorch loop that ends each frame with .cpu(): torch_loop.py launch-bound|gpu-bound.
 
-Prints its median frame and its tenth percentile, in microseconds.
+It takes turns as trace_overhead.py gives them.
 """
 
+import os
 import sys
 import time
 
@@ -15,14 +16,14 @@ def main() -> None:
     network = torchvision.models.resnet18 if launch_bound else torchvision.models.resnet50
     model = network(weights=None).cuda().eval()
     batch = torch.rand((1, 3, 224, 224) if launch_bound else (8, 3, 1024, 1024), device="cuda")
-    frames = []
+    frames = 8 if launch_bound else 2
     with torch.no_grad():
-        for _ in range(1600 if launch_bound else 40):
+        for core in sys.stdin:
+            os.sched_setaffinity(0, {int(core)})
             start = time.perf_counter()
-            model(batch).cpu()
-            frames.append(time.perf_counter() - start)
-    steady = sorted(frames[len(frames) // 4 :])
-    print(1e6 * steady[len(steady) // 2], 1e6 * steady[len(steady) // 10])
+            for _ in range(frames):
+                model(batch).cpu()
+            print(1e6 * (time.perf_counter() - start) / frames, flush=True)
 
 
 if __name__ == "__main__":

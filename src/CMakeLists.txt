@@ -51,6 +51,16 @@ set(inject_folder ${CMAKE_INSTALL_LIBDIR}/jetson-xfer)
 file(RELATIVE_PATH inject_folder_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
   ${CMAKE_INSTALL_FULL_LIBDIR}/jetson-xfer)
 get_filename_component(toolkit_folder "${CUDAToolkit_BIN_DIR}" DIRECTORY)
+if(JX_HAS_CUDA AND JX_CUPTI)
+  find_path(JX_cupti_DIR cupti_activity.h
+    HINTS ${CUDAToolkit_INCLUDE_DIRS} ${toolkit_folder}/extras/CUPTI/include)
+endif()
+if(JX_HAS_CUDA AND JX_CUPTI AND JX_cupti_DIR)
+  set(JX_HAS_CUPTI ON)
+  set(JX_HAS_CUPTI ON PARENT_SCOPE)
+elseif(JX_HAS_CUDA)
+  message(STATUS "Building without CUPTI's headers: trace and check will use the proxy")
+endif()
 configure_file(${PROJECT_SOURCE_DIR}/cmake/trace_paths.hpp.in
   ${PROJECT_BINARY_DIR}/generated/trace_paths.hpp)
 target_include_directories(jx_trace PRIVATE ${PROJECT_BINARY_DIR}/generated)

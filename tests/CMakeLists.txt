@@ -13,7 +13,7 @@ function(jx_test_program name)
 endfunction()
 
 jx_test_program(unit-tests
-  FOLDERS support base base/* core/* output/* commands/* gpu/kernels/host
+  FOLDERS support base base/* core/* output/* commands/* gpu/kernels/host guest/inject/proxy
   LINK jx_compare jx_sweep jx_scenario jx_doctor jx_render GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 if(JX_UNITY)
@@ -34,7 +34,7 @@ if(JX_HAS_CUDA)
   jx_test_program(gpu-tests FOLDERS gpu/kernels gpu/strategies gpu LINK jx_gpu GTest::gtest)
   jx_add_test(gpu.kernels_strategies_and_pipeline gpu-tests)
   add_subdirectory(programs)
-  if(TARGET jetson-xfer-inject AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4)
+  if(JX_HAS_CUPTI AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4)
     add_subdirectory(fake_cuda)
   endif()
 endif()
@@ -49,7 +49,12 @@ set_target_properties(python-frames-probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "^(.*/)?([a-z]+)/test_(.*)\\.py" "\\2.\\3" name ${script})
-  jx_add_test(${name} ${JX_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py
-    $<TARGET_FILE:jetson-xfer> ${script})
+  set(command ${JX_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py $<TARGET_FILE:jetson-xfer> ${script})
+  jx_add_test(${name} ${command})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT JX_CMAKE=${CMAKE_COMMAND})
+  file(STRINGS ${script} has_two_ways REGEX "^ +use_way\\(\\)")
+  if(has_two_ways)
+    jx_add_test(${name}.proxy ${command})
+    set_tests_properties(${name}.proxy PROPERTIES ENVIRONMENT JX_WAY=proxy)
+  endif()
 endforeach()

@@ -1,14 +1,14 @@
-// Loops in CUDA C++: cuda-loop launches|pinned|mapped|managed. Prints the median frame and the
-// tenth percentile, in microseconds.
+// Loops in CUDA C++: cuda-loop launches|pinned|mapped|managed. They take turns as trace_overhead.py
+// gives them.
 
 #include <cuda_runtime.h>
+#include <sched.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <iostream>
 #include <numeric>
 #include <string>
-#include <vector>
 
 #include "programs/kernels.cuh"
 
@@ -24,26 +24,28 @@ __global__ void fill_mask(unsigned* mask, unsigned value) {
 
 /// `frame` is given its number, and returns whether its result was right.
 template <class Frame>
-int time_frames(unsigned count, Frame frame) {
+int take_turns(unsigned frames_in_turn, Frame frame) {
   using Clock = std::chrono::steady_clock;
-  std::vector<double> us;
-  for (unsigned number = 0; number < count; ++number) {
+  unsigned number = 0;
+  for (std::size_t core = 0; std::cin >> core;) {
+    cpu_set_t cores{};
+    CPU_SET(core, &cores);
+    ::sched_setaffinity(0, sizeof cores, &cores);
     const Clock::time_point start = Clock::now();
-    if (!frame(number)) {
+    for (unsigned i = 0; i < frames_in_turn; ++i) {
+      if (frame(++number)) continue;
       std::fprintf(stderr, "frame %u failed: %s\n", number, cudaGetErrorName(cudaGetLastError()));
       return 1;
     }
     const std::chrono::duration<double, std::micro> took = Clock::now() - start;
-    if (number >= count / 4) us.push_back(took.count());
+    std::cout << took.count() / frames_in_turn << std::endl;
   }
-  std::sort(us.begin(), us.end());
-  std::printf("%f %f\n", us[us.size() / 2], us[us.size() / 10]);
   return 0;
 }
 
 /// Nothing but launches, with no framework round them to hide their cost.
 int time_launches() {
-  return time_frames(4000, [](unsigned /*number*/) {
+  return take_turns(40, [](unsigned /*number*/) {
     for (int i = 0; i < 50; ++i) network<<<1, kThreads>>>(0);
     return cudaStreamSynchronize(nullptr) == cudaSuccess;
   });
@@ -51,7 +53,7 @@ int time_launches() {
 
 /// A kernel writes `output`, which is copied to `mask` unless it is that. The CPU reads it all.
 int time_masks(unsigned* output, unsigned* mask) {
-  return time_frames(300, [=](unsigned number) {
+  return take_turns(4, [=](unsigned number) {
     network<<<1, kThreads>>>(kInferenceUs);
     fill_mask<<<kWords / kThreads, kThreads>>>(output, number);
     if (output != mask) cudaMemcpyAsync(mask, output, kMaskBytes, cudaMemcpyDeviceToHost, nullptr);

@@ -13,9 +13,11 @@ namespace {
 
 std::string letters_for(const CheckReport& setup) {
   const CheckConfig& config = setup.config;
-  const DeviceTraits rules = config.target ? traits_of(*config.target) : *setup.machine.attributes;
+  const std::optional<DeviceTraits> rules =
+      config.target ? traits_of(*config.target) : setup.machine.attributes;
   std::string letters = "+";  // an empty variable is easily lost
-  if (!rules.concurrent_managed_access) letters += injection::kExclusiveManaged;
+  if (rules && !rules->concurrent_managed_access) letters += injection::kExclusiveManaged;
+  if (setup.told_concurrent_managed_access) letters += injection::kDenyConcurrentAccess;
   if (config.serialize) letters += injection::kSerialize;
   if (!config.parameter_sizes) letters += injection::kNoSizeQueries;
   return letters;
@@ -42,7 +44,16 @@ Exit check(const Arguments& arguments) {
   config.record_us = request.config.record_us;
   config.injection = request.config.injection;
   config.own_code = request.config.own_code;
-  setup.machine = prepare_injection(request);
+  setup.machine = prepare_injection(request, config.target.has_value());
+  config.way = request.config.way;
+  // A program that is told of an access that the device lacks would fault, so it is only ever
+  // denied.
+  const std::optional<DeviceTraits>& device = setup.machine.attributes;
+  if (config.way == Way::Proxy && config.target &&
+      !traits_of(*config.target).concurrent_managed_access &&
+      (!device || device->concurrent_managed_access)) {
+    setup.told_concurrent_managed_access = false;
+  }
   request.check = {find_shim(), letters_for(setup)};
 
   catch_interrupts();

@@ -20,6 +20,9 @@ GpuDescription describe_gpu_in_worker(int device);
 /// The same for `trace` and `check`, which need a driver and not our own kernels.
 GpuDescription describe_gpu_by_driver_in_worker(std::uint32_t device);
 
+/// Tries in a worker, since CUPTI may crash where it is not allowed. Throws if it does.
+bool cupti_works_in_worker();
+
 /// What this program does when it is started as another one's worker.
 Exit run_as_worker(const std::string& job);
 

@@ -13,6 +13,7 @@
 #include "cli/output.hpp"
 #include "commands/doctor/capture.hpp"
 #include "commands/doctor/proof.hpp"
+#include "commands/trace/cupti_access.hpp"
 #include "core/platform/nvml.hpp"
 #include "gpu/specimen.hpp"
 #include "output/report/bench_config.hpp"
@@ -26,11 +27,12 @@ GpuProbes live_gpu(int device) {
             progress.show(0, "opening the GPU");
             return describe_gpu_in_worker(device);
           },
-          [device](const std::string& command) {
-            require_root_to_trace(read_this_board(), ::geteuid() == 0);
+          [device](const std::string& command, Way way) {
+            // With no words of ours, the remedy has no path that names a user.
+            if (way == Way::Cupti) require_cupti({read_this_board(), ::geteuid() == 0});
             const ProgressLine progress;
             progress.show(command == "trace" ? 0.3 : 0.7, "trying " + command);
-            return prove(own_path(), command, device);
+            return prove(own_path(), command, way, device);
           },
           [](MachineState& state) {
             const Nvml nvml;

@@ -11,9 +11,36 @@
 #include "commands/trace/privacy.hpp"
 
 namespace jx {
+namespace {
+
+Way choose_way(const TraceRequest& request, bool prefers_proxy) {
+  const Injection asked = request.config.injection;
+  if (asked == Injection::Proxy || (asked == Injection::Auto && prefers_proxy)) return Way::Proxy;
+  try {
+    require_cupti(request.user);
+    return asked != Injection::Auto || cupti_works_in_worker() ? Way::Cupti : Way::Proxy;
+  } catch (const Error&) {
+    if (asked != Injection::Auto) throw;
+    return Way::Proxy;
+  }
+}
+
+/// A program may find a driver that we do not, so with --inject proxy it runs all the same.
+std::optional<GpuDescription> describe_first_gpu(TraceRequest& request) {
+  try {
+    return describe_gpu_by_driver_in_worker(0);
+  } catch (const Error& error) {
+    if (request.config.injection != Injection::Proxy || error.exit() != Exit::CannotRun) throw;
+    request.no_driver = "CUDA " + without_names(trim(error.what()));
+    return std::nullopt;
+  }
+}
+
+}  // namespace
 
 Option inject_option() {
-  return {"--inject", "WAY", "auto, driver (CUDA_INJECTION64_PATH) or preload (LD_PRELOAD)"};
+  return {"--inject", "WAY",
+          "auto, proxy (needs no CUPTI or root), or for CUPTI driver or preload"};
 }
 
 Option own_code_option() {
@@ -54,18 +81,18 @@ TraceRequest read_program_request(const Arguments& arguments, const std::string&
         strf("name the program after --, as in: jetson-xfer {} -- python3 segment.py", command));
   }
   config.command = anonymous_command(request.command);
-  request.own_words = arguments.words;
+  request.user.own_words = arguments.words;
   request.stdout_to_stderr = arguments.text("--json") == "-";
   return request;
 }
 
-Machine prepare_injection(TraceRequest& request) {
+Machine prepare_injection(TraceRequest& request, bool prefers_proxy) {
   refuse_container(request.command);
   find_program(request.command.front());
-  refuse_other_profiler();
-  const Board board = read_this_board();
-  require_permission(board, ::geteuid() == 0, request.own_words);
-  Machine machine = describe_machine(describe_gpu_by_driver_in_worker(0), board);
+  request.user.board = read_this_board();
+  request.user.is_root = ::geteuid() == 0;
+  request.config.way = choose_way(request, prefers_proxy);
+  Machine machine = describe_machine(describe_first_gpu(request), request.user.board);
   request.library = find_injected_library();
   // libdw would ask those servers about each of the program's libraries.
   if (const char* servers = std::getenv("DEBUGINFOD_URLS")) {

@@ -23,7 +23,8 @@ void record_setup(const Json& setup, LiveRecording& recording);
 /// Reads the program, --seconds, --own-code and --inject.
 TraceRequest read_program_request(const Arguments& arguments, const std::string& command);
 
-/// Refuses what could not be followed, finds the library, and describes the first device.
-Machine prepare_injection(TraceRequest& request);
+/// Refuses what could not be followed, chooses the way in, finds the library, and describes the
+/// first device. With `prefers_proxy`, --inject auto takes the proxy even where CUPTI works.
+Machine prepare_injection(TraceRequest& request, bool prefers_proxy = false);
 
 }  // namespace jx

@@ -4,6 +4,7 @@
 #include "commands/doctor/proof.hpp"
 #include "commands/scenario/performance.hpp"
 #include "commands/sweep/sweep_run.hpp"
+#include "commands/trace/cupti_access.hpp"
 #include "gpu/open_gpu.hpp"
 #include "gpu/specimen.hpp"
 
@@ -12,6 +13,8 @@ namespace {
 
 constexpr const char* kDescribeJob = "describe-gpu";
 constexpr const char* kAskDriverJob = "ask-driver";
+constexpr const char* kTryCuptiJob = "try-cupti";
+constexpr double kLongestAnswerUs = 60e6;
 
 GpuDescription describe_gpu(const int& device, const OpenGpu& open, const ActivityListener& tell) {
   tell("opening the GPU");
@@ -26,7 +29,6 @@ Exit serve(Result (*job)(const Request&, const Open&, const ActivityListener&), 
 }
 
 GpuDescription ask_of_gpu(const char* job, int device) {
-  constexpr double kLongestAnswerUs = 60e6;
   return ask_worker(job, to_json(device), kLongestAnswerUs, [](const std::string&) {})
       .as<GpuDescription>();
 }
@@ -41,6 +43,11 @@ GpuDescription describe_gpu_by_driver_in_worker(std::uint32_t device) {
   return ask_of_gpu(kAskDriverJob, static_cast<int>(device));
 }
 
+bool cupti_works_in_worker() {
+  return ask_worker(kTryCuptiJob, to_json(0), kLongestAnswerUs, [](const std::string&) {})
+      .as<bool>();
+}
+
 Exit run_as_worker(const std::string& job) {
   if (job == kPrepareJob) return serve(prepare_bench, open_gpu);
   if (job == kRunJob) return serve(run_bench_once, open_gpu);
@@ -50,6 +57,11 @@ Exit run_as_worker(const std::string& job) {
   if (job == kAskDriverJob) {
     return serve_parent([](const std::string& device, const ActivityListener& /*tell*/) {
       return to_json(describe_gpu_by_driver(Json::parse(device).as<int>())).dump_line();
+    });
+  }
+  if (job == kTryCuptiJob) {
+    return serve_parent([](const std::string& /*request*/, const ActivityListener& /*tell*/) {
+      return to_json(try_cupti()).dump_line();
     });
   }
   if (job == kPerformJob) return serve(perform_variant, open_script_device);

@@ -32,13 +32,12 @@ class Refusals(ProgramTest):
 
     def test_each_obstacle_has_its_own_remedy_and_the_program_is_not_started(self):
         def remedy(*words, code, **env):
-            return self.run_program(
-                "trace", "--", *words, code=code, env=dict(NO_GPU, **env)
-            ).stderr
+            return self.run_program("trace", *words, code=code, env=dict(NO_GPU, **env)).stderr
 
-        self.assertIn("Trace inside it", remedy("sudo", "docker", "run", "image", code=4))
-        self.assertIn("nsys", remedy("touch", "ran", code=3, CUDA_INJECTION64_PATH="/opt/tools.so"))
-        self.assertIn("cannot run here", remedy("touch", "ran", "--help", code=3))
+        self.assertIn("Trace inside it", remedy("--", "sudo", "docker", "run", "image", code=4))
+        cupti = ["--inject=driver", "--", "touch", "ran"]
+        self.assertRegex(remedy(*cupti, code=3, CUDA_INJECTION64_PATH="/a.so"), "proxy.*nsys")
+        self.assertIn("cannot run here", remedy("--", "touch", "ran", "--help", code=3))
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
@@ -58,12 +57,12 @@ class RootOnAJetson(ProgramTest):
         env["PATH"] = "{}:{}/bin:/usr/bin:/bin".format(python_folder, self.folder)
         env["JETSON_XFER_ROOT"] = str(self.folder)
         drop_root = (lambda: os.setuid(NOBODY)) if os.geteuid() == 0 else None
-        asked = [self.starter, "trace", "--", "python3", "-c", "import my_model"]
+        asked = [self.starter, "trace", "--inject=driver", "--", "python3", "-c", "import my_model"]
         done = execute(asked, env=env, preexec_fn=drop_root)
         self.assertEqual(done.returncode, 3, done.stderr)
         remedy = done.stderr[done.stderr.index("sudo -E") :]
-        self.assertIn(self.program + " trace -- ", remedy)
-        pasted = remedy.replace(self.program + " trace -- ", "")
+        self.assertIn(self.program + " trace --inject=driver -- ", remedy)
+        pasted = remedy.replace(self.program + " trace --inject=driver -- ", "")
         self.assertEqual(execute(["sh", "-c", pasted], env=env).stdout, "my model\n")
         plain = execute(["sh", "-c", "sudo python3 -c 'import my_model'"], env=env)
         self.assertNotEqual(plain.returncode, 0)

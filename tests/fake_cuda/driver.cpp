@@ -3,11 +3,12 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <thread>
 #include <utility>
 
-#include "fake_cuda/engine.hpp"
+#include "fake_cuda/tegra.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 // NOLINTBEGIN(performance-no-int-to-ptr,readability-non-const-parameter)
@@ -34,6 +35,7 @@ CUresult wait_for_device() {
 CUresult release(void* data) {
   const CUresult result = wait_for_device();
   fake::forget_memory(data);
+  fake::tegra::forget_managed(data);
   return result;
 }
 
@@ -109,6 +111,40 @@ CUresult launch(CUfunction function, unsigned threads, CUstream stream, void** p
   return earlier_fault;
 }
 
+CUresult allocate_managed(CUdeviceptr* made, std::size_t bytes, unsigned flags) {
+  allocate(made, bytes, Memory::Managed);
+  fake::tegra::add_managed(pointer(*made), bytes);
+  fake::tegra::set_attached_to_host(pointer(*made), flags == CU_MEM_ATTACH_HOST);
+  return kOk;
+}
+
+bool has_attribute(CUdevice_attribute which) {
+  if (which == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) return !fake::tegra::is_on();
+  return which != CU_DEVICE_ATTRIBUTE_INTEGRATED &&
+         which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS &&
+         which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
+}
+
+CUresult describe_pointer(unsigned count, const CUpointer_attribute* asked, void** answers,
+                          CUdeviceptr address) {
+  const Memory memory = fake::memory_at(pointer(address));
+  const unsigned type = memory == Memory::Pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  for (unsigned i = 0; i < count; ++i) {
+    const bool is_type = asked[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    const bool holds = is_type ? memory != Memory::Pageable : memory == Memory::Managed;
+    *static_cast<unsigned*>(answers[i]) = holds ? (is_type ? type : 1) : 0;
+  }
+  return kOk;
+}
+
+std::atomic<int> context_users{0};
+
+CUresult end_context() {
+  wait_for_device();
+  if (fake::listener().on_context_ending != nullptr) fake::listener().on_context_ending();
+  return kOk;
+}
+
 fake::Marker& record_of(CUevent event) {
   return *reinterpret_cast<fake::Marker*>(event);
 }
@@ -141,17 +177,19 @@ FAKE(cuCtxGetDevice, (CUdevice* device), (device), return answer(device, 0))
 FAKE(cuDeviceGetName, (char* name, int size, CUdevice device), (name, size, device),
      std::strncpy(name, "Fake GPU", static_cast<std::size_t>(size)); return kOk)
 FAKE(cuDeviceGetAttribute, (int* value, CUdevice_attribute which, CUdevice device), (value, which, device),
-     return answer(value, which != CU_DEVICE_ATTRIBUTE_INTEGRATED && which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS &&
-                              which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES))
-FAKE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), (context, device), return give(context, fake::the_context()))
+     return answer(value, has_attribute(which)))
+FAKE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), (context, device), ++context_users; return give(context, fake::the_context()))
+FAKE(cuDevicePrimaryCtxGetState, (CUdevice device, unsigned* flags, int* is_active), (device, flags, is_active), return answer(is_active, context_users > 0))
+#undef cuDevicePrimaryCtxRelease
+FAKE(cuDevicePrimaryCtxRelease, (CUdevice device), (device), return --context_users == 0 ? end_context() : kOk)
+FAKE(cuCtxGetCurrent, (CUcontext* context), (context), return give(context, fake::the_context()))
 FAKE(cuCtxSetCurrent, (CUcontext context), (context), return kOk)
-FAKE(cuDevicePrimaryCtxReset_v2, (CUdevice device), (device),
-     wait_for_device(); if (fake::listener().on_context_ending != nullptr) fake::listener().on_context_ending(); return kOk)
+FAKE(cuDevicePrimaryCtxReset_v2, (CUdevice device), (device), return end_context())
 extern "C" CUresult cuCtxSynchronize() { return fake::traced("cuCtxSynchronize", nullptr, wait_for_device); }
 
 FAKE(cuMemAlloc_v2, (CUdeviceptr* made, size_t bytes), (made, bytes), return allocate(made, bytes, Memory::Device))
 FAKE(cuMemHostAlloc, (void** made, size_t bytes, unsigned flags), (made, bytes, flags), return allocate(made, bytes, Memory::Pinned))
-FAKE(cuMemAllocManaged, (CUdeviceptr* made, size_t bytes, unsigned flags), (made, bytes, flags), return allocate(made, bytes, Memory::Managed))
+FAKE(cuMemAllocManaged, (CUdeviceptr* made, size_t bytes, unsigned flags), (made, bytes, flags), return allocate_managed(made, bytes, flags))
 FAKE(cuArrayCreate_v2, (CUarray* made, const CUDA_ARRAY_DESCRIPTOR* shape), (made, shape), return allocate(made, shape->Width * shape->Height, Memory::Device))
 FAKE(cuMemHostRegister_v2, (void* data, size_t bytes, unsigned flags), (data, bytes, flags), fake::register_memory(data, bytes, Memory::Pinned); return kOk)
 FAKE(cuMemHostUnregister, (void* data), (data), return release(data))
@@ -160,6 +198,8 @@ FAKE(cuMemFree_v2, (CUdeviceptr data), (data), return release(pointer(data)))
 FAKE(cuMemHostGetDevicePointer_v2, (CUdeviceptr* address, void* data, unsigned flags), (address, data, flags), return give(address, data))
 FAKE(cuPointerGetAttribute, (void* type, CUpointer_attribute which, CUdeviceptr address), (type, which, address),
      return answer(static_cast<unsigned*>(type), fake::memory_at(pointer(address)) == Memory::Device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST))
+FAKE(cuPointerGetAttributes, (unsigned count, CUpointer_attribute* asked, void** answers, CUdeviceptr address), (count, asked, answers, address),
+     return describe_pointer(count, asked, answers, address))
 
 FAKE_BOTH(cuMemcpy, _ptds, (CUdeviceptr to, CUdeviceptr from, size_t bytes), (to, from, bytes), return copy(flat(pointer(to), pointer(from), bytes), nullptr, true))
 FAKE_BOTH(cuMemcpyDtoH_v2, _ptds, (void* to, CUdeviceptr from, size_t bytes), (to, from, bytes), return copy(flat(to, pointer(from), bytes), nullptr, true))
@@ -172,9 +212,11 @@ FAKE_BOTH(cuMemcpy2DAsync_v2, _ptsz, (const CUDA_MEMCPY2D* given, CUstream s), (
 FAKE_BOTH(cuMemcpy3DAsync_v2, _ptsz, (const CUDA_MEMCPY3D* given, CUstream s), (given, s), return copy(*given, s, false))
 FAKE_BOTH(cuMemsetD8_v2, _ptds, (CUdeviceptr to, unsigned char value, size_t bytes), (to, value, bytes), return fill(to, value, bytes))
 FAKE_BOTH(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr data, size_t bytes, CUmemLocation to, unsigned flags, CUstream s), (data, bytes, to, flags, s), return occupy(s, 1000, false))
-FAKE_BOTH(cuStreamAttachMemAsync, _ptsz, (CUstream s, CUdeviceptr data, size_t bytes, unsigned flags), (s, data, bytes, flags), return occupy(s, 0, true))
+FAKE_BOTH(cuStreamAttachMemAsync, _ptsz, (CUstream s, CUdeviceptr data, size_t bytes, unsigned flags), (s, data, bytes, flags),
+          fake::tegra::set_attached_to_host(pointer(data), flags == CU_MEM_ATTACH_HOST); return occupy(s, 0, true))
 
 FAKE(cuModuleLoadData, (CUmodule* module, const void* image), (module, image), give(module, fake::the_context()); return wait_for_device())
+FAKE(cuModuleUnload, (CUmodule module), (module), return kOk)
 FAKE(cuModuleGetFunction, (CUfunction* function, CUmodule module, const char* name), (function, module, name), return give(function, fake::kernel_named(name)))
 FAKE_BOTH(cuLaunchKernel, _ptsz,
           (CUfunction function, unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream s, void** parameters, void** extra),
@@ -200,7 +242,27 @@ FAKE(cuEventQuery, (CUevent event), (event), return fake::query({std::atomic_loa
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) {
   const std::array<void*, 3> given = {ms, start, end};
-  return fake::traced("cuEventElapsedTime", &given, [&] { return fake::query({record_of(start), record_of(end)}); });
+  return fake::traced("cuEventElapsedTime", &given, [&] {
+    const CUresult result = fake::query({record_of(start), record_of(end)});
+    if (result == kOk) *ms = static_cast<float>(static_cast<std::int64_t>(record_of(end)->ended_ns - record_of(start)->ended_ns)) / 1e6F;
+    return result;
+  });
+}
+
+// No real driver has this one.
+extern "C" CUresult cuStreamWaitInAFutureWay(CUstream s, double share, double* given) {
+  return fake::traced("cuStreamWaitInAFutureWay", nullptr, [&] { *given = share; return fake::wait_for(fake::ends_of_stream(s)); });
+}
+
+// A real driver gives out its own addresses, and does not ask the loader.
+extern "C" CUresult cuGetProcAddress_v2(const char* name, void** found, int /*version*/, cuuint64_t flags, CUdriverProcAddressQueryResult* /*status*/) {
+  const auto is = [&](const char* known) { return std::strcmp(name, known) == 0; };
+  const bool per_thread = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;
+  if (is("cuGetProcAddress")) return give(found, cuGetProcAddress_v2);
+  if (is("cuLaunchKernel")) return give(found, per_thread ? cuLaunchKernel_ptsz : cuLaunchKernel);
+  if (is("cuStreamSynchronize")) return give(found, per_thread ? cuStreamSynchronize_ptsz : cuStreamSynchronize);
+  if (is("cuDeviceGetCount")) return give(found, cuDeviceGetCount);
+  return is("cuCtxSynchronize") ? give(found, wait_for_device) : CUDA_ERROR_NOT_FOUND;  // That one is not exported.
 }
 
 FAKE(cuGraphicsMapResources, (unsigned count, CUgraphicsResource* all, CUstream s), (count, all, s), return occupy(s, 0, true))

@@ -68,6 +68,10 @@ FAKE(cuStreamIsCapturing, (CUstream s, CUstreamCaptureStatus* status), (s, statu
 FAKE(cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode* mode), (mode), return CUDA_SUCCESS)
 FAKE(cuGraphInstantiateWithFlags, (CUgraphExec* made, CUgraph graph, unsigned long long flags), (made, graph, flags),
      *made = reinterpret_cast<CUgraphExec>(new fake::Graph{graph_of(graph).nodes, &graph_of(graph)}); return CUDA_SUCCESS)
+FAKE(cuGraphCreate, (CUgraph* made, unsigned flags), (made, flags), *made = reinterpret_cast<CUgraph>(new fake::Graph); return CUDA_SUCCESS)
+FAKE(cuGraphDestroy, (CUgraph graph), (graph), delete &graph_of(graph); return CUDA_SUCCESS)
+FAKE(cuGraphAddKernelNode_v2, (CUgraphNode* made, CUgraph graph, const CUgraphNode* after, size_t count, const CUDA_KERNEL_NODE_PARAMS* given), (made, graph, after, count, given),
+     *made = reinterpret_cast<CUgraphNode>(&graph_of(graph).nodes.emplace_back(fake::kernel_operation(given->func, given->kernelParams, 1))); return CUDA_SUCCESS)
 FAKE(cuGraphExecDestroy, (CUgraphExec graph), (graph), return CUDA_SUCCESS)
 FAKE_BOTH(cuGraphLaunch, _ptsz, (CUgraphExec graph, CUstream s), (graph, s), return replay(graph_of(graph), s))
 FAKE(cuGraphGetNodes, (CUgraph graph, CUgraphNode* nodes, size_t* count), (graph, nodes, count), return list_nodes(graph_of(graph), nodes, count))

@@ -12,6 +12,8 @@
 #include <map>
 #include <thread>
 
+#include "fake_cuda/tegra.hpp"
+
 namespace fake {
 namespace {
 
@@ -67,6 +69,7 @@ void run_stream(Stream& stream) {
     lock.lock();
     if (!works) gpu().fault = CUDA_ERROR_ILLEGAL_ADDRESS;
     operation.has_ended = true;
+    operation.ended_ns = now_ns();
     operation.after.clear();
     stream.queue.pop_front();
     gpu().changed.notify_all();
@@ -148,6 +151,7 @@ Marker enqueue(CUstream stream, Operation operation) {
   gpu().changed.wait(lock, [&] { return into.queue.size() < kQueueLength; });
   for (const Marker& marker : ahead_of(into, legacy, true)) operation.after.push_back(marker);
   into.queue.push_back(into.last = std::make_shared<Operation>(std::move(operation)));
+  tegra::note_enqueued(into, into.last);
   gpu().changed.notify_all();
   return into.last;
 }
@@ -178,13 +182,16 @@ std::vector<Marker> ends_of_device() {
 CUresult wait_for(const std::vector<Marker>& markers) {
   std::unique_lock<std::mutex> lock(gpu().mutex);
   gpu().changed.wait(lock, [&] { return have_ended(markers); });
+  tegra::note_seen_to_end(markers);
   return gpu().fault;
 }
 
 CUresult query(const std::vector<Marker>& markers) {
   std::this_thread::yield();
   const std::lock_guard<std::mutex> lock(gpu().mutex);
-  return have_ended(markers) ? gpu().fault : CUDA_ERROR_NOT_READY;
+  if (!have_ended(markers)) return CUDA_ERROR_NOT_READY;
+  tegra::note_seen_to_end(markers);
+  return gpu().fault;
 }
 
 CUcontext the_context() {

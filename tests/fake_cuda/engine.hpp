@@ -51,6 +51,7 @@ struct Operation {
   std::uint32_t correlation = 0;
   std::vector<std::shared_ptr<Operation>> after = {};
   bool has_ended = false;
+  std::uint64_t ended_ns = 0;
 };
 using Marker = std::shared_ptr<Operation>;
 

@@ -1,20 +1,22 @@
 """Calls that block without being plain copies or syncs, on a real GPU."""
 
 from support import planted
-from support.harness import ProgramTest, require_gpu, users_program
+from support.harness import WAY, ProgramTest, assert_way, require_gpu, use_way, users_program
 
 
 def setUpModule():
     require_gpu()
+    use_way()
 
 
 class Blocking(ProgramTest):
     def trace(self, name):
-        return self.report_of("trace", "--", users_program("blocking"), name)
+        report = self.report_of("trace", "--", users_program("blocking"), name)
+        assert_way(self, report)
+        return report
 
     def waited_for(self, report, name):
-        row = planted.line_named(report, name)
-        return [item["name"] for item in row["waited_for"]]
+        return planted.work_awaited(planted.line_named(report, name))
 
     def assert_never_blocks(self, report, name):
         rows = [row for row in report["results"] if row["text"].endswith("// " + name)]
@@ -23,9 +25,12 @@ class Blocking(ProgramTest):
     def test_a_graph_with_a_pageable_download_blocks_until_that_download(self):
         report = self.trace("graph-pageable")
         row = planted.line_named(report, "graph")
-        self.assertEqual((row["bytes"], row["memory"]), (row["calls"] << 21, "pageable"))
-        self.assertEqual(self.waited_for(report, "graph"), ["network"])
-        self.assertEqual(self.waited_for(report, "sync"), ["bystander"])
+        if WAY == "cupti":
+            self.assertEqual((row["bytes"], row["memory"]), (row["calls"] << 21, "pageable"))
+            self.assertEqual(self.waited_for(report, "graph"), ["network"])
+            self.assertEqual(self.waited_for(report, "sync"), ["bystander"])
+        else:  # Events cannot see into a graph.
+            self.assertCountEqual(self.waited_for(report, "graph"), ["network", "a graph"])
         self.assert_never_blocks(self.trace("graph-pinned"), "graph")
 
     def test_a_memset_blocks_only_for_host_memory(self):

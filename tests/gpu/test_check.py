@@ -8,7 +8,19 @@ import tempfile
 from pathlib import Path
 
 from support import corpus
-from support.harness import PROGRAM, ProgramTest, execute, require_gpu, users_program, validate
+from support.harness import (
+    INJECTIONS,
+    PROGRAM,
+    WAY,
+    ProgramTest,
+    assert_way,
+    execute,
+    only_with_proxy,
+    require_gpu,
+    use_way,
+    users_program,
+    validate,
+)
 
 DEVICE = {}
 
@@ -26,6 +38,7 @@ SCENARIOS = [
 
 def setUpModule():
     require_gpu()
+    use_way()
     describe_device()
 
 
@@ -51,11 +64,14 @@ class Checked(ProgramTest):
         folder = os.environ.get("JX_KEEP") or tempfile.mkdtemp(dir=str(self.folder))
         saved = Path(folder) / "check-{}.json".format(name.replace(" ", "-"))
         recording = saved.with_suffix(".jxr")
+        if WAY == "cupti" and "--for" in words:  # which would choose the proxy
+            words = ("--inject=driver",) + words
         command = (PROGRAM, "check", "--json", saved, "--record", recording) + words
         done = execute(command, cwd=str(self.folder), **options)
         self.assertTrue(saved.exists(), done.stdout + done.stderr)
         report = json.loads(saved.read_text())
         validate(report)
+        assert_way(self, report)
         again = self.run_program("report", recording, "--json=-").stdout
         self.assertEqual(json.loads(again), report)
         return dict(report, code=done.returncode, text=done.stdout + done.stderr)
@@ -108,6 +124,9 @@ class Corpus(Checked):
 
     def test_cupy(self):
         self.check_batches([batch for batch in corpus.BATCHES if batch.language == "cupy"])
+
+    def test_numba(self):
+        self.check_batches([batch for batch in corpus.BATCHES if batch.language == "numba"])
 
 
 class Scenarios(Checked):
@@ -173,13 +192,21 @@ class Options(Checked):
             report = self.check(board, "--for", board, "--", users_program("racy"), "busy")
             self.assertEqual(report["code"], code, report["text"])
 
+    @only_with_proxy
+    def test_portable_code_is_told_the_boards_access_and_is_clean(self):
+        report = self.check("portable", "--for", "orin", "--", users_program("correct"), "portable")
+        self.assertEqual((report["code"], report["results"]), (0, []), report["text"])
+        self.assertIn("concurrent access: 0", report["text"])
+        told = False if DEVICE["concurrent_managed_access"] else None
+        self.assertIs(report["told_concurrent_managed_access"], told)
+
     def test_the_later_slices_of_a_copy_with_gaps_are_listed_as_not_checked(self):
         report = self.check("gaps", "--", users_program("correct"), "volume-gaps")
         self.assertIn(("unread-work", 1), [(g["id"], g["count"]) for g in report["not_checked"]])
 
     def test_each_way_in_keeps_the_users_preload(self):
         script = 'echo "[$LD_PRELOAD]"; exec "$0" udp'
-        for way in ("driver", "preload"):
+        for way in INJECTIONS:
             words = ["--inject", way, "--", "sh", "-c", script, users_program("racy")]
             report = self.check(way, *words, env={"LD_PRELOAD": "libm.so.6"})
             self.assertIn("[libm.so.6:", report["text"])

@@ -1,7 +1,5 @@
 """`doctor`, and the sampling of clocks, on a real GPU."""
 
-import os
-
 from support.boards import BOARDS
 from support.harness import require_gpu
 from support.machines import MachineTest
@@ -17,9 +15,10 @@ class Doctor(MachineTest):
     def test_it_proves_trace_and_check_and_agrees_with_bench(self):
         report = self.report_of("doctor")
         rows = {row["id"]: row for row in report["results"]}
-        for name in ["gpu", "trace", "check"]:
-            if os.geteuid() == 0 or "needs root" not in rows[name]["reason"]:
-                self.assertEqual(rows[name]["status"], "yes", rows[name])
+        for name in ["gpu", "trace", "check", "trace/proxy", "check/proxy"]:
+            self.assertEqual(rows[name]["status"], "yes", rows[name])
+        for row in [rows["trace/cupti"], rows["check/cupti"]]:
+            self.assertTrue(row["status"] == "yes" or "needs root" in row["reason"], row)
         bench = self.report_of(*SMALL_BENCH)
         for row in bench["results"]:
             supported = rows["strategy/" + row["strategy"]]["status"] == "yes"
@@ -30,9 +29,10 @@ class Doctor(MachineTest):
         if report["state"]["clocks"]["gpu"]["max_mhz"]:
             self.assertGreater(conditions["gpu"]["median_mhz"], 0)
 
-    def test_a_trace_that_cannot_work_is_not_passed(self):
+    def test_a_way_in_that_cannot_work_is_not_passed(self):
         rows = self.report_of("doctor", env={"JETSON_XFER_CUPTI": "/no/libcupti.so"})["results"]
-        self.assertEqual([row["status"] for row in rows[:3]], ["yes", "no", "no"])
+        failed = [r["id"] for r in rows if r["status"] != "yes" and "strategy" not in r["id"]]
+        self.assertEqual(failed, ["trace/cupti", "check/cupti"])
 
     def test_a_copy_describes_the_board_and_doctor_leaves_the_gpu_out(self):
         root = self.lay(BOARDS["orin-nano-super"])

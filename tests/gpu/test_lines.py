@@ -4,7 +4,7 @@ import importlib.util
 import sys
 import textwrap
 
-from support.harness import ROOT, ProgramTest, require_gpu, users_program
+from support.harness import ROOT, ProgramTest, require_gpu, use_way, users_program
 
 # A package that calls the driver as a framework does.
 FRAMEWORK = """
@@ -61,6 +61,7 @@ SITE = "lib/python3.10/site-packages"
 
 def setUpModule():
     require_gpu()
+    use_way()
 
 
 class Launches(ProgramTest):

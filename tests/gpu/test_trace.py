@@ -10,7 +10,21 @@ import sys
 from pathlib import Path
 
 from support import planted
-from support.harness import PROGRAM, ROOT, ProgramTest, require_gpu, users_program, validate
+from support.harness import (
+    INJECTIONS,
+    PROGRAM,
+    ROOT,
+    WAY,
+    ProgramTest,
+    assert_way,
+    execute,
+    only_with_cupti,
+    only_with_proxy,
+    require_gpu,
+    use_way,
+    users_program,
+    validate,
+)
 
 DRIVER_API = """import ctypes as c, itertools, time
 cuda, context, memory = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_uint64()
@@ -26,6 +40,18 @@ for frame in itertools.count():
     if frame == 300:
         print("running", host.raw[0], flush=True)
 """
+PROFILED = """import torch
+from torch.profiler import ProfilerActivity, profile
+image = torch.ones(1024, 1024, device="cuda")
+def run(frames):
+    for _ in range(frames):
+        (image * 2).cpu()
+run(20)
+with profile(activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA]) as profiler:
+    run(10)
+run(20)
+print(sum(event.device_type.name == "CUDA" for event in profiler.events()))
+"""
 
 
 def planted_program():
@@ -34,6 +60,7 @@ def planted_program():
 
 def setUpModule():
     require_gpu()
+    use_way()
 
 
 class Traced(ProgramTest):
@@ -44,6 +71,7 @@ class Traced(ProgramTest):
         done = self.run_program("trace", "--record", recording, "--json", saved, *words, code=code)
         report = json.loads(saved.read_text())
         validate(report)
+        assert_way(self, report)
         self.assertEqual(self.report_of("report", recording), report)
         if ROOT.parts[1] != "usr":  # where a package is, which names no user
             records = gzip.decompress(recording.read_bytes().split(b"\n\2", 1)[1])
@@ -80,10 +108,13 @@ class Findings(Traced):
     def test_cupy(self):
         self.check_package("cupy")
 
+    def test_numba(self):
+        self.check_package("numba")
+
 
 class Recording(Traced):
     def test_a_healthy_program_by_each_way_in(self):
-        for way in ["driver", "preload"]:
+        for way in INJECTIONS:
             report = self.trace(
                 "healthy-" + way, "--inject", way, "--runs=2", "--", planted_program(), "healthy"
             )
@@ -168,15 +199,29 @@ class Recording(Traced):
             return self.report_of("trace", *words, code=4)["findings"][0]["advice"]
 
         self.assertIn("saw no CUDA call", advice("--", "true"))
+        if WAY == "proxy":
+            hidden = ("--", "env", "-u", "LD_PRELOAD", planted_program(), "warm-up")
+            return self.assertIn("Name that process directly", advice(*hidden))
         self.assertIn("never loaded", advice("--inject=driver", "--", "true"))
         hidden = ("--", "env", "-u", "CUDA_INJECTION64_PATH", planted_program(), "warm-up")
         self.assertIn("the driver never called", advice(*hidden))
 
-    def test_missing_cupti_stops_the_program(self):
-        env = {"JETSON_XFER_CUPTI": "/no/libcupti.so"}
-        done = self.run_program("trace", "--", planted_program(), "endless", env=env, code=3)
-        self.assertIn("cuda-cupti", done.stderr)
+    @only_with_proxy
+    def test_missing_cupti_stops_a_program_that_was_to_have_it(self):
+        words = ("trace", "--inject=driver", "--", planted_program(), "endless")
+        self.assertRegex(self.run_program(*words, code=3).stderr, "--inject proxy.*cuda-cupti")
 
+    def test_the_programs_own_profiler_keeps_its_events_or_is_told_how_to(self):
+        if not importlib.util.find_spec("torch"):
+            self.skipTest("torch is not installed")
+        script = self.write("profiled.py", PROFILED)
+        done = execute([PROGRAM, "trace", "--", sys.executable, script])
+        if WAY == "proxy":
+            self.assertEqual((done.returncode, done.stdout.split("\n")[0]), (0, "20"), done.stdout)
+        else:
+            self.assertRegex(done.stdout, r"(?s)profiler of its own.*--inject\s+proxy")
+
+    @only_with_cupti
     def test_a_profiler_that_holds_cupti(self):
         if not importlib.util.find_spec("torch"):
             self.skipTest("torch is not installed")

@@ -49,6 +49,7 @@ RACY = [
     Batch("cpp", "racy", ["attached", "busy"], ["--for", "orin"]),
     Batch("torch", "racy", ["download", "upload", "side-stream", "graph"]),
     Batch("cupy", "racy", ["camera", "udp", "upload"]),
+    Batch("numba", "racy", ["camera", "download"]),
 ]
 CORRECT = [
     Batch(

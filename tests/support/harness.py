@@ -15,6 +15,10 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ["JX_PROGRAM"]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": "-1"}
 NUMBERS = itertools.count(1)
+WAY = os.environ.get("JX_WAY", "cupti")
+INJECTIONS = ["proxy"] if WAY == "proxy" else ["driver", "preload"]
+only_with_cupti = unittest.skipIf(WAY != "cupti", "it is about CUPTI")
+only_with_proxy = unittest.skipIf(WAY != "proxy", "it is about the proxy")
 
 
 def execute(command, env=None, stdin=b"", **options):
@@ -82,6 +86,16 @@ def use_fake_driver():
         JETSON_XFER_CUPTI=str(folder / "libcupti.so.1"),
     )
     os.environ.pop("JX_KEEP", None)
+
+
+def use_way():
+    """For the end of setUpModule. A file that calls this is run once for each JX_WAY."""
+    if WAY == "proxy":
+        os.environ["JETSON_XFER_CUPTI"] = "/no/libcupti.so"
+
+
+def assert_way(test, report):
+    test.assertEqual(report["config"]["way_in"], WAY)
 
 
 class ProgramTest(unittest.TestCase):

@@ -3,6 +3,10 @@
 The same checks run on a live trace, and on the recordings in tests/commands/trace/v1 with no GPU.
 """
 
+import re
+
+from support.harness import ROOT
+
 # Each program's own cause, and the others that are true of it as well.
 CAUSES = {
     "cpp": {
@@ -25,10 +29,16 @@ CAUSES = {
         "allocation-in-loop": [],
     },
     "cupy": {"pageable-copy": [], "cpu-bound": [], "launch-bound": []},
+    "numba": {"wait-billed-to-copy": ["spin-wait"], "pageable-copy": []},
 }
 OF_THE_WHOLE_LOOP = ["warm-up", "launch-bound", "gpu-saturated", "slower-after-idle"]
 OF_THE_MACHINE = ["clocks-moved", "temperature-moved", "throttled", "over-current"]
-LANGUAGE_OF_ADVICE = {"cpp": "cuda[A-Z]", "torch": r"torch\.|\.cpu\(\)", "cupy": r"cupyx?\."}
+LANGUAGE_OF_ADVICE = {
+    "cpp": "cuda[A-Z]",
+    "torch": r"torch\.|\.cpu\(\)",
+    "cupy": r"cupyx?\.",
+    "numba": "cuda",
+}
 
 
 def ids(report):
@@ -42,7 +52,23 @@ def line_named(report, name):
     return row
 
 
+def work_awaited(row):
+    """The proxy names the line that launched a kernel, which here has the kernel's name on it."""
+
+    def kernel_at(name):
+        place = re.fullmatch(r"(.*\.cu):(\d+)", name)
+        if not place:
+            return name
+        (source,) = (ROOT / "tests/programs").rglob(place.group(1))
+        line = source.read_text().splitlines()[int(place.group(2)) - 1]
+        return re.search(r"(\w+)(<.*>)?<<<|(cudaGraphLaunch)", line).group(1) or "a graph"
+
+    return [kernel_at(item["name"]) for item in row["waited_for"]]
+
+
 def check_planted(test, language, cause, report):
+    if cause in report["not_looked_for"]:
+        return check_control(test, language, cause, report)
     test.assertEqual(set(ids(report)) - set(CAUSES[language][cause]), {cause})
     findings = [finding for finding in report["findings"] if finding["id"] == cause]
     if cause not in OF_THE_WHOLE_LOOP + ["late-error"]:
@@ -56,8 +82,7 @@ def check_planted(test, language, cause, report):
             findings[0]["message"], r"at planted.cu:\d+ on thread 1.*then: scribbler \(.*thread 2\)"
         )
     if (language, cause) == ("cpp", "wait-billed-to-copy"):
-        waited_for = line_named(report, cause)["waited_for"]
-        test.assertEqual([item["name"] for item in waited_for], ["network"])
+        test.assertEqual(work_awaited(line_named(report, cause)), ["network"])
 
 
 def check_control(test, language, cause, report):
@@ -80,7 +105,7 @@ def check_every_kind(test, report, missed_calls=1):
         with test.subTest(name):
             row = line_named(report, name)
             test.assertEqual(row["bytes"], size * row["calls"])
-            test.assertEqual(row["waited_for"][0]["name"], waited_for)
+            test.assertEqual(work_awaited(row)[0], waited_for)
             test.assertAlmostEqual(
                 row["calls"], report["runs"][0]["loop"]["frames"], delta=missed_calls
             )

@@ -12,13 +12,6 @@
 namespace jx {
 namespace {
 
-std::uint64_t total_of(const RecordedRun& run, Counted kind) {
-  std::uint64_t total = 0;
-  for (const RecordedProcess& process : run.processes)
-    total += process.counts.at(static_cast<std::size_t>(kind));
-  return total;
-}
-
 std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
   struct Wording {
     Counted kind;
@@ -48,10 +41,12 @@ std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
       {Counted::Excused, "excused", "time",
        "Memory in use by a host function or a prefetch to the CPU, {}."},
       {Counted::UnseenOrdering, "unseen-ordering", "call",
-       "{} that may tell the CPU of the GPU's progress, such as cuStreamWriteValue32."}};
+       "{} that may tell the CPU of the GPU's progress, such as cuStreamWriteValue32."},
+      {Counted::UnknownCalls, "unknown-calls", "call",
+       "{} with a stream or an event that we do not know. Later hazards are only possible."}};
   std::vector<Gap> gaps;
   for (const Wording& wording : wordings) {
-    const std::uint64_t count = total_of(run, wording.kind);
+    const std::uint64_t count = run.total_of(wording.kind);
     if (count > 0)
       gaps.push_back({wording.id, count, strf(wording.message, count_of(count, wording.noun))});
   }
@@ -76,23 +71,24 @@ std::vector<Finding> shortfalls(const RecordingReader& recording, const Recorded
     if (holds) findings.push_back(word_finding(phrase, facts...));
   };
   const std::string why = watched.processes == 0 ? run.why_empty
-                          : total_of(run, Counted::UnreadWork) > 0
+                          : run.total_of(Counted::UnreadWork) > 0
                               ? "We cannot see into any of the program's work."
                               : "The program made no transfer and ran no kernel.";
   add_if(watched.transfers == 0 && watched.kernels == 0, {FindingId::NothingRecorded, "check"},
          fact("why", why));
   add_if(watched.buffers > 0 && watched.kernels > 0 &&
-             total_of(run, Counted::UnreadKernels) >= watched.kernels,
+             run.total_of(Counted::UnreadKernels) >= watched.kernels,
          {FindingId::Incomplete, "no parameters"});
   const bool none_guarded =
-      watched.buffers > 0 && total_of(run, Counted::UnguardedBuffers) >= watched.buffers;
-  add_if(none_guarded || total_of(run, Counted::Refusals) > 0,
+      watched.buffers > 0 && run.total_of(Counted::UnguardedBuffers) >= watched.buffers;
+  add_if(none_guarded || run.total_of(Counted::Refusals) > 0,
          {FindingId::Incomplete, none_guarded ? "no guard" : "refused"});
-  add_if(total_of(run, Counted::NoShim) > 0, {FindingId::Incomplete, "no shim"});
+  add_if(run.total_of(Counted::NoShim) > 0, {FindingId::Incomplete, "no shim"});
+  add_bypass(recording, findings);
   add_if(!recording.is_whole, {FindingId::Incomplete, "truncated"});
   add_if(recording.skipped > 0, {FindingId::Incomplete, "newer"},
          fact("records", count_of(recording.skipped, "record")));
-  add_if(total_of(run, Counted::Detached) > 0, {FindingId::RecordsLost, "detached"});
+  add_if(run.total_of(Counted::Detached) > 0, {FindingId::RecordsLost, "detached"});
   add_if(std::any_of(run.processes.begin(), run.processes.end(),
                      [](const RecordedProcess& process) { return process.lost > 0; }),
          {FindingId::RecordsLost, "unwritten"});
@@ -109,7 +105,14 @@ void add_rows(const RecordedRun& run, CheckReport& report) {
   std::vector<Suppression> suppressions;
   for (const Suppressed& known : report.suppressed)
     suppressions.push_back(read_suppression(known.rule));
-  for (const CheckRow& row : hazard_rows(run.processes)) {
+  std::deque<RecordedProcess> processes = run.processes;
+  for (RecordedProcess& process : processes) {
+    for (auto& sighting : process.sightings) {
+      // The call that went round may have been the sync.
+      if (!run.why_bypassed.empty()) sighting.second.doubt = Doubt::OrderedUnseen;
+    }
+  }
+  for (const CheckRow& row : hazard_rows(processes)) {
     const auto rule = std::find_if(suppressions.begin(), suppressions.end(),
                                    [&](const Suppression& known) { return known.matches(row); });
     if (rule != suppressions.end()) {
@@ -132,8 +135,8 @@ CheckReport report_on_check(const RecordingReader& recording) {
   static const RecordedRun no_run;
   const RecordedRun& run = recording.runs.empty() ? no_run : recording.runs.back();
   CheckReport report = recording.check_setup.value();
-  report.watched = {0, total_of(run, Counted::Buffers), total_of(run, Counted::Transfers),
-                    total_of(run, Counted::Kernels)};
+  report.watched = {0, run.total_of(Counted::Buffers), run.total_of(Counted::Transfers),
+                    run.total_of(Counted::Kernels)};
   for (const RecordedProcess& process : run.processes)
     report.watched.processes += process.was_checked() ? 1 : 0;
   add_rows(run, report);
@@ -141,7 +144,7 @@ CheckReport report_on_check(const RecordingReader& recording) {
   const std::vector<Finding> missing = shortfalls(recording, run, report.watched);
   report.findings.insert(report.findings.end(), missing.begin(), missing.end());
   report.complete = missing.empty();
-  add_unknown_python(recording, report.findings);
+  add_notes_on_program(recording, report.findings);
   if (report.watched.processes > 0) report.not_checked = gaps_in(run, report);
   return report;
 }

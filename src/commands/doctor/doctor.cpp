@@ -40,6 +40,33 @@ Capability probe_capability(const std::string& id, const std::string& subject, D
   }
 }
 
+/// A command works if either way in does. Each way gets a row of its own in `ways`.
+Capability probe_ways(const std::string& command, const GpuProbes& probes, DoctorReport& report,
+                      std::vector<Capability>& ways) {
+  const std::size_t findings_before = report.findings.size();
+  Capability best{command, Works::No, ""};
+  for (const Way way : {Way::Cupti, Way::Proxy}) {
+    const std::string subject = command + (way == Way::Proxy ? " cannot run through the proxy"
+                                                             : " cannot run through CUPTI");
+    Capability row =
+        probe_capability(command, subject, report, [&] { return probes.prove(command, way); });
+    if (best.status != Works::Yes) best = row;
+    row.id += "/" + name_of(way);
+    ways.push_back(row);
+  }
+  if (best.status != Works::Yes || report.findings.size() == findings_before) return best;
+  // The other way serves, so this is no problem. It is said once for both commands.
+  Finding other_way = report.findings.back();
+  report.findings.pop_back();
+  other_way.id = ways.back().status == Works::No ? "no-proxy" : "no-cupti";
+  other_way.severity = Severity::Info;
+  if (std::none_of(report.findings.begin(), report.findings.end(),
+                   [&](const Finding& known) { return known.id == other_way.id; })) {
+    report.findings.push_back(other_way);
+  }
+  return best;
+}
+
 void add_strategies(const Capability& without_gpu, DoctorReport& report) {
   for (const StrategyInfo& strategy : all_strategies()) {
     Capability row{kStrategyRow + strategy.name, Works::Unknown, without_gpu.reason};
@@ -73,13 +100,14 @@ DoctorReport examine(const SystemFiles& files, const std::optional<GpuProbes>& p
 
   Capability without_gpu = gpu;
   if (gpu.status == Works::No) without_gpu.reason = "it needs a GPU";
+  std::vector<Capability> ways;
   for (const std::string command : {"trace", "check"}) {
     report.results.push_back(gpu.status != Works::Yes
                                  ? Capability{command, gpu.status, without_gpu.reason}
-                                 : probe_capability(command, command + " cannot run", report,
-                                                    [&] { return probes->prove(command); }));
+                                 : probe_ways(command, *probes, report, ways));
   }
   add_strategies(without_gpu, report);
+  report.results.insert(report.results.end(), ways.begin(), ways.end());
 
   const std::vector<Finding> found = diagnose(report.machine, report.state);
   report.findings.insert(report.findings.end(), found.begin(), found.end());

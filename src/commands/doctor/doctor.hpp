@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "output/report/doctor_report.hpp"
+#include "output/report/trace_report.hpp"
 
 namespace jx {
 
@@ -10,7 +11,7 @@ namespace jx {
 struct GpuProbes {
   std::function<GpuDescription()> describe;
   /// Runs a tiny program under "trace" or "check", and says what that proved.
-  std::function<std::string(const std::string& command)> prove;
+  std::function<std::string(const std::string& command, Way way)> prove;
   /// Adds what the driver knows and the files do not.
   std::function<void(MachineState&)> add_state;
   std::optional<std::string> cuda_runtime;  ///< The build's runtime is known without a GPU.

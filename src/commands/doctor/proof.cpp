@@ -8,7 +8,6 @@
 #include "base/os/temp_folder.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "commands/trace/preflight.hpp"
 #include "output/report/bench_config.hpp"
 
 namespace jx {
@@ -77,12 +76,15 @@ std::optional<int> specimen_device(const std::string& job) {
   return static_cast<int>(parse_integer(job.substr(job.find('-') + 1), 0, kMaxDevice));
 }
 
-std::string prove(const std::string& jetson_xfer, const std::string& command, int device) {
+std::string prove(const std::string& jetson_xfer, const std::string& command, Way way, int device) {
   const TempFolder folder;
   const std::string report_path = folder.path() + "/report.json";
   ProgramRun run;
-  run.command = {jetson_xfer, command,     "--json",   report_path,
-                 "--",        jetson_xfer, "--worker", kSpecimenJob + std::to_string(device)};
+  run.command = {jetson_xfer, command,
+                 "--json",    report_path,
+                 "--inject",  way == Way::Proxy ? "proxy" : "driver",
+                 "--",        jetson_xfer,
+                 "--worker",  kSpecimenJob + std::to_string(device)};
   run.output_path = folder.path() + "/output";
   const double limit_us = now_us() + kProofLimitUs;
   run.should_stop = [&] { return now_us() > limit_us; };
@@ -102,16 +104,6 @@ std::string prove(const std::string& jetson_xfer, const std::string& command, in
     return what_was_proved(command, Json::parse(read_input(report_path, kMaxJsonBytes)));
   } catch (const InputError& error) {
     not_proved(strf("its report cannot be read: {}", error.what()));
-  }
-}
-
-void require_root_to_trace(const Board& board, bool is_root) {
-  try {
-    require_permission(board, is_root, {});
-  } catch (const Error&) {  // That error's remedy has this program's path, and so a user's name.
-    not_proved(
-        "it needs root on a Jetson. Run it anyway, and it prints the sudo command that keeps your "
-        "Python. Under sudo, doctor proves that it works");
   }
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "core/platform/board.hpp"
+#include "output/report/trace_report.hpp"
 
 namespace jx {
 
@@ -12,9 +12,6 @@ std::optional<int> specimen_device(const std::string& job);
 
 /// Runs `jetson_xfer` with `command`, "trace" or "check", on the tiny program, just as a user
 /// would. Says what that proved, or throws an Error that says why it did not. Blocks.
-std::string prove(const std::string& jetson_xfer, const std::string& command, int device);
-
-/// Throws the Error that says so if `trace` and `check` need a root that we are not.
-void require_root_to_trace(const Board& board, bool is_root);
+std::string prove(const std::string& jetson_xfer, const std::string& command, Way way, int device);
 
 }  // namespace jx

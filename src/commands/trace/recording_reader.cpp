@@ -55,7 +55,8 @@ void RecordingReader::take_setup(const std::string& json) {
     check_setup = setup.as<CheckReport>();
   } else {
     trace_setup = setup.as<TraceReport>();
-    analyser.set_up(trace_setup->machine.attributes, trace_setup->config.skip_us);
+    analyser.set_up(trace_setup->machine.attributes, trace_setup->config.skip_us,
+                    trace_setup->config.way == Way::Proxy);
   }
   require_sound(!trace_setup || !check_setup, "it is of both a trace and a check");
 }
@@ -110,7 +111,7 @@ void RecordingReader::take_for_process(const RawRecord& record) {
       return take_sighting(record.as<HazardSighting>());
     default:
       const auto count = record.as<Count>();
-      if (count.kind > Counted::Detached) return void(++skipped);
+      if (static_cast<std::size_t>(count.kind) >= kCountedKinds) return void(++skipped);
       process_->counts.at(static_cast<std::size_t>(count.kind)) = count.value;
   }
   require_sound(

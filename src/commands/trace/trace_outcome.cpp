@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "core/analysis/trace_findings.hpp"
 #include "core/model/catalogue.hpp"
 #include "output/report/condition_findings.hpp"
 
@@ -40,6 +41,7 @@ std::vector<Finding> caveats(const RecordingReader& recording, const TraceReport
                                     fact("records", count_of(lost, "record")),
                                     fact("were", lost == 1 ? "was" : "were")));
   }
+  add_bypass(recording, findings);
   constexpr double kLastSecondUs = 1e6;
   const auto is_cut_short = [](const RecordedRun& run, const RecordedProcess& process) {
     return process.calls > 0 && !process.ended && !run.stopped;
@@ -67,7 +69,19 @@ void add_program_failure(const RecordingReader& recording, std::vector<Finding>&
   }
 }
 
-void add_unknown_python(const RecordingReader& recording, std::vector<Finding>& findings) {
+void add_bypass(const RecordingReader& recording, std::vector<Finding>& findings) {
+  for (const RecordedRun& run : recording.runs) {
+    if (run.why_bypassed.empty()) continue;
+    return findings.push_back(
+        word_finding({FindingId::Incomplete, "bypassed"}, fact("why", run.why_bypassed)));
+  }
+}
+
+void add_notes_on_program(const RecordingReader& recording, std::vector<Finding>& findings) {
+  if (std::any_of(recording.runs.begin(), recording.runs.end(),
+                  [](const RecordedRun& run) { return run.has_own_profiler; })) {
+    findings.push_back(word_finding({FindingId::OwnProfiler}));
+  }
   const auto* process = find_process(
       recording, [](const RecordedRun&, const auto& one) { return !one.unknown_python.empty(); });
   if (process == nullptr) return;
@@ -81,6 +95,10 @@ TraceReport report_on_trace(RecordingReader& recording) {
   report.results = std::move(analysis.lines);
   report.runs = std::move(analysis.runs);
   report.rows_by_direction = true;
+  if (report.config.way == Way::Proxy) {
+    report.upper_bounds = {"gpu_busy_us", "kernel_us", "transfer_us", "waited_for"};
+    report.not_looked_for = findings_that_need_kernel_times();
+  }
 
   // Version 1 keeps its reason for being empty among the setup's findings.
   std::vector<Finding> empty = std::exchange(report.findings, {});
@@ -100,7 +118,12 @@ TraceReport report_on_trace(RecordingReader& recording) {
   findings.insert(findings.end(), missing.begin(), missing.end());
   add_condition_findings(report.machine, findings);
   findings.insert(findings.end(), analysis.findings.begin(), analysis.findings.end());
-  add_unknown_python(recording, findings);
+  add_notes_on_program(recording, findings);
+  std::uint64_t unknown = 0;
+  for (const RecordedRun& run : recording.runs) unknown += run.total_of(Counted::UnknownCalls);
+  if (unknown > 0)
+    findings.push_back(
+        word_finding({FindingId::UnknownCalls}, fact("calls", count_of(unknown, "call"))));
   if (recording.skipped > 0) {
     findings.push_back(word_finding({FindingId::RecordsSkipped},
                                     fact("records", count_of(recording.skipped, "record"))));

@@ -9,8 +9,9 @@ TraceReport report_on_trace(RecordingReader& recording);
 
 Exit exit_for(const TraceReport& report);
 
-// `check` gives these two findings too.
+// `check` gives these findings too.
 void add_program_failure(const RecordingReader& recording, std::vector<Finding>& findings);
-void add_unknown_python(const RecordingReader& recording, std::vector<Finding>& findings);
+void add_bypass(const RecordingReader& recording, std::vector<Finding>& findings);
+void add_notes_on_program(const RecordingReader& recording, std::vector<Finding>& findings);
 
 }  // namespace jx

@@ -43,7 +43,10 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
                                                   {injection::kCuptiVariable, find_cupti()}};
   variables.insert(request.environment.begin(), request.environment.end());
   const Injection way = request.config.injection;
-  if (way != Injection::Preload) variables["CUDA_INJECTION64_PATH"] = request.library;
+  // The proxy does without this, but is then told of a process that it has missed.
+  if (way != Injection::Preload && !has_other_profiler())
+    variables["CUDA_INJECTION64_PATH"] = request.library;
+  if (request.config.way == Way::Proxy) variables[injection::kProxyVariable] = "1";
   if (way == Injection::Preload) variables[injection::kEarlyVariable] = "1";
   std::vector<std::string> preloaded;
   if (request.check) {
@@ -59,44 +62,23 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
   return variables;
 }
 
-[[noreturn]] void throw_refusal(const TraceRequest& request, const RecordsFolder& folder) {
-  if (folder.has(injection::kNoCupti)) {
-    throw Error(
-        Exit::CannotRun,
-        strf("CUPTI cannot be loaded ({}). Install the toolkit's cuda-cupti package, which on a "
-             "Jetson comes with nvidia-jetpack, or name libcupti.so in {}",
-             folder.first_line(injection::kNoCupti), injection::kCuptiVariable));
-  }
-  const std::string answer = folder.first_line(injection::kCuptiRefused);
-  const int code = std::atoi(answer.c_str());
-  constexpr int kNoPrivileges = 35;
-  constexpr int kAlreadySubscribed = 39;
-  if (code == kNoPrivileges) {
-    throw Error(Exit::CannotRun, "CUPTI needs root here. Run: " + under_sudo(request.own_words));
-  }
-  if (code == kAlreadySubscribed) {
-    throw Error(
-        Exit::CannotRun,
-        "another profiler holds CUPTI, which takes one at a time. Turn off torch.profiler and "
-        "the like in the program, and run without nsys, ncu or cuda-gdb");
-  }
-  throw Error(Exit::CannotRun,
-              strf("CUPTI refused to trace ({}). It may not match the driver; name the right "
-                   "libcupti.so in {}",
-                   answer, injection::kCuptiVariable));
-}
-
 std::string explain_silence(const TraceRequest& request, const RecordsFolder& folder) {
   if (folder.has_records()) {
     return "The program started CUDA, and ended before any call of it was written out.";
   }
+  if (folder.has(injection::kBypassed)) return "The program's calls went round the proxy.";
+  if (!request.no_driver.empty()) return request.no_driver;
+  if (request.config.way == Way::Proxy && folder.has(injection::kLoaded)) {
+    return "Our library was loaded, and saw no CUDA call that does work. If a wrapper such as sudo "
+           "starts the real program, trace that directly.";
+  }
   if (folder.has(injection::kNeverCalled)) {
-    return "The program used CUDA, but the driver never called our library. Try --inject preload.";
+    return "The program used CUDA, but the driver never called our library. Try --inject proxy.";
   }
   if (folder.has(injection::kLoaded)) {
     return "Our library was loaded, and saw no CUDA call that does work. If a wrapper such as sudo "
            "starts the real program, trace that directly. If this driver ignores "
-           "CUDA_INJECTION64_PATH, try --inject preload.";
+           "CUDA_INJECTION64_PATH, try --inject proxy.";
   }
   if (request.config.injection == Injection::Driver) {
     return "Our library was never loaded: the program made no CUDA call, or the driver ignores "
@@ -148,8 +130,11 @@ RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording) {
     run.stopped = false;
     if (request.check && !is_empty) recording.add(Tag::Note, Note{NoteKind::Lost, 1});
   } else if (folder.has_problem() && (is_empty || request.config.injection != Injection::Preload)) {
-    throw_refusal(request, folder);
+    if (folder.has(injection::kNoCupti)) throw_no_cupti(folder.first_line(injection::kNoCupti));
+    throw_cupti_refusal(folder.first_line(injection::kCuptiRefused), request.user);
   }
+  run.why_bypassed = folder.first_line(injection::kBypassed);
+  run.has_own_profiler = folder.has(injection::kOwnProfiler);
   if (is_empty) run.why_empty = explain_silence(request, folder);
   return run;
 }

@@ -1,15 +1,17 @@
 #pragma once
 
+#include "commands/trace/cupti_access.hpp"
 #include "commands/trace/recording_file.hpp"
 
 namespace jx {
 
 struct TraceRequest {
   TraceConfig config;
-  std::vector<std::string> command;                ///< As it was typed, unlike the configuration's.
-  std::vector<std::string> own_words;              ///< This program's arguments.
+  std::vector<std::string> command;  ///< As it was typed, unlike the configuration's.
+  CuptiUser user;
   std::map<std::string, std::string> environment;  ///< What the program gets on top of ours.
   std::string library;
+  std::string no_driver;  ///< Why we could not use the GPU ourselves, if we could not.
   bool stdout_to_stderr = false;
 
   struct Check {

@@ -1,5 +1,7 @@
 #include "core/analysis/blocking_advice.hpp"
 
+#include <cmath>
+
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -18,7 +20,9 @@ std::string shares_of_wait(const Split& split) {
   for (const WaitedFor& item : split.waited_for) {
     const double share = std::min(1.0, item.us / split.wait_us);
     if (parts.size() == kMostNamed || (share < kSmallestNamedShare && !parts.empty())) break;
-    parts.push_back(strf("{} {}%", item.name, static_cast<int>(100 * share)));
+    parts.push_back(split.names_lines ? strf("{} at most {}%", item.name,
+                                             static_cast<int>(std::ceil(100 * share)))
+                                      : strf("{} {}%", item.name, static_cast<int>(100 * share)));
   }
   return parts.empty() ? "" : " (" + join(parts, ", ") + ")";
 }

@@ -1,6 +1,7 @@
 #include "core/analysis/call_split.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace jx {
 namespace {
@@ -18,7 +19,7 @@ constexpr double kShortestLoadWaitUs = 200;
 /// The work that a call depends on and that was unfinished when the call began.
 class Backlog {
  public:
-  Backlog(const Call& call, const WorkWindow& window, const std::vector<std::string>& names)
+  Backlog(const Call& call, const WorkWindow& window, const WorkNames& names)
       : call_(call), window_(window), names_(names) {}
 
   /// Work that is not timed is taken to last until the next that is, or else until `open_end_ns`.
@@ -29,6 +30,7 @@ class Backlog {
     const bool is_own_stream =
         first_use != stream.first_use_ns.end() && first_use->second <= call_.start_ns;
     std::uint64_t next_start_ns = open_end_ns;
+    std::set<std::string_view> lines;
     for (std::size_t i = stream.count_to(last.tick); i-- > 0;) {
       const Node& node = stream.nodes[i];
       if (node.issued_ns > call_.start_ns) continue;
@@ -37,26 +39,33 @@ class Backlog {
       const bool moves_data = node.kind == CallKind::Prefetch || node.kind == CallKind::Attach;
       if (moves_data || node.kind == CallKind::HostFunction ||
           node.kind == CallKind::ExternalWait) {
-        note({names_[node.name], Span::of_ns(node.settled_ns, next_start_ns), moves_data}, thread);
+        note({names_.by_name[node.name], Span::of_ns(node.settled_ns, next_start_ns), moves_data},
+             thread);
         // Neighbouring prefetches are one transfer, and must not hide a host function before them.
         if (!moves_data) next_start_ns = std::min(next_start_ns, node.settled_ns);
       }
       if (!node.work.empty() && node.settled_ns <= call_.start_ns) break;
+      if (!names_.by_site.empty() && node.kind <= CallKind::GraphLaunch)
+        lines.insert(names_.by_site[node.site]);
       for (const Work& done : node.work) {
         next_start_ns = next_start_ns == 0 ? done.start_ns : std::min(next_start_ns, done.start_ns);
-        add(done, thread);
+        add(done, thread, lines);
       }
+      if (!node.is_timed_with_earlier) lines.clear();
     }
   }
 
-  void add(const Work& done, std::uint32_t thread) {
+  /// Any of `lines` may have launched all of the work, so each is given all of its time.
+  void add(const Work& done, std::uint32_t thread, const std::set<std::string_view>& lines = {}) {
     if (done.end_ns() <= call_.start_ns) return;
     const bool is_copy = done.kind == WorkKind::Copy;
     const Work*& last = is_copy ? last_copy_ : last_kernel_;
     if (last == nullptr || claim_of(done) > claim_of(*last)) last = &done;
+    for (const std::string_view line : lines) note({std::string(line), done.span()}, thread);
+    if (!lines.empty()) return;
     note({is_copy                         ? "a copy"
           : done.kind == WorkKind::Memset ? "a memset"
-                                          : names_[done.name],
+                                          : names_.by_name[done.name],
           done.span(), is_copy},
          thread);
   }
@@ -88,7 +97,7 @@ class Backlog {
 
   const Call& call_;
   const WorkWindow& window_;
-  const std::vector<std::string>& names_;
+  const WorkNames& names_;
   std::vector<GpuWork> work_;
   double own_end_us_ = 0;
   double foreign_end_us_ = 0;
@@ -100,7 +109,7 @@ class Backlog {
 /// Works out which of the ways to block a call took.
 class Splitter {
  public:
-  Splitter(const PendingCall& pending, RunGraph& graph, const std::vector<std::string>& names)
+  Splitter(const PendingCall& pending, RunGraph& graph, const WorkNames& names)
       : pending_(pending), call_(pending.call), graph_(graph), names_(names) {
     const Node* node = window_.node_at(pending.position);
     if (node == nullptr || node->tick != pending.position.tick) return;
@@ -115,6 +124,8 @@ class Splitter {
       if (wait_of_own() == CopyWait::Completion) return sure_wait();
     } else if (call_.kind == CallKind::GraphLaunch) {
       if (auto staged = staged_graph()) return staged;
+      // Events cannot tell such a graph's download from the rest of it.
+      if (call_.may_block()) return waiting_for(pending_.frontier, call_.end_ns());
     } else if (call_.may_block()) {
       return possible_wait(pending_.frontier);
     }
@@ -224,14 +235,14 @@ class Splitter {
   const Call& call_;
   RunGraph& graph_;
   const WorkWindow& window_ = graph_.window();
-  const std::vector<std::string>& names_;
+  const WorkNames& names_;
   std::vector<const Work*> own_;
 };
 
 }  // namespace
 
 std::optional<CallSplit> split_traced_call(const PendingCall& pending, RunGraph& graph,
-                                           const std::vector<std::string>& names) {
+                                           const WorkNames& names) {
   return Splitter(pending, graph, names).split();
 }
 

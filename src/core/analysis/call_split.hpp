@@ -26,9 +26,16 @@ struct CallSplit {
   bool loaded = false;                   ///< The call waited in order to load code.
 };
 
+/// What a process's work is called.
+struct WorkNames {
+  std::vector<std::string> by_name;  ///< The process's names, shortened.
+  /// The line of each site, if kernels go by the lines that launched them. Otherwise it is empty.
+  std::vector<std::string> by_site;
+};
+
 /// Splits the call, and tells the graph what it is sure to have waited for. Returns nothing for a
-/// launch or the like that the GPU did not hold up. `names` are the process's, shortened.
+/// launch or the like that the GPU did not hold up.
 std::optional<CallSplit> split_traced_call(const PendingCall& pending, RunGraph& graph,
-                                           const std::vector<std::string>& names);
+                                           const WorkNames& names);
 
 }  // namespace jx

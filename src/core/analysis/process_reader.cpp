@@ -29,8 +29,12 @@ bool surely_waited(const Call& call, const Work* copy) {
 }  // namespace
 
 ProcessReader::ProcessReader(const RecordedProcess& process, std::uint64_t offset_ns,
-                             Timeline& timeline, Index& index)
-    : process_(process), offset_ns_(offset_ns), timeline_(timeline), index_(index) {}
+                             Timeline& timeline, Index& index, bool timed_by_events)
+    : process_(process),
+      offset_ns_(offset_ns),
+      timeline_(timeline),
+      index_(index),
+      timed_by_events_(timed_by_events) {}
 
 void ProcessReader::add(Call call) {
   call.start_ns += offset_ns_;
@@ -67,15 +71,18 @@ void ProcessReader::finish() {
   find_missing_end();
   split_until(kNever, kNever);
   retire_until(kNever, 0);
-  timeline_.lost += std::max(process_.lost, lost_);
+  // An event of ours is never lost, though one that nobody has waited for may go unread.
+  timeline_.lost += std::max(process_.lost, timed_by_events_ ? 0 : lost_);
 }
 
 void ProcessReader::follow_until(std::uint64_t ns) {
-  for (std::size_t i = lines_.size(); i < process_.sites.size(); ++i)
+  for (std::size_t i = lines_.size(); i < process_.sites.size(); ++i) {
     lines_.push_back(index_.line_number(process_.sites[i]));
+    if (timed_by_events_) work_names_.by_site.push_back(index_.lines[lines_.back()].id);
+  }
   for (std::size_t i = names_.size(); i < process_.names.size(); ++i) {
     names_.push_back(index_.name_number(process_.names[i]));
-    short_names_.push_back(index_.short_names[names_.back()]);
+    work_names_.by_name.push_back(index_.short_names[names_.back()]);
   }
   was_launched_.resize(names_.size());
   sort_by(unsorted_, [](const Call& call) { return call.start_ns; });
@@ -115,7 +122,8 @@ void ProcessReader::follow(const Call& call) {
   // Streams are numbered in the order in which the program first names them.
   if (call.kind == CallKind::CreateStream || call.takes_turn_in_stream())
     stream_number(RunGraph::stream_of(call));
-  if (call.kind != CallKind::CreateStream && call.site == 0 && !call.may_block()) {
+  const bool was_quick = call.site == 0 || call.has(call_flag::kNotHeldUp);
+  if (call.kind != CallKind::CreateStream && was_quick && !call.may_block()) {
     graph_.add(call);
     return;
   }
@@ -153,13 +161,16 @@ void ProcessReader::split_until(std::uint64_t ns, std::uint64_t patient_from_ns)
 
 void ProcessReader::split(const PendingCall& pending) {
   const Call& call = pending.call;
-  const auto result = split_traced_call(pending, graph_, short_names_);
+  const auto result = split_traced_call(pending, graph_, work_names_);
   const bool counts = result && call.end_ns() <= cut_off_ns_;
   visits_.add(pending, lines_[call.site], counts ? &*result : nullptr);
   if (!counts) return;
   static const std::string launch = "cuLaunchKernel";
-  const std::string& name = call.kind == CallKind::Launch ? launch : short_names_[call.name];
-  std::vector<std::string>& api = index_.lines[lines_[call.site]].api;
+  const std::string& name = call.kind == CallKind::Launch ? launch : work_names_.by_name[call.name];
+  LineTotals& line = index_.lines[lines_[call.site]];
+  std::vector<std::string>& api = line.api;
+  // The line's launches may have come first, through a library that its user never sees.
+  if (timed_by_events_ && api.empty()) line.library = process_.sites[call.site].library;
   if (std::find(api.begin(), api.end(), name) == api.end()) api.push_back(name);
 }
 
@@ -178,11 +189,11 @@ void ProcessReader::note_error(const PendingCall& pending) {
   timeline_.error = {call.result,
                      lines_[call.site],
                      call.thread,
-                     call.kind == CallKind::Launch ? "a launch" : short_names_[call.name],
+                     call.kind == CallKind::Launch ? "a launch" : work_names_.by_name[call.name],
                      {}};
   auto& unfinished = timeline_.error->unfinished;
   for (const Node* node : suspects) {
-    const auto named = std::make_pair(short_names_[node->name], node->thread);
+    const auto named = std::make_pair(work_names_.by_name[node->name], node->thread);
     if (unfinished.size() < kMostUnfinished &&
         std::find(unfinished.begin(), unfinished.end(), named) == unfinished.end()) {
       unfinished.push_back(named);
@@ -205,18 +216,18 @@ void ProcessReader::retire_until(std::uint64_t ns, std::size_t most_nodes) {
       [&](Id stream) { return needed_from_ns.try_emplace(stream, ns).first->second; }, most_nodes,
       [&](Id stream, const Node& node) {
         if (is_lost_launch(node) && node.issued_ns < std::min(lost_until_ns_, fault_ns_)) ++lost_;
-        for (const Work& work : node.work) hand_over(work, stream_number(stream));
+        for (const Work& work : node.work) hand_over(work, stream_number(stream), node.site);
       });
   retire_unmatched(ns);
   visits_.close_before(us_of(all_split_ns));
 }
 
 void ProcessReader::retire_unmatched(std::uint64_t ns) {
-  graph_.window().retire_unmatched(ns, [&](const Work& work) { hand_over(work, 0); });
+  graph_.window().retire_unmatched(ns, [&](const Work& work) { hand_over(work, 0, 0); });
 }
 
-void ProcessReader::hand_over(Work work, std::uint32_t stream) {
-  work.name = names_[work.name];
+void ProcessReader::hand_over(Work work, std::uint32_t stream, std::uint32_t site) {
+  work.name = timed_by_events_ ? index_.label_number(work_names_.by_site[site]) : names_[work.name];
   work.stream = stream;
   timeline_.add(work);
 }

@@ -15,7 +15,7 @@ namespace jx {
 class ProcessReader {
  public:
   ProcessReader(const RecordedProcess& process, std::uint64_t offset_ns, Timeline& timeline,
-                Index& index);
+                Index& index, bool timed_by_events);
 
   bool reads(const RecordedProcess& process) const { return &process == &process_; }
 
@@ -49,7 +49,7 @@ class ProcessReader {
   void note_error(const PendingCall& pending);
   void retire_until(std::uint64_t ns, std::size_t most_nodes);
   void retire_unmatched(std::uint64_t ns);
-  void hand_over(Work work, std::uint32_t stream);
+  void hand_over(Work work, std::uint32_t stream, std::uint32_t site);
   void find_missing_end();
   std::uint32_t stream_number(Id stream);
 
@@ -57,6 +57,7 @@ class ProcessReader {
   std::uint64_t offset_ns_;
   Timeline& timeline_;
   Index& index_;
+  bool timed_by_events_;
   RunGraph graph_;
   VisitBuilder visits_{timeline_, index_};
 
@@ -70,7 +71,7 @@ class ProcessReader {
   // These four give the run's numbers and names for the process's.
   std::vector<std::uint32_t> lines_;
   std::vector<std::uint32_t> names_;
-  std::vector<std::string> short_names_;
+  WorkNames work_names_;
   std::unordered_map<Id, std::uint32_t> streams_;
   std::vector<bool> was_launched_;  // by name
 

@@ -23,6 +23,9 @@ struct Split {
   double overhead_us = 0;
   /// What ran during the wait, longest first.
   std::vector<WaitedFor> waited_for;
+  /// Whether each of those is a line that launched work, with the most that its work can have
+  /// taken.
+  bool names_lines = false;
 
   /// The most that a faster copy can take off the call.
   double ceiling_us() const { return transfer_us + overhead_us; }

@@ -46,6 +46,12 @@ std::uint32_t Index::name_number(const std::string& name) {
   return added.first->second;
 }
 
+std::uint32_t Index::label_number(const std::string& label) {
+  const auto added = label_numbers_.try_emplace(label, short_names.size());
+  if (added.second) short_names.push_back(label);
+  return added.first->second;
+}
+
 void Timeline::add(Visit visit) {
   weight += weight_of(visit);
   visits.push_back(std::move(visit));

@@ -15,12 +15,16 @@ class Index {
   /// Two kernels with one short name keep their own numbers.
   std::uint32_t name_number(const std::string& name);
 
+  /// For a name that is shown as it is, such as a line's.
+  std::uint32_t label_number(const std::string& label);
+
   std::vector<LineTotals> lines;  ///< Each line's identity, with no totals.
   std::vector<std::string> short_names = {"an unnamed kernel"};
 
  private:
   std::unordered_map<std::string, std::uint32_t> line_numbers_;
   std::unordered_map<std::string, std::uint32_t> name_numbers_ = {{"", 0}};
+  std::unordered_map<std::string, std::uint32_t> label_numbers_;
 };
 
 namespace visit_kind {

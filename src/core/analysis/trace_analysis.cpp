@@ -22,8 +22,10 @@ std::uint64_t offset_ns_of(const RecordedProcess& process, const RecordedRun& ru
 
 }  // namespace
 
-void TraceAnalyser::set_up(const std::optional<DeviceTraits>& device, double skip_us) {
+void TraceAnalyser::set_up(const std::optional<DeviceTraits>& device, double skip_us,
+                           bool timed_by_events) {
   evidence_.device = device;
+  evidence_.timed_by_events = timed_by_events;
   skip_us_ = skip_us;
 }
 
@@ -45,7 +47,8 @@ ProcessReader& TraceAnalyser::reader_for(const RecordedRun& run, const RecordedP
   const auto found = std::find_if(readers_.begin(), readers_.end(),
                                   [&](const ProcessReader& one) { return one.reads(process); });
   if (found != readers_.end()) return *found;
-  return readers_.emplace_front(process, offset_ns_of(process, run), timeline_, index_);
+  return readers_.emplace_front(process, offset_ns_of(process, run), timeline_, index_,
+                                evidence_.timed_by_events);
 }
 
 void TraceAnalyser::count_record() {

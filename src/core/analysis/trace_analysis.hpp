@@ -28,7 +28,7 @@ class TraceAnalyser {
   explicit TraceAnalyser(AnalysisOptions options) : options_(std::move(options)) {}
 
   /// `device` is the one that is being recorded, which the advice has to fit.
-  void set_up(const std::optional<DeviceTraits>& device, double skip_us);
+  void set_up(const std::optional<DeviceTraits>& device, double skip_us, bool timed_by_events);
 
   /// The run and its processes must last until `end_run`.
   void add(const RecordedRun& run, const RecordedProcess& process, const Call& call);

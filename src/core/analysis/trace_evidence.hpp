@@ -12,6 +12,7 @@ struct TraceEvidence {
   std::vector<LineTally> tallies;  ///< One for each row.
   std::optional<DeviceTraits> device;
   std::optional<FrameLoop> loop;  ///< Of the run with the most frames.
+  bool timed_by_events = false;
   double frames = 0;
   double steady_us = 0;
   double gpu_busy_us = 0;

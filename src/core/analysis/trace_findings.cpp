@@ -91,6 +91,14 @@ Finding placed(Finding finding, const LineTotals* line, double at_stake_us) {
   return finding;
 }
 
+std::vector<std::string> findings_that_need_kernel_times() {
+  std::vector<std::string> ids;
+  for (const FindingId id :
+       {FindingId::LaunchBound, FindingId::GpuSaturated, FindingId::SlowerAfterIdle})
+    ids.emplace_back(catalogue()[static_cast<std::size_t>(id)].id);
+  return ids;
+}
+
 std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise) {
   FindingList findings;
   if (advise) {
@@ -98,6 +106,8 @@ std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise) 
     for (std::size_t row = 0; row < evidence.rows.size(); ++row) {
       add_line_findings(evidence, row, findings);
     }
+  }
+  if (advise && !evidence.timed_by_events) {
     add_loop_findings(evidence, findings);
     add_idle_effect(evidence, findings);
   }

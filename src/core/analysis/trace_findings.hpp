@@ -15,4 +15,7 @@ void add_line_findings(const TraceEvidence& evidence, std::size_t row,
 /// Gives the finding its line, which may be null, and the time at stake.
 Finding placed(Finding finding, const LineTotals* line, double at_stake_us);
 
+/// The ids of those that are not looked for where the GPU is timed by events.
+std::vector<std::string> findings_that_need_kernel_times();
+
 }  // namespace jx

@@ -72,6 +72,7 @@ void add_rows(const std::vector<RunAccount>& runs, const Index& index, TraceEvid
     std::pair<LineTotals, LineTally> row{index.lines[line], {}};
     for (const RunAccount& run : runs) row.second += add_run(run, line, part, row.first);
     add_figures(row.second, index, row.first);
+    row.first.split.names_lines = evidence.timed_by_events;
     return row;
   };
   const auto keep = [&](std::pair<LineTotals, LineTally>& row) {

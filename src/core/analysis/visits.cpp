@@ -49,7 +49,7 @@ void VisitBuilder::add(const PendingCall& pending, std::uint32_t line, const Cal
   if (result->last_copy != nullptr) visit.last_copy = result->last_copy->id;
   for (const Work* copy : result->copies) add_bytes(*copy, visit);
   for (const WaitedFor& item : result->split.waited_for)
-    visit.waited_us.emplace_back(index_.name_number(item.name), static_cast<float>(item.us));
+    visit.waited_us.emplace_back(index_.label_number(item.name), static_cast<float>(item.us));
   thread.launched = false;
   if (call.cpu_start_ns != 0) thread.cpu_at_visit_end_ns = call.cpu_start_ns + call.cpu_ns;
 }

@@ -17,9 +17,17 @@ void WorkWindow::add(const Call& call, Position position) {
   Stream& stream = streams_[position.stream];
   stream.first_use_ns.try_emplace(call.thread, call.start_ns);
   const bool is_timed = call.kind <= CallKind::Copy && call.kind != CallKind::HostFunction &&
-                        !call.has(call_flag::kInCapture);
-  stream.nodes.push_back({call.kind, is_timed, call.thread, call.name, call.correlation,
-                          position.tick, call.start_ns});
+                        !call.has(call_flag::kInCapture | call_flag::kTimedWithEarlier);
+  stream.nodes.push_back({call.kind,
+                          is_timed,
+                          call.thread,
+                          call.name,
+                          call.correlation,
+                          position.tick,
+                          call.start_ns,
+                          {},
+                          call.site,
+                          call.has(call_flag::kTimedWithEarlier)});
   by_correlation_[call.correlation] = &stream.nodes.back();
   ++size_;
 }

@@ -21,6 +21,8 @@ struct Node {
   std::uint64_t tick = 0;
   std::uint64_t issued_ns = 0;
   std::vector<Work> work = {};
+  std::uint32_t site = 0;
+  bool is_timed_with_earlier = false;
   std::uint64_t ended_by_ns = kNever;  ///< When the host first knew that the node had ended.
 
   // WorkWindow::match sets these two, which cover all earlier nodes of the stream as well.

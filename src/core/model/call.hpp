@@ -110,6 +110,9 @@ constexpr std::uint32_t kPinned = 32;          ///< The allocation is page-locke
 constexpr std::uint32_t kManaged = 64;         ///< The allocation is managed.
 constexpr std::uint32_t kStreamOrdered = 128;  ///< The allocation or free waits for nothing.
 constexpr std::uint32_t kMayBlock = 256;       ///< The call can block, though its kind need not.
+/// The launch shares its piece of work with the stream's launches since the last without this flag.
+constexpr std::uint32_t kTimedWithEarlier = 512;
+constexpr std::uint32_t kNotHeldUp = 1024;  ///< The launch has a site only to name its work.
 }  // namespace call_flag
 
 // A call's stream is one of these two, or else a handle, which is a multiple of four.
@@ -119,7 +122,7 @@ constexpr Id kThreadStream = 2;
 /// One thing that the host did: a call of the driver in a real program, or a step of a script.
 struct Call {
   CallKind kind = CallKind::Other;
-  std::uint32_t site = 0;     ///< `trace` looks it up only for a call that may have blocked.
+  std::uint32_t site = 0;     ///< With CUPTI, `trace` has it only for a call that may have blocked.
   std::uint32_t context = 0;  ///< Contexts and threads count from 1 as they appear.
   Id stream = 0;
   Id event = 0;

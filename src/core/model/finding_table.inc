@@ -201,6 +201,8 @@ JX_FINDING(Incomplete, "incomplete", Run, Error, 0,
    "of them were written.", {"Have the program catch SIGINT or KeyboardInterrupt, and end normally."}},
   {"newer", "This jetson-xfer skipped {records} of a kind that it does not know, which may be hazards.",
    {"Update it."}},
+  {"bypassed", "Calls can have gone round the proxy. {why}",
+   {"Name that process directly, or add --inject driver, which uses CUPTI."}},
   {"no parameters", "No kernel's parameters could be found, so only copies were checked."},
   {"no guard", "None of the buffers could be guarded, so no load or store was checked."},
   {"refused", "The system would not protect some held pages."},
@@ -209,10 +211,20 @@ JX_FINDING(Incomplete, "incomplete", Run, Error, 0,
 JX_FINDING(RecordsLost, "records-lost", Run, Error, 0,
   "Records were dropped. With over 1% of them lost, `trace` gives no advice.",
   {"", "{records} of GPU work {were} lost, so some waiting may be shown as overhead.",
-   {"A profiler that the program starts itself, such as torch.profiler, takes them away."}},
+   {"A profiler that the program starts itself, such as torch.profiler, takes them away. Add "
+    "--inject proxy, which leaves CUPTI to the program."}},
   {"detached", "The program shut CUPTI down, and nothing after that was checked.",
-   {"Turn off torch.profiler and the like."}},
+   {"Add --inject proxy, which leaves CUPTI to the program."}},
   {"unwritten", "The records could not all be written.", {"TMPDIR names the place for them."}})
+JX_FINDING(OwnProfiler, "own-profiler", Run, Warning, 0,
+  "The program asked for CUPTI, which takes one client, while we had it.",
+  {"", "The program started a profiler of its own, such as torch.profiler. CUPTI takes one client, "
+   "so that profiler has lost the GPU's events.",
+   {"Add --inject proxy, which leaves CUPTI to the program."}})
+JX_FINDING(UnknownCalls, "unknown-calls", Run, Info, 0,
+  "A traced program gave a stream or an event to a driver function that this release does not know.",
+  {"", "The program made {calls} with a stream or an event that we do not know, so a wait for that "
+   "work may be shown as overhead.", {"A later release may know more of this driver."}})
 JX_FINDING(RecordsSkipped, "records-skipped", Run, Info, 0,
   "A later release wrote the trace's recording, with kinds of record that this one does not know.",
   {"", "This jetson-xfer skipped {records} of a kind that it does not know.",

@@ -121,14 +121,24 @@ struct RecordedRun {
   std::uint32_t signal = 0;  ///< The signal that ended the program, if any.
   bool stopped = false;      ///< By --seconds or Ctrl-C.
   std::vector<ClockSample> clocks = {};
-  std::string why_empty = {};                  ///< Why nothing was recorded, if nothing was.
+  std::string why_empty = {};     ///< Why nothing was recorded, if nothing was.
+  std::string why_bypassed = {};  ///< Why calls can have gone round the proxy, if they can.
+  bool has_own_profiler = false;  ///< The program wanted CUPTI too.
   std::deque<RecordedProcess> processes = {};  ///< Each has records of its own.
+
+  std::uint64_t total_of(Counted kind) const {
+    std::uint64_t total = 0;
+    for (const RecordedProcess& process : processes)
+      total += process.counts.at(static_cast<std::size_t>(kind));
+    return total;
+  }
 
   bool failed() const { return !stopped && (signal != 0 || exit_status != 0); }
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
-    visit(r.start_ns, r.exit_status, r.signal, r.stopped, r.clocks, r.why_empty);
+    visit(r.start_ns, r.exit_status, r.signal, r.stopped, r.clocks, r.why_empty, r.why_bypassed,
+          r.has_own_profiler);
   }
 };
 

@@ -82,10 +82,11 @@ enum class Counted : std::uint8_t {
   Excused,           ///< Touches during a host function, and prefetches to the CPU.
   UnseenOrdering,
   NoShim,
-  Detached,  ///< CUPTI was taken away.
+  Detached,      ///< CUPTI was taken away.
+  UnknownCalls,  ///< They take a stream or an event. `trace` counts these too.
 };
 
-constexpr std::size_t kCountedKinds = static_cast<std::size_t>(Counted::Detached) + 1;
+constexpr std::size_t kCountedKinds = static_cast<std::size_t>(Counted::UnknownCalls) + 1;
 
 /// A running total. A later record of the same kind replaces the earlier one.
 struct Count {

@@ -1,13 +1,14 @@
 if(JX_HAS_CUDA)
-  find_path(JX_cupti_DIR cupti_activity.h
-    HINTS ${CUDAToolkit_INCLUDE_DIRS} ${toolkit_folder}/extras/CUPTI/include)
-endif()
-if(JX_HAS_CUDA AND JX_cupti_DIR)
-  # It goes into other people's programs, so it has its own C++ library and exports one symbol.
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp cupti/*.cpp)
-  add_library(jetson-xfer-inject MODULE ${sources})
+  # It goes into other people's programs, so it has its own C++ library and exports two symbols.
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp proxy/*.cpp)
+  if(JX_HAS_CUPTI)
+    file(GLOB cupti_sources CONFIGURE_DEPENDS cupti/*.cpp)
+  endif()
+  add_library(jetson-xfer-inject MODULE ${sources} ${cupti_sources})
+  jx_join_by_folder(jetson-xfer-inject)
+  target_compile_definitions(jetson-xfer-inject PRIVATE JX_HAS_CUPTI=$<BOOL:${JX_HAS_CUPTI}>)
   target_include_directories(jetson-xfer-inject SYSTEM PRIVATE
-    ${JX_cupti_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+    $<$<BOOL:${JX_HAS_CUPTI}>:${JX_cupti_DIR}> ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(jetson-xfer-inject PRIVATE jx_watch)
   target_link_options(jetson-xfer-inject PRIVATE -static-libstdc++ -static-libgcc
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
@@ -15,6 +16,4 @@ if(JX_HAS_CUDA AND JX_cupti_DIR)
   set_target_properties(jetson-xfer-inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   add_dependencies(jetson-xfer jetson-xfer-inject)
   install(TARGETS jetson-xfer-inject LIBRARY DESTINATION ${inject_folder})
-elseif(JX_HAS_CUDA)
-  message(STATUS "The toolkit has no CUPTI headers: building without the library that trace needs")
 endif()

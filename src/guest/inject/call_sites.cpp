@@ -60,42 +60,60 @@ const PythonFrames& python() {
   return *reader;
 }
 
+/// Takes the user's code to be what is outside any installed package, or NVIDIA's libraries.
+std::pair<Site, std::uint32_t> with_likely_line(Site site) {
+  const auto has = [](const std::string& path, const char* part) {
+    return path.find(part) != std::string::npos;
+  };
+  std::string line;
+  for (const NativeFrame& frame : site.frames) {
+    line += std::to_string(frame.address);
+    if (has(frame.module, "/libcu") || has(frame.module, "/libnv") ||
+        has(frame.module, "/libtensorrt"))
+      line.clear();
+  }
+  for (const PythonFrame& frame : site.python_frames) {
+    line = frame.file + std::to_string(frame.line);
+    if (!has(frame.file, "-packages/")) break;
+  }
+  return {std::move(site), static_cast<std::uint32_t>(std::hash<std::string>()(line) | 1U)};
+}
+
 /// `form` tells apart the calls that one Python line makes, since each may come through another
 /// library.
 template <class TakeStack>
-std::uint32_t site_number(const DriverCall* form, const char* kernel, TakeStack take_stack) {
+SiteAndLine site_of(const DriverCall* form, const char* kernel, TakeStack take_stack) {
   // Unwinding costs tens of microseconds under PyTorch, so a Python stack pays for it only once.
-  if (std::string key = python().stack_key(); !key.empty()) {
-    key += std::to_string(address_of(form));
-    return recorder().site_number(key, [&] {
+  if (const std::uint64_t key = python().stack_key()) {
+    return recorder().site_with(hash_with(key, address_of(form)), [&] {
       constexpr std::size_t kFramesToTheLibrary = 32;
       Site site;
       site.frames = frames_of(take_stack(), kFramesToTheLibrary);
       site.python_frames = python().stack();
       for (PythonFrame& frame : site.python_frames) frame.file = absolute(frame.file);
-      return site;
+      return with_likely_line(std::move(site));
     });
   }
   const CallStack stack = take_stack();
-  const std::string key(reinterpret_cast<const char*>(stack.addresses.data()),
-                        stack.depth * sizeof(Address));
-  return recorder().site_number(key, [&] {
+  std::uint64_t key = 0;
+  for (std::size_t i = 0; i < stack.depth; ++i) key = hash_with(key, stack.addresses[i]);
+  return recorder().site_with(key, [&] {
     Site site;
     site.frames = frames_of(stack, stack.depth);
     if (kernel != nullptr) site.kernel = kernel;
-    return site;
+    return with_likely_line(std::move(site));
   });
 }
 
 }  // namespace
 
-std::uint32_t current_site(const Interception& call) {
+SiteAndLine current_site_and_line(const Interception& call) {
   static auto* const stacks = new KnownStacks;
-  return site_number(&call.form, call.kernel, [] { return stacks->current(); });
+  return site_of(&call.form, call.kernel, [] { return stacks->current(); });
 }
 
 std::uint32_t site_of_stack(const CallStack& stack) {
-  return site_number(nullptr, nullptr, [&] { return stack; });
+  return site_of(nullptr, nullptr, [&] { return stack; }).site;
 }
 
 }  // namespace jx::inject

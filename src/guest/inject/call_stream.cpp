@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "guest/guard/in_guest_code.hpp"
+#include "guest/inject/driver.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
@@ -147,8 +148,11 @@ void note_return(const Interception& seen, Call& call) {
     call.flags |= call_flag::kNonBlocking;
 }
 
-bool has_captured() {
-  return any_capture;
+bool is_being_captured(const Call& call) {
+  CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+  if (any_capture && call.stream != kLegacyStream)
+    driver().is_capturing(static_cast<CUstream>(pointer_to(call.stream)), &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 void queue_call(const Call& call, const char* name) {

@@ -11,6 +11,9 @@ namespace jx::inject {
 // much of them as it touches. It only copies its record to a queue, and a thread of ours encodes
 // it.
 
+/// A launch takes microseconds, unless its queue is full or its kernel has to be loaded.
+constexpr std::uint64_t kHeldUpNs = 50000;
+
 /// Starts the clock, the process's records and the thread that flushes them. That happens at the
 /// first call, so a process that never uses CUDA gets no thread and no file.
 void start_call_stream();
@@ -25,8 +28,8 @@ Call describe(const Interception& seen);
 /// Ends the call's time now, and keeps count of the captures that are on.
 void note_return(const Interception& seen, Call& call);
 
-/// Whether any stream has ever been captured.
-bool has_captured();
+/// Whether the call's stream is only being captured, so that nothing runs.
+bool is_being_captured(const Call& call);
 
 std::uint32_t context_number(Address context);
 

@@ -52,11 +52,11 @@ std::vector<TableRow> table() {
     {"cuMemsetD2D16_v2 cuMemsetD2D16Async", Kind::Memset, {ToDevice, Pitch, Fill16, Count, Rows}},
     {"cuMemsetD2D32_v2 cuMemsetD2D32Async", Kind::Memset, {ToDevice, Pitch, Fill32, Count, Rows}},
     {"cuMemPrefetchAsync", Kind::Prefetch, {Subject, Count, Device, Stream}},
-    {"cuMemPrefetchAsync_v2", Kind::Prefetch, {Subject, Count, PlaceKind, Int, Int, Stream}},
+    {"cuMemPrefetchAsync_v2", Kind::Prefetch, {Subject, Count, Location, Int, Stream}},
     {"cuStreamAttachMemAsync", Kind::Attach, {Stream, Subject, Word, Flags}, Role::None, kMayBlock},
 
     {"cuStreamCreate cuStreamCreateWithPriority", Kind::CreateStream, {Made, Flags}},
-    {"cuStreamDestroy_v2", Kind::Other, {Stream}, Role::DestroysStream},
+    {"cuStreamDestroy cuStreamDestroy_v2", Kind::Other, {Stream}, Role::DestroysStream},
     {"cuEventCreate", Kind::CreateEvent, {Made}},
     {"cuEventRecord cuEventRecordWithFlags", Kind::RecordEvent, {Event, Stream}},
     {"cuStreamWaitEvent", Kind::WaitEvent, {Stream, Event}},
@@ -99,15 +99,24 @@ std::vector<TableRow> table() {
      "cuEventCreateFromNVNSync cuIpcOpenEventHandle cuCtxWaitEvent cuGreenCtxWaitEvent",
      Kind::Other, {}, Role::OrdersUnseen},
 
-    {"cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuModuleGetFunction "
-     "cuLibraryGetModule cuKernelGetFunction cuFuncLoad", Kind::Load},
+    {"cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuLibraryGetModule "
+     "cuFuncLoad", Kind::Load},
+    {"cuModuleGetFunction", Kind::Load, {Made, Word, Value}, Role::NamesKernel},
+    {"cuKernelGetFunction", Kind::Load, {Made, Subject}, Role::NamesKernel},
+    {"cuLibraryGetKernel", Kind::Other, {Made, Word, Value}, Role::NamesKernel},
+    {"cuModuleUnload cuLibraryUnload", Kind::Other, {}, Role::UnloadsCode},
+    {"cuGetProcAddress cuGetProcAddress_v2", Kind::Other, {Value, Made}, Role::FindsFunction},
+    {"cuInit", Kind::Other, {}, Role::FindsFunction},
+    {"cuDeviceGetAttribute", Kind::Other, {Made, Flags}, Role::GivesAttribute},
     {"cuDevicePrimaryCtxRetain cuCtxCreate cuCtxCreate_v2 cuCtxCreate_v3 cuCtxCreate_v4",
      Kind::Other, {}, Role::StartsContext},
-    {"cuCtxDestroy_v2 cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset "
-     "cuDevicePrimaryCtxReset_v2", Kind::Other, {}, Role::EndsContext},
+    {"cuCtxDestroy cuCtxDestroy_v2", Kind::Other, {Subject}, Role::EndsContext},
+    {"cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset "
+     "cuDevicePrimaryCtxReset_v2", Kind::Other, {Device}, Role::EndsContext},
 
-    {"cuStreamBeginCapture cuStreamBeginCapture_v2 cuStreamBeginCaptureToGraph", Kind::Other, {}, Role::BeginCapture},
-    {"cuStreamEndCapture", Kind::Other, {}, Role::EndCapture},
+    {"cuStreamBeginCapture cuStreamBeginCapture_v2 cuStreamBeginCaptureToGraph "
+     "cuStreamBeginCaptureToCig", Kind::Other, {}, Role::BeginCapture},
+    {"cuStreamEndCapture cuStreamEndCaptureToCig", Kind::Other, {}, Role::EndCapture},
     {"cuGraphInstantiate cuGraphInstantiate_v2 cuGraphInstantiateWithFlags cuGraphInstantiateWithParams",
      Kind::Other, {Made, Object}, Role::SetsGraph},
     {"cuGraphExecUpdate cuGraphExecUpdate_v2", Kind::Other, {Subject, Object}, Role::SetsGraph},
@@ -122,7 +131,21 @@ std::vector<TableRow> table() {
   // clang-format on
 }
 
-DriverCall form_of(TableRow row, const std::string& name) {
+/// The driver's names say which functions take a stream or an event, and which of those only look
+/// at one, or make or destroy one. The same test holds this against the headers.
+bool may_order_work(const std::string& name) {
+  const auto has_any = [&](std::initializer_list<const char*> parts) {
+    return std::any_of(parts.begin(), parts.end(),
+                       [&](const char* part) { return name.find(part) != std::string::npos; });
+  };
+  return name.compare(0, 2, "cu") == 0 &&
+         has_any({"_ptsz", "Async", "Stream", "Event", "Launch"}) &&
+         !has_any({"cudbg", "Get", "IsCapturing", "SetAttribute", "CopyAttributes", "Create",
+                   "Destroy", "onnect", "PresentFrame", "Notification", "UpdateCapture", "Node",
+                   "GraphUpload"});
+}
+
+DriverCall form_of(TableRow row, const std::string& name, Layout layout) {
   DriverCall form{row.kind, row.flags, row.role};
   if (row.kind == CallKind::Copy || row.kind == CallKind::Memset) {
     const bool blocks = name.find("Async") == std::string::npos;
@@ -132,7 +155,8 @@ DriverCall form_of(TableRow row, const std::string& name) {
   std::size_t end = 0;
   for (const arg::Arg which : row.arguments) {
     const std::size_t size = Arguments::size_of(which);
-    end = (end + size - 1) / size * size + size;
+    const std::size_t step = layout == Layout::Words ? sizeof(Address) : size;
+    end = (end + step - 1) / step * step + size;
     form.ends.at(which) = static_cast<std::uint8_t>(end);
   }
   return form;
@@ -140,22 +164,23 @@ DriverCall form_of(TableRow row, const std::string& name) {
 
 }  // namespace
 
-std::optional<DriverCall> driver_call_named(const std::string& name) {
-  static const auto* const forms = [] {
-    auto* all = new std::map<std::string, DriverCall>;
+std::optional<DriverCall> driver_call_named(const std::string& name, Layout layout) {
+  static const auto* const rows = [] {
+    auto* all = new std::map<std::string, TableRow>;
     for (const TableRow& row : table()) {
       for (const char* at = row.forms; *at != '\0'; at += std::strspn(at, " ")) {
         const std::string form(at, std::strcspn(at, " "));
-        (*all)[form] = form_of(row, form);
+        all->emplace(form, row);
         at += form.size();
       }
     }
     return all;
   }();
   const std::size_t suffix = std::min(name.rfind("_ptsz"), name.rfind("_ptds"));
-  const auto found = forms->find(name.substr(0, suffix));
-  if (found == forms->end()) return std::nullopt;
-  DriverCall form = found->second;
+  const auto found = rows->find(name.substr(0, suffix));
+  if (found == rows->end() && !may_order_work(name)) return std::nullopt;
+  DriverCall form = found != rows->end() ? form_of(found->second, name, layout)
+                                         : DriverCall{CallKind::Other, 0, Role::Unknown};
   form.per_thread = suffix != std::string::npos;
   return form;
 }

@@ -38,11 +38,11 @@ enum Arg : std::uint8_t {
   Config,  ///< A CUlaunchConfig, which has the stream.
   Parameters,
   Extra,
+  Location,  ///< A CUmemLocation, whose kind is its low half.
   // These take four bytes, and then two and one.
   Int,  ///< Nothing that we read.
   Flags,
   Device,
-  PlaceKind,
   Fill32,
   Fill16,
   Fill8,
@@ -67,6 +67,11 @@ enum class Role : std::uint8_t {
   MakesArray,
   MapsEglFrame,
   DropsResource,
+  Unknown,        ///< The table lacks it, and it takes a stream or an event.
+  FindsFunction,  ///< Only the proxy needs to see this and the next three.
+  GivesAttribute,
+  NamesKernel,
+  UnloadsCode,
   DestroysGraph,
   SetsGraph,  ///< This and the rest change an executable graph.
   SetsKernelNode,
@@ -87,12 +92,19 @@ struct DriverCall {
 
   bool has(arg::Arg which) const { return ends[which] != 0; }
   bool is_saved() const { return kind < CallKind::Other; }
+  bool is_for_proxy() const {
+    return !is_saved() && role >= Role::FindsFunction && role <= Role::UnloadsCode;
+  }
 };
 
-/// By its exported name, such as "cuMemcpyDtoHAsync_v2_ptsz". Nothing for one that we leave alone.
-std::optional<DriverCall> driver_call_named(const std::string& name);
+/// How a way in has a call's arguments: as in a C structure, or each in a word of its own.
+enum class Layout { Structure, Words };
 
-/// A call's arguments, which lie as in a C structure.
+/// By its exported name, such as "cuMemcpyDtoHAsync_v2_ptsz". Nothing for one that we leave alone.
+std::optional<DriverCall> driver_call_named(const std::string& name,
+                                            Layout layout = Layout::Structure);
+
+/// A call's arguments, which lie as its form says.
 class Arguments {
  public:
   Arguments(const DriverCall& form, const void* block) : form_(form), block_(block) {}

@@ -29,17 +29,17 @@ const char* pointer_at(const char* object, std::size_t offset) {
 }
 
 /// Offsets in a frame and in a code object, as each version's headers give them.
-struct Layout {
+struct FrameLayout {
   std::size_t previous;
   std::size_t code;
   std::size_t instruction;  ///< An index, or the low half of a pointer.
   std::size_t filename;     ///< The function's name follows the file's.
 };
 
-Layout layout_of(int minor) {
+FrameLayout layout_of(int minor) {
   if (minor <= 7) return {24, 32, minor == 6 ? 120U : 104U, 96};
   if (minor <= 10) return {24, 32, minor == 10 ? 96U : 104U, 104};
-  return minor == 11 ? Layout{48, 32, 56, 112} : Layout{8, 0, 56, 112};
+  return minor == 11 ? FrameLayout{48, 32, 56, 112} : FrameLayout{8, 0, 56, 112};
 }
 
 /// From 3.12, a call from C leaves a frame with no code of the program's.
@@ -85,7 +85,7 @@ PythonFrames::PythonFrames(const char* version) {
 template <class Visit>
 void PythonFrames::for_each_frame(Visit visit) const {
   if (minor_ == 0 || is_initialised_ == nullptr || is_initialised_() == 0) return;
-  const Layout layout = layout_of(minor_);
+  const FrameLayout layout = layout_of(minor_);
   int depth = 0;
   for (const char* frame = top_frame(); frame != nullptr && depth < kDeepestStack;
        frame = pointer_at(frame, layout.previous), ++depth) {
@@ -96,24 +96,24 @@ void PythonFrames::for_each_frame(Visit visit) const {
   }
 }
 
-std::string PythonFrames::stack_key() const {
-  std::string key;
-  std::array<std::uint64_t, 251> seen = {};
-  for_each_frame([&](const Layout& layout, const char* frame, const char* code) {
-    // A frame that comes again is left out, or recursion would make a new site of each path.
-    const std::uint64_t place = reinterpret_cast<std::uintptr_t>(code) << 16U ^
-                                field_at<std::uint32_t>(frame, layout.instruction);
-    if (std::exchange(seen[place % seen.size()], place) == place) return;
+std::uint64_t PythonFrames::stack_key() const {
+  std::uint64_t key = 0;
+  std::array<std::uint32_t, 256> seen = {};
+  for_each_frame([&](const FrameLayout& layout, const char* frame, const char* code) {
     // Freed code's address is used again, so its file's goes with it.
-    key.append(frame + layout.code, 6).append(frame + layout.instruction, 4);
-    key.append(code + layout.filename, 4);
+    const std::uint64_t place = hash_with(hash_with(field_at<std::uint64_t>(code, layout.filename),
+                                                    reinterpret_cast<std::uintptr_t>(code) << 16U),
+                                          field_at<std::uint32_t>(frame, layout.instruction));
+    // A frame that comes again is left out, or recursion would make a new site of each path.
+    const auto low = static_cast<std::uint32_t>(place);
+    if (std::exchange(seen[place >> 56U], low) != low) key = hash_with(key, place);
   });
   return key;
 }
 
 std::vector<PythonFrame> PythonFrames::stack() const {
   std::vector<PythonFrame> frames;
-  for_each_frame([&](const Layout& layout, const char* frame, const char* code) {
+  for_each_frame([&](const FrameLayout& layout, const char* frame, const char* code) {
     frames.push_back({text_at(code, layout.filename),
                       static_cast<std::uint32_t>(std::max(0, line_of(frame, code))),
                       text_at(code, layout.filename + sizeof(void*))});

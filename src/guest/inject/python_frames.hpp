@@ -4,6 +4,12 @@
 
 namespace jx::inject {
 
+/// Adds a word to a hash. It runs for each frame of each launch, so it is a single multiplication.
+inline std::uint64_t hash_with(std::uint64_t hash, std::uint64_t word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+  return hash ^ hash >> 32U;
+}
+
 /// Reads the calling thread's Python stack without the GIL, which a CUDA callback cannot safely
 /// take. Only this thread changes those frames, and it is here. The interpreter's structures are
 /// read by their offsets, for CPython 3.6 to 3.14 on 64-bit machines.
@@ -15,9 +21,9 @@ class PythonFrames {
   /// The version of an interpreter that is there and that we cannot read; otherwise empty.
   const std::string& unknown_version() const { return unknown_version_; }
 
-  /// Bytes that tell this stack from others, and that are quick to get. They are empty if this
-  /// thread is not running Python.
-  std::string stack_key() const;
+  /// A hash that tells this stack from others, and that is quick to get. It is 0 if this thread is
+  /// not running Python.
+  std::uint64_t stack_key() const;
 
   /// The innermost frame comes first.
   std::vector<PythonFrame> stack() const;

@@ -38,6 +38,10 @@ void write_status_file(const char* name, const std::string& text) {
   append_to(in_folder(name), text);
 }
 
+void note_bypass(const std::string& why) {
+  write_status_file(injection::kBypassed, why + "\n");
+}
+
 Recorder::Recorder() : path_(in_folder(std::string(injection::kRecordsPrefix) + "XXXXXX")) {
   const int fd = ::mkstemp(path_.data());
   if (fd >= 0) ::close(fd);

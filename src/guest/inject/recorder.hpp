@@ -11,6 +11,16 @@ namespace jx::inject {
 /// Writes a file with this name and text in the tool's folder. injection.hpp lists the names.
 void write_status_file(const char* name, const std::string& text = "");
 
+/// Says that calls can have gone round the proxy, and why.
+void note_bypass(const std::string& why);
+
+struct SiteAndLine {
+  std::uint32_t site = 0;
+  /// Sites that are likely to be on one line of the user's have the same number, which is odd. It
+  /// is a guess, by which events are placed. The tool finds the true line.
+  std::uint32_t line = 0;
+};
+
 /// This process's file of records. Any thread may use it, and none calls the way in while it does.
 class Recorder {
  public:
@@ -24,18 +34,19 @@ class Recorder {
 
   std::uint32_t name_number(const char* name);
 
-  /// The number of the site with this key. `make` is called, with no lock held, if it is new.
+  /// The site with this key. If it is new, `make` gives it and its line, with no lock held.
   template <class Make>
-  std::uint32_t site_number(const std::string& key, Make make) {
+  SiteAndLine site_with(std::uint64_t key, Make make) {
     std::unique_lock<std::mutex> lock(mutex_);
     const auto found = sites_.find(key);
     if (found != sites_.end()) return found->second;
-    if (sites_.size() >= kMostNamesOrSites) return 0;
+    if (sites_.size() >= kMostNamesOrSites) return {};
     lock.unlock();
-    const Site site = make();
+    const std::pair<Site, std::uint32_t> made = make();
     lock.lock();
-    const auto added = sites_.emplace(key, sites_.size() + 1);
-    if (added.second) append(Tag::Site, site);
+    const auto number = static_cast<std::uint32_t>(sites_.size() + 1);
+    const auto added = sites_.emplace(key, SiteAndLine{number, made.second});
+    if (added.second) append(Tag::Site, made.first);
     return added.first->second;
   }
 
@@ -63,7 +74,7 @@ class Recorder {
   std::string buffer_;
   std::unordered_map<std::string, std::uint32_t> names_;
   std::unordered_map<const char*, Seen> names_by_address_;
-  std::unordered_map<std::string, std::uint32_t> sites_;
+  std::unordered_map<std::uint64_t, SiteAndLine> sites_;
 };
 
 /// The recorder is never destroyed, since callbacks may come while the process exits.

@@ -11,17 +11,16 @@
 
 #include "guest/inject/call_sites.hpp"
 #include "guest/inject/call_stream.hpp"
+#include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
 namespace {
-
-/// A launch takes microseconds, unless its queue is full or its kernel has to be loaded.
-constexpr std::uint64_t kHeldUpNs = 50000;
 
 /// Queries further apart than this have other work between them, and are no polling loop.
 constexpr std::uint64_t kLongestPollGapNs = 20000000;
 
 std::atomic<bool> recording{false};
+std::atomic<std::uint64_t> unknown_calls{0};
 
 /// This needs no destructor, so it can be used while its thread ends.
 struct ThreadState {
@@ -47,7 +46,9 @@ __attribute__((cold)) void start_recording() {
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
   std::atexit([] {
     // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
-    if (recording.exchange(false) && !state.in_call) finish_call_stream();
+    if (!recording.exchange(false) || state.in_call) return;
+    if (unknown_calls > 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, unknown_calls});
+    finish_call_stream();
   });
 }
 
@@ -91,9 +92,17 @@ bool is_timed_on_cpu(const DriverCall& form) {
   return Call::may_block(form.kind, form.flags) && form.role != Role::Query;
 }
 
+/// A record for each would fill the recording, so only each power of two gets one, and the last.
+void count_unknown_call() {
+  const std::uint64_t count = ++unknown_calls;
+  if ((count & (count - 1)) == 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, count});
+}
+
 void record(const Interception& seen) {
   Call call = describe(seen);
   note_return(seen, call);
+  way_in().after_timed_call(seen, call);
+  if (seen.form.role == Role::Unknown) count_unknown_call();
   if (!call.is_saved()) return;
   if (seen.form.role == Role::Query &&
       (call.result == CUDA_SUCCESS || call.result == CUDA_ERROR_NOT_READY)) {
@@ -107,7 +116,9 @@ void record(const Interception& seen) {
     call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
   }
   // The clocks have been read, so finding the line is not billed to the call.
-  if (call.may_block() || is_held_up || call.result != CUDA_SUCCESS) call.site = current_site(seen);
+  const bool is_split = call.may_block() || is_held_up || call.result != CUDA_SUCCESS;
+  if (is_split && call.site == 0) call.site = current_site(seen);
+  if (!is_split && call.site != 0) call.flags |= call_flag::kNotHeldUp;
   queue_call(call, call.kind == CallKind::Launch ? seen.kernel : seen.function);
   if (call.result != CUDA_SUCCESS) {
     flush_queues();
@@ -119,8 +130,9 @@ void record(const Interception& seen) {
 class Tracer : public Subscriber {
  public:
   bool wants(const DriverCall& form) const override {
-    return form.is_saved() || form.role == Role::BeginCapture || form.role == Role::EndCapture ||
-           form.role == Role::StartsContext;
+    // Of the calls that are not saved, these decide where an event may go.
+    return form.is_saved() || (form.role != Role::None && form.role != Role::ElapsedTime &&
+                               form.role <= Role::SetsGraph && !form.is_for_proxy());
   }
 
   void on_enter(const Interception& seen) override {
@@ -128,8 +140,9 @@ class Tracer : public Subscriber {
     if (!recording) ::pthread_once(&started, start_recording);
     if (!recording) return;
     state.in_call = true;
+    const std::uint64_t passed_ns = way_in().before_timed_call(seen);
     if (is_timed_on_cpu(seen.form)) state.cpu_at_entry_ns = thread_cpu_ns();
-    seen.start_ns = now_ns();
+    seen.start_ns = now_ns() - passed_ns;
   }
 
   void on_leave(const Interception& seen) override {

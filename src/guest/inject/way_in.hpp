@@ -6,7 +6,7 @@
 
 namespace jx::inject {
 
-// The seam between whatever sees the driver's calls, such as CUPTI, and `trace` or `check`.
+// The seam between whatever sees the driver's calls, CUPTI or the proxy, and `trace` or `check`.
 
 /// One call of the driver's, on its way in or out.
 struct Interception {
@@ -48,18 +48,38 @@ class WayIn {
   /// file that says why.
   virtual bool start_timing_work() = 0;
 
+  /// These two go round each call while work is being timed. The first returns how much of the
+  /// call's time has passed already. The second may add to the call's record.
+  virtual std::uint64_t before_timed_call(const Interception& /*seen*/) { return 0; }
+  virtual void after_timed_call(const Interception& /*seen*/, Call& /*call*/) {}
+
   /// Queues the work that has ended. With `is_last`, it queues all that it can.
   virtual void flush_work(bool is_last) = 0;
 
   /// A profiler of the program's own may take the calls away.
   virtual bool callbacks_still_arrive() = 0;
+
+  /// Whether the subscriber is given each module that is loaded.
+  virtual bool sees_modules() const { return true; }
+
+  /// The driver's own function, for one that the loader has given out.
+  virtual void* past_stand_in(void* function) const { return function; }
 };
 
 /// Subscribes through CUPTI. On failure, writes a status file that says why.
 void attach_cupti(Subscriber& subscriber);
 
+/// Stands in front of each driver that has been loaded since the last call. It runs under the
+/// loader's lock, perhaps before this library's constructors, so no global of ours may need one.
+void attach_proxy(Subscriber& subscriber);
+bool proxy_saw_call();
+
 /// Only once a call has been intercepted.
 WayIn& way_in();
+void set_way_in(WayIn& way);
+
+/// Whether injection::kCheckVariable has this letter.
+bool has_check_letter(char letter);
 
 // Neither is ever destroyed, since calls may come while the process exits.
 Subscriber& tracer();

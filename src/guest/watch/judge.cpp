@@ -24,7 +24,6 @@ bool covers_slack(const Access& copy, const Touch& touch) {
 void Judge::note_unseen_ordering(bool host_too) {
   streams_ordered_unseen_ = true;
   host_ordered_unseen_ = host_ordered_unseen_ || host_too;
-  if (host_too) log_.count(Counted::UnseenOrdering);
 }
 
 Doubt Judge::doubt_about(const Hold& earlier, bool is_hosts) const {

@@ -163,7 +163,9 @@ std::vector<Difference> config_differences(const CheckConfig& base, const CheckC
       keys_that_differ(to_json(base), to_json(now), {"command", "record_us", "inject", "own_code"});
   for (Difference& difference : differences) {
     // Parameter sizes follow from the toolkit, and suppressions are part of the team's code.
-    difference.blocks = difference.what != "parameter_sizes" && difference.what != "suppress";
+    // Both ways in find the same hazards.
+    difference.blocks = difference.what != "parameter_sizes" && difference.what != "suppress" &&
+                        difference.what != "way_in";
   }
   add_command(base.command, now.command, differences);
   return differences;

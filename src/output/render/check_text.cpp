@@ -70,9 +70,14 @@ void write_check(Page& page, const CheckReport& report) {
   for (const Gap& gap : report.not_checked) page.paragraph(gap.message, Tone::Plain, 2);
   page.gap();
   const auto& target = report.config.target;
+  const char* told = report.told_concurrent_managed_access
+                         ? ", and the program was told that concurrentManagedAccess is 0"
+                         : "";
   page.paragraph(
-      strf("Run on {}.{}", machine_phrase(report.machine),
-           target ? strf(" Managed memory is judged by the rules for {}.", name_of(*target)) : ""));
+      strf("Run on {}{}.{}", machine_phrase(report.machine),
+           report.config.way == Way::Proxy ? ", through the proxy" : "",
+           target ? strf(" Managed memory is judged by the rules for {}{}.", name_of(*target), told)
+                  : ""));
 }
 
 }  // namespace jx

@@ -101,6 +101,16 @@ std::string capability_line(const DoctorReport& report, const std::string& id) {
               row->reason);
 }
 
+std::string ways_that_work(const DoctorReport& report, const std::string& command) {
+  std::vector<std::string> ways;
+  for (const Capability& row : report.results) {
+    if (row.status != Works::Yes) continue;
+    if (row.id == command + "/cupti") ways.emplace_back("CUPTI");
+    if (row.id == command + "/proxy") ways.emplace_back("the proxy");
+  }
+  return ways.empty() ? "" : ", through " + join_prose(ways);
+}
+
 std::string gpu_line(const DoctorReport& report) {
   const Machine& machine = report.machine;
   if (!machine.gpu || !machine.attributes) return capability_line(report, "gpu");
@@ -161,7 +171,8 @@ void write_doctor(Page& page, const DoctorReport& report) {
                {{"Attributes"}, attribute_line(report.machine.attributes)}}};
   add_strategy_rows(report, table);
   for (const char* command : {"trace", "check"}) {
-    table.rows.push_back({{command}, capability_line(report, command)});
+    table.rows.push_back(
+        {{command}, capability_line(report, command) + ways_that_work(report, command)});
   }
   page.table(table);
   page.gap();

@@ -23,10 +23,16 @@ std::string what_it_moves(const LineTotals& line) {
               name_of(line.memory.value_or(MemoryKind::Device)));
 }
 
+/// Staging is most of a pageable copy, and an event cannot tell when a blocking copy ended.
+bool includes_overhead(const LineTotals& line, Way way) {
+  return line.memory == MemoryKind::Pageable || (way == Way::Proxy && line.bytes > 0);
+}
+
 /// `advice` goes with the ceiling.
-void write_top_line(Page& page, const LineTotals& line, const std::string& advice) {
+void write_top_line(Page& page, const LineTotals& line, const std::string& advice, Way way) {
   const auto calls = static_cast<double>(line.calls);
-  const Split each = per_call(line.split, calls);
+  Split each = per_call(line.split, calls);
+  each.names_lines = way == Way::Proxy;
   page.paragraph(line.id, Tone::Strong);
   page.source(line.text, Tone::Strong, 4);
   page.paragraph(
@@ -41,7 +47,7 @@ void write_top_line(Page& page, const LineTotals& line, const std::string& advic
   };
   add(each.wait_us,
       "waiting for earlier GPU work" + (each.wait_us > 0 ? shares_of_wait(each) : ""));
-  if (line.memory == MemoryKind::Pageable) {
+  if (includes_overhead(line, way)) {
     add(each.ceiling_us(), "copying and overhead");
   } else {
     if (line.ceiling_us || each.transfer_us > 0) add(each.transfer_us, "copying");
@@ -65,13 +71,13 @@ void write_top_line(Page& page, const LineTotals& line, const std::string& advic
   page.gap();
 }
 
-void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines) {
+void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines, Way way) {
   if (lines.size() < 2) return;
   Table table{{"Line", "Calls", "Each", "Median", "p99", "Wait", "Transfer", "Overhead"}};
   for (std::size_t i = 0; i < std::min(lines.size(), kMostLinesShown); ++i) {
     const LineTotals& line = *lines[i];
     const Split each = per_call(line.split, static_cast<double>(line.calls));
-    const bool staged = line.memory == MemoryKind::Pageable;
+    const bool staged = includes_overhead(line, way);
     table.rows.push_back({{tail_of(line.id, 28), std::to_string(line.calls),
                            line.bytes > 0 ? format_bytes(line.bytes / line.calls) : "-",
                            format_duration(line.median_us), format_duration(line.p99_us),
@@ -93,9 +99,10 @@ void write_loop(Page& page, const TraceReport& report) {
       [&](const RunTotals& a, const RunTotals& b) { return frames(a) < frames(b); });
   if (run == report.runs.end() || !run->loop || run->steady_us <= 0) return;
   const FrameLoop& loop = *run->loop;
-  page.paragraph(strf("Frame loop, by {}: {} of {} (p99 {}), GPU busy {:.0f}%.",
+  page.paragraph(strf("Frame loop, by {}: {} of {} (p99 {}), GPU busy {}{:.0f}%.",
                       tail_of(loop.marker, 40), count_of(loop.frames, "frame"),
                       format_duration(loop.period_us), format_duration(loop.period_p99_us),
+                      report.config.way == Way::Proxy ? "at most " : "",
                       100 * run->gpu_busy_us / run->steady_us));
   const auto most_blocked = [&](double LineTotals::*blocked_us, double above_us, const char* when) {
     const LineTotals* most = nullptr;
@@ -145,10 +152,13 @@ void write_trace(Page& page, const TraceReport& report) {
              is_mostly_wait({"", 0, per_call(top.split, static_cast<double>(top.calls))}) &&
              finding.file == top.file && finding.line == top.line;
     });
-    write_top_line(page, top, billed == advice.end() ? "" : billed->advice);
+    write_top_line(page, top, billed == advice.end() ? "" : billed->advice, report.config.way);
     if (billed != advice.end()) advice.erase(billed);
-    if (report.findings.empty())
-      page.paragraph("No finding: none of our rules objects to this program.");
+    if (report.findings.empty()) {
+      page.paragraph(report.not_looked_for.empty()
+                         ? "No finding: none of our rules objects to this program."
+                         : "No finding, of those that were looked for.");
+    }
     page.gap();
   }
   const std::size_t hidden = advice.size() - std::min(advice.size(), kMostFindingsShown);
@@ -164,9 +174,17 @@ void write_trace(Page& page, const TraceReport& report) {
         strf("And {} with less at stake, which --json lists.", count_of(hidden, "finding")));
   page.gap();
   page.charts();
-  write_other_lines(page, lines);
+  write_other_lines(page, lines, report.config.way);
   write_loop(page, report);
-  page.paragraph(strf("Traced on {}. {}", machine_phrase(report.machine), ending_of(report)));
+  if (!lines.empty() && !report.not_looked_for.empty()) {
+    page.paragraph(
+        strf("Not looked for: {}. They need each kernel's own time, which only CUPTI "
+             "gives: add --inject driver.",
+             join_prose(report.not_looked_for)));
+  }
+  page.paragraph(strf("Traced on {}{}. {}", machine_phrase(report.machine),
+                      report.config.way == Way::Proxy ? ", through the proxy" : "",
+                      ending_of(report)));
 }
 
 }  // namespace jx

@@ -31,6 +31,7 @@ void map_json(Json& json, CheckConfig& config) {
   json.field("parameter_sizes", config.parameter_sizes);
   json.field("suppress", config.suppress);
   json.field_or_default("own_code", config.own_code);
+  json.field_or_default("way_in", config.way);
 }
 
 void map_json(Json& json, CheckRow& row) {
@@ -67,6 +68,7 @@ void map_json(Json& json, CheckReport& report) {
   json.field("watched", report.watched);
   json.field("not_checked", report.not_checked);
   json.field("suppressed", report.suppressed);
+  json.field("told_concurrent_managed_access", report.told_concurrent_managed_access);
 }
 
 }  // namespace jx

@@ -26,6 +26,7 @@ struct CheckConfig {
   bool parameter_sizes = true;
   std::optional<std::string> suppress;
   std::vector<std::string> own_code;
+  Way way = Way::Cupti;
 };
 
 /// A line of the user's. Without debug information it has only a function and a module.
@@ -77,6 +78,8 @@ struct CheckReport : Report<CheckConfig, CheckRow> {
   Watched watched;
   std::vector<Gap> not_checked;
   std::vector<Suppressed> suppressed;
+  /// What the program was told of concurrentManagedAccess, if that was not the device's own answer.
+  std::optional<bool> told_concurrent_managed_access;
 };
 
 void map_json(Json& json, CheckConfig& config);

@@ -9,6 +9,7 @@ void map_json(Json& json, TraceConfig& config) {
   json.field("runs", config.runs);
   json.field("inject", config.injection);
   json.field_or_default("own_code", config.own_code);
+  json.field_or_default("way_in", config.way);
 }
 
 void map_json(Json& json, LineRun& run) {
@@ -79,6 +80,8 @@ void map_json(Json& json, TraceReport& report) {
   map_json(json, static_cast<Report<TraceConfig, LineTotals>&>(report));
   json.field("runs", report.runs);
   json.field_or_default("rows_by_direction", report.rows_by_direction);
+  json.field_or_default("upper_bounds", report.upper_bounds);
+  json.field_or_default("not_looked_for", report.not_looked_for);
 }
 
 }  // namespace jx

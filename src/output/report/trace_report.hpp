@@ -8,12 +8,21 @@ namespace jx {
 // docs/report.schema.json says what each key means.
 
 /// How the library gets into the program.
-enum class Injection { Auto, Driver, Preload };
+enum class Injection { Auto, Driver, Preload, Proxy };
 
 template <>
 struct EnumNames<Injection> {
   static constexpr const char* kWhat = "way in";
-  static std::vector<std::string> names() { return {"auto", "driver", "preload"}; }
+  static std::vector<std::string> names() { return {"auto", "driver", "preload", "proxy"}; }
+};
+
+/// What saw the driver's calls. Each injection but the proxy leads to CUPTI, and Auto to either.
+enum class Way { Cupti, Proxy };
+
+template <>
+struct EnumNames<Way> {
+  static constexpr const char* kWhat = "way in";
+  static std::vector<std::string> names() { return {"cupti", "proxy"}; }
 };
 
 struct TraceConfig {
@@ -25,11 +34,14 @@ struct TraceConfig {
   int runs = 1;
   Injection injection = Injection::Auto;
   std::vector<std::string> own_code;
+  Way way = Way::Cupti;
 };
 
 struct TraceReport : Report<TraceConfig, LineTotals> {
   std::vector<RunTotals> runs;
-  bool rows_by_direction = false;  ///< The earliest reports have one row for each line.
+  bool rows_by_direction = false;           ///< The earliest reports have one row for each line.
+  std::vector<std::string> upper_bounds;    ///< The keys whose figures the way in can only bound.
+  std::vector<std::string> not_looked_for;  ///< The ids of the findings that it cannot give.
 };
 
 void map_json(Json& json, TraceConfig& config);

@@ -15,7 +15,7 @@ GpuProbes probes_of(Target target) {
   return {[target] {
             return GpuDescription{"A GPU", "10.2", "10.2", traits_of(target)};
           },
-          [](const std::string&) { return "it was tried"; }, [](MachineState&) {}, "10.2"};
+          [](const std::string&, Way) { return "it was tried"; }, [](MachineState&) {}, "10.2"};
 }
 
 std::string text_of(const GpuProbes& probes) {
@@ -31,7 +31,7 @@ TEST(Doctor, StrategiesAndWarningsFollowTheAttributes) {
   EXPECT_TRUE(contains(nano, "pageable, pinned, mapped, managed, managed-attach\n"));
   EXPECT_TRUE(contains(nano, "not registered: the GPU cannot register"));
   EXPECT_TRUE(contains(nano, "By rule, not measured: This GPU has no cache coherency"));
-  EXPECT_TRUE(contains(nano, "works: it was tried"));
+  EXPECT_TRUE(contains(nano, "works: it was tried, through CUPTI and the proxy"));
   const std::string thor = text_of(probes_of(Target::Thor));
   EXPECT_TRUE(contains(thor, "managed-prefetch, registered,"));
   EXPECT_FALSE(contains(thor, "not system"));
@@ -40,7 +40,7 @@ TEST(Doctor, StrategiesAndWarningsFollowTheAttributes) {
 
 TEST(Doctor, ARefusalBecomesACauseAndARemedyThatNameNoUser) {
   GpuProbes probes = probes_of(Target::Orin);
-  probes.prove = [](const std::string& command) -> std::string {
+  probes.prove = [](const std::string& command, Way) -> std::string {
     if (command == "trace") return "it was tried";
     throw Error(Exit::CannotRun, "no /home/alice/a.so. Build again");
   };
@@ -51,6 +51,28 @@ TEST(Doctor, ARefusalBecomesACauseAndARemedyThatNameNoUser) {
   EXPECT_EQ(report.findings.front().id, "no-check");
   EXPECT_EQ(report.findings.front().advice, "Build again.");
   EXPECT_TRUE(report.complete);
+}
+
+TEST(Doctor, OneWayInIsEnoughAndTheOthersRemedyIsGivenOnce) {
+  GpuProbes probes = probes_of(Target::Orin);
+  probes.prove = [](const std::string& /*command*/, Way way) -> std::string {
+    if (way == Way::Proxy) return "it was tried";
+    throw Error(Exit::CannotRun, "it needs root. Use sudo");
+  };
+  const DoctorReport report = examine(SystemFiles("/nowhere"), probes);
+  std::map<std::string, Works> rows;
+  for (const Capability& row : report.results) rows[row.id] = row.status;
+  for (const std::string command : {"trace", "check"}) {
+    EXPECT_EQ(rows.at(command), Works::Yes);
+    EXPECT_EQ(rows.at(command + "/proxy"), Works::Yes);
+    EXPECT_EQ(rows.at(command + "/cupti"), Works::No);
+  }
+  const auto is_of_root = [](const Finding& finding) { return finding.advice == "Use sudo."; };
+  ASSERT_EQ(std::count_if(report.findings.begin(), report.findings.end(), is_of_root), 1);
+  const Finding& finding =
+      *std::find_if(report.findings.begin(), report.findings.end(), is_of_root);
+  EXPECT_EQ(finding.id, "no-cupti");
+  EXPECT_EQ(finding.severity, Severity::Info);
 }
 
 TEST(Doctor, AnInterruptProvesNothing) {
@@ -66,7 +88,7 @@ std::string prove_with(const std::string& command, const std::string& script) {
   const TempFolder folder;
   const std::string path = folder.write("/program", "#!/bin/sh\n" + script);
   ::chmod(path.c_str(), 0700);
-  return prove(path, command, 0);
+  return prove(path, command, Way::Proxy, 0);
 }
 
 std::string reporting(const std::string& row) {
@@ -88,14 +110,6 @@ TEST(Proof, NeedsTheWaitOrTheRaceThatWasPlanted) {
            {"check", "echo '{' > \"$3\"", "cannot be read"}}) {
     EXPECT_TRUE(fails(Exit::CannotRun, failure[2], [&] { prove_with(failure[0], failure[1]); }));
   }
-}
-
-TEST(Proof, OnAJetsonItNeedsRoot) {
-  Board board;
-  require_root_to_trace(board, false);
-  board.is_jetson = true;
-  require_root_to_trace(board, true);
-  EXPECT_TRUE(fails(Exit::CannotRun, "needs root", [&] { require_root_to_trace(board, false); }));
 }
 
 }  // namespace

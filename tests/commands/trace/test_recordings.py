@@ -100,8 +100,8 @@ class Recordings(ProgramTest):
         return self.report_of("report", FOLDER / (name + ".jxr"))
 
     def test_each_planted_cause_is_found_and_its_control_is_not_accused(self):
-        for language, causes in planted.CAUSES.items():
-            for cause in causes:
+        for language in ["cpp", "torch", "cupy"]:
+            for cause in planted.CAUSES[language]:
                 name = language + "-" + cause
                 with self.subTest(name):
                     planted.check_planted(self, language, cause, self.analysed(name))

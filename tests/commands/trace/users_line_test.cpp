@@ -6,7 +6,7 @@
 #include "base/os/program.hpp"
 #include "base/os/temp_folder.hpp"
 #include "base/text.hpp"
-#include "commands/trace/preflight.hpp"
+#include "commands/trace/cupti_access.hpp"
 #include "commands/trace/privacy.hpp"
 #include "core/model/symbols.hpp"
 #include "support/expect.hpp"
@@ -131,8 +131,7 @@ TEST(Preflight, FromCuda13TheProfilingNodesStandInForRoot) {
   Board board;
   board.is_jetson = true;
   const auto needs_root = [&] {
-    return fails(Exit::CannotRun, "sudo",
-                 [&] { require_permission(board, false, {}, root.path()); });
+    return fails(Exit::CannotRun, "sudo", [&] { require_cupti({board, false, {}, root.path()}); });
   };
   board.l4t = "38.2.0";
   EXPECT_TRUE(needs_root());
@@ -140,6 +139,24 @@ TEST(Preflight, FromCuda13TheProfilingNodesStandInForRoot) {
   EXPECT_FALSE(needs_root());
   board.l4t = "36.4.3";
   EXPECT_TRUE(needs_root());
+}
+
+TEST(Preflight, TheRemedyForARefusalFitsWhoAsks) {
+  CuptiUser user{{}, false, {"trace"}};
+  const auto says = [&](const char* words) {
+    return static_cast<bool>(
+        fails(Exit::CannotRun, words, [&] { throw_cupti_refusal("35", user); }));
+  };
+  EXPECT_TRUE(says("sudo -E env") && says("--inject proxy") && !says("debug"));
+  user.is_root = true;
+  EXPECT_TRUE(says("--cap-add SYS_ADMIN") && !says("sudo"));
+  user.board.is_jetson = true;
+  user.board.l4t = "38.2.0";
+  EXPECT_TRUE(says("--runtime nvidia --privileged") && !says("sudo"));
+  user.is_root = false;
+  EXPECT_TRUE(says("usermod -aG debug"));
+  user.board.l4t = "36.4.3";
+  EXPECT_TRUE(says("sudo -E env") && !says("debug"));
 }
 
 // This stays last, since it renames the rest of the file.

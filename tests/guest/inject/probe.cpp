@@ -8,12 +8,12 @@
 extern "C" const char* where_am_i(const char* pretended_version) {
   thread_local std::string answer;
   const jx::inject::PythonFrames reader(pretended_version);
-  answer = reader.stack_key().empty() ? "unknown " + reader.unknown_version() : "";
+  answer = reader.stack_key() == 0 ? "unknown " + reader.unknown_version() : "";
   for (const jx::PythonFrame& frame : reader.stack())
     answer += frame.file + ":" + std::to_string(frame.line) + ":" + frame.function + "|";
   return answer.c_str();
 }
 
 extern "C" std::size_t stack_key() {
-  return std::hash<std::string>()(jx::inject::PythonFrames().stack_key());
+  return jx::inject::PythonFrames().stack_key();
 }

@@ -7,16 +7,16 @@ from pathlib import Path
 from support.harness import PROGRAM, ROOT
 
 TABLE = (ROOT / "src/guest/inject/driver_calls.cpp").read_text(encoding="utf-8")
-SMALL = {"Int": 4, "Flags": 4, "Device": 4, "PlaceKind": 4, "Fill32": 4, "Fill16": 2, "Fill8": 1}
-SIZES = {"unsigned int": [4], "CUdevice": [4], "unsigned short": [2], "unsigned char": [1]}
-SIZES["CUmemLocation"] = [4, 4]
+SMALL = {"Int": 4, "Flags": 4, "Device": 4, "Fill32": 4, "Fill16": 2, "Fill8": 1}
+SIZES = {"unsigned int": 4, "int": 4, "CUdevice": 4, "unsigned short": 2, "unsigned char": 1}
+SIZES["CUdevice_attribute"] = 4
 NAMES = {
     "Stream": "(h?[sS]tream)$",
     "Event": "hEvent|hStart",
     "SecondEvent": "hEnd",
     "Count": "ByteCount|bytesize|N|Width|count",
     "Rows": "Height",
-    "Flags": "[Ff]lags",
+    "Flags": "[Ff]lags|attrib",
     "Parameters": "kernelParams",
     "Extra": "extra",
     "ToHost": "dstHost",
@@ -53,9 +53,8 @@ class Table(unittest.TestCase):
             if not found:
                 continue
             fields = [
-                (size, field)
+                (SIZES.get(kind, 8), field)
                 for kind, field in re.findall(r"^\s*(.*?) ?(\w+);", found.group(1), re.MULTILINE)
-                for size in SIZES.get(kind, [8])
             ]
             checked += 1
             self.assertGreaterEqual(len(fields), len(arguments), name)
@@ -69,4 +68,22 @@ class Table(unittest.TestCase):
         known = set(re.findall(r"CBID_(\w+)", (cupti_folder() / "cupti_driver_cbid.h").read_text()))
         if "cuCtxSynchronize_v2" not in known:
             self.skipTest("the table has functions of CUDA 13")
-        self.assertLessEqual({name for name, _ in rows()} - known, {"cuLaunchHostFunc_v2"})
+        newer = {"cuLaunchHostFunc_v2", "cuStreamBeginCaptureToCig", "cuStreamEndCaptureToCig"}
+        self.assertLessEqual({name for name, _ in rows()} - known, newer)
+
+    def test_a_function_that_is_left_out_and_takes_a_stream_or_an_event_is_counted(self):
+        header = (cupti_folder() / "generated_cuda_meta.h").read_text()
+        ordering, harmless = (
+            re.findall(r'"(\w+)"', parts) for parts in re.findall(r"has_any\(\{([^}]*)", TABLE)
+        )
+        in_table = {name for name, _ in rows()}
+        passed_over = {
+            name
+            for name, fields in re.findall(r"struct (\w+)_params_st \{(.*?)\}", header, re.DOTALL)
+            if re.search(r"\bCU(stream|event) ", fields)
+            and re.sub("_pt(sz|ds)", "", name) not in in_table
+            and (not any(part in name for part in ordering) or any(p in name for p in harmless))
+        }
+        only_look_or_set_up = "Get|Attribute|Captur|Create|Destroy|Node|Upload"
+        self.assertGreater(len(passed_over), 10)
+        self.assertEqual([n for n in passed_over if not re.search(only_look_or_set_up, n)], [])

@@ -2,7 +2,7 @@
 
 import sys
 
-from support.harness import use_fake_driver
+from support.harness import WAY, only_with_cupti, use_fake_driver, use_way
 
 from gpu import test_check, test_lines
 
@@ -30,6 +30,7 @@ launch(frame)  # The handle means nothing any more.
 
 def setUpModule():
     use_fake_driver()
+    use_way()
     test_check.describe_device()
 
 
@@ -38,7 +39,9 @@ class Launches(test_lines.Launches):
 
 
 class Corpus(test_check.Corpus):
-    test_cpp_as_on_a_nano = test_pytorch = test_cupy = None
+    test_pytorch = test_cupy = test_numba = None
+    if WAY == "cupti":  # The fake gives it no cubins.
+        test_cpp_as_on_a_nano = None
 
 
 class Options(test_check.Options):
@@ -58,6 +61,7 @@ class Python(test_check.Checked):
         (row,) = self.run_script(EGL_FRAME)["results"]
         self.assertEqual((row["finding"], row["count"]), ("array-handle-as-pointer", 1))
 
+    @only_with_cupti
     def test_losing_cupti_is_never_clean(self):
         take_away = 'c.CDLL(os.environ["JETSON_XFER_CUPTI"]).cuptiFinalize()'
         report = self.run_script(RACE.format(take_away))

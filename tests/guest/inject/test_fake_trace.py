@@ -3,7 +3,14 @@
 import sys
 
 from support import planted
-from support.harness import use_fake_driver, users_program
+from support.harness import (
+    INJECTIONS,
+    WAY,
+    only_with_cupti,
+    use_fake_driver,
+    use_way,
+    users_program,
+)
 
 from gpu import test_blocking, test_lines, test_trace
 
@@ -27,13 +34,15 @@ for _ in range(15):
 
 def setUpModule():
     use_fake_driver()
+    use_way()
 
 
 class Blocking(test_blocking.Blocking):
     def test_egl_a_semaphore_and_a_module(self):
         report = self.report_of("trace", "--", sys.executable, self.write("egl.py", INTEROP))
+        network = {"cupti": "network", "proxy": "egl.py:7"}[WAY]
         for name in ["register", "map", "unregister", "module", "semaphore"]:
-            self.assertEqual(self.waited_for(report, name)[0], "network", name)
+            self.assertEqual(self.waited_for(report, name)[0], network, name)
         waited_for = self.waited_for(report, "after-semaphore")
         self.assertEqual(waited_for, ["cuWaitExternalSemaphoresAsync"])
 
@@ -47,13 +56,14 @@ class Recording(test_trace.Recording):
     test_an_endless_loop_is_stopped_and_bench_can_imitate_it = None
     test_after_exit_without_clean_up_most_of_it_is_there = None
     test_a_profiler_that_holds_cupti = None
+    test_the_programs_own_profiler_keeps_its_events_or_is_told_how_to = None
 
     def test_each_way_in_finds_the_line_that_waits(self):
-        for way in ["driver", "preload"]:
+        for way in INJECTIONS:
             words = ["--inject", way, "--runs=2", "--", users_program("planted")]
             report = self.trace(way, *words, "wait-billed-to-copy")
             row = planted.line_named(report, "wait-billed-to-copy")
-            self.assertEqual([item["name"] for item in row["waited_for"]], ["network"])
+            self.assertEqual(planted.work_awaited(row), ["network"])
             self.assertEqual([run["bytes"] // run["calls"] for run in row["runs"]], [2097152] * 2)
 
     def test_every_kind_of_call_with_each_runtime(self):
@@ -77,6 +87,7 @@ class Recording(test_trace.Recording):
         self.assertIn("cannot write '/dev/full': No space left", done.stderr)
         self.assertIn("Traced on Fake GPU", done.stdout)
 
+    @only_with_cupti
     def test_another_profiler(self):
         script = """if True:
             import ctypes, os

@@ -14,7 +14,7 @@ SHIM = LIBRARY.with_name("libjetson-xfer-shim.so")
 
 def setUpModule():
     if not LIBRARY.exists():
-        raise unittest.SkipTest("this build has no CUPTI")
+        raise unittest.SkipTest("this build has no CUDA")
 
 
 class Shim(ProgramTest):
@@ -44,9 +44,9 @@ class Library(ProgramTest):
         self.assertEqual((done.returncode, done.stdout, done.stderr), (7, "out\n", ""))
         return sorted(path.name for path in self.folder.iterdir())
 
-    def test_it_exports_one_symbol_and_needs_only_the_c_library(self):
+    def test_it_exports_two_symbols_and_needs_only_the_c_library(self):
         exported = execute(["nm", "--dynamic", "--defined-only", LIBRARY]).stdout.split()
-        self.assertEqual(exported[2::3], ["InitializeInjection"])
+        self.assertCountEqual(exported[2::3], ["InitializeInjection", "__gmon_start__"])
         self.assertNotRegex(execute(["ldd", LIBRARY]).stdout, r"stdc\+\+|gcc_s|cuda|cupti")
 
     def test_it_says_that_it_was_loaded_and_changes_nothing(self):

@@ -241,6 +241,20 @@ void managed_turns() {
   }
 }
 
+/// Uses one managed buffer while a kernel uses another, but only on a device that allows it.
+void portable() {
+  int* const slots[2] = {managed(), managed()};
+  int is_concurrent = 0;
+  cudaDeviceGetAttribute(&is_concurrent, cudaDevAttrConcurrentManagedAccess, 0);
+  std::printf("concurrent access: %d\n", is_concurrent);
+  for (int i = 1; i <= kFrames; ++i) {
+    write_in_place(slots[i % 2], i);
+    if (is_concurrent == 0) cudaDeviceSynchronize();
+    if (i > 1) result.expect(sum_of(slots[1 - i % 2]), 1LL * kInts * (i - 1));
+    cudaDeviceSynchronize();
+  }
+}
+
 /// The graph is pointed at the other slot before each replay.
 void changed_graph() {
   int* const slots[2] = {mapped(), mapped()};
@@ -296,6 +310,7 @@ int main(int /*argc*/, char** argv) {
                        {"volume-gaps", volume_gaps},
                        {"label", label},
                        {"managed-turns", managed_turns},
+                       {"portable", portable},
                        {"changed-graph", changed_graph},
                        {"own-handler", own_handler}},
                       argv + 1, result);

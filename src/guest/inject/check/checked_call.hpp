@@ -1,7 +1,7 @@
 #pragma once
 
 #include "guest/inject/call_stream.hpp"
-#include "guest/inject/check/driver.hpp"
+#include "guest/inject/driver.hpp"
 #include "guest/watch/session.hpp"
 
 namespace jx::inject {
@@ -27,8 +27,7 @@ struct CheckedCall {
   /// The stream as the driver takes it from any thread's code, which is never null.
   CUstream stream() const { return static_cast<CUstream>(pointer_to(call.stream)); }
 
-  /// Whether the stream is only being captured, so that nothing runs.
-  bool is_captured() const;
+  bool is_captured() const { return is_being_captured(call); }
 
   /// The call with its site and its function's name, which take time to find. The watcher must not
   /// be locked.

@@ -61,7 +61,9 @@ CallHandlers handlers_for(const DriverCall& form) {
 
 class Checker : public Subscriber {
  public:
-  bool wants(const DriverCall& form) const override { return form.kind != CallKind::Load; }
+  bool wants(const DriverCall& form) const override {
+    return form.kind != CallKind::Load && !form.is_for_proxy();
+  }
 
   void on_enter(const Interception& seen) override {
     if (InGuestCode::is_active()) return;  // The call is our own.

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "guest/inject/check/copies.hpp"
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/kernels.hpp"
+#include "guest/inject/copies.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
@@ -79,13 +79,6 @@ EnqueuedWork copy_work(Operation copy) {
 
 std::map<CUgraphNode, EnqueuedWork> nodes_of(CUgraph graph);
 
-template <class Answer>
-std::optional<Answer> ask(Driver::NodeQuery<Answer> query, CUgraphNode node) {
-  Answer answer{};
-  if (query == nullptr || query(node, &answer) != CUDA_SUCCESS) return std::nullopt;
-  return answer;
-}
-
 EnqueuedWork work_of_node(CUgraphNode node) {
   const Driver& cuda = driver();
   const int type = ask(cuda.node_type, node).value_or(-1);
@@ -112,12 +105,8 @@ EnqueuedWork work_of_node(CUgraphNode node) {
 }
 
 std::map<CUgraphNode, EnqueuedWork> nodes_of(CUgraph graph) {
-  std::size_t count = 0;
-  driver().graph_nodes(graph, nullptr, &count);
-  std::vector<CUgraphNode> handles(count);
-  if (count > 0) driver().graph_nodes(graph, handles.data(), &count);
   std::map<CUgraphNode, EnqueuedWork> nodes;
-  for (CUgraphNode node : handles) nodes[node] = work_of_node(node);
+  for (CUgraphNode node : nodes_in(graph)) nodes[node] = work_of_node(node);
   return nodes;
 }
 
@@ -148,7 +137,7 @@ std::optional<EnqueuedWork> new_work(Role role, const void* value) {
   EnqueuedWork work;
   if (role == Role::SetsKernelNode) {
     KernelNode node{};
-    std::memcpy(&node, value, offsetof(KernelNode, kernel));
+    std::memcpy(static_cast<void*>(&node), value, offsetof(KernelNode, kernel));
     return kernel_work(node.function != nullptr ? node : *static_cast<const KernelNode*>(value));
   }
   if (role == Role::SetsCopyNode)

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "guest/inject/check/checked_call.hpp"
+#include "guest/inject/check/parameter_probe.hpp"
 #include "guest/inject/recorder.hpp"
 #include "guest/watch/cubin.hpp"
 
@@ -43,23 +44,18 @@ std::optional<ParameterSizes> sizes_from_driver(CUfunction handle) {
   return has_none ? std::make_optional<ParameterSizes>() : std::nullopt;
 }
 
-const char* name_from_driver(CUfunction handle) {
-  const char* name = nullptr;
-  for (const Driver::NameQuery query : {driver().function_name, driver().kernel_name}) {
-    if (query != nullptr && query(&name, handle) == CUDA_SUCCESS) return name;
-  }
-  return "";
-}
-
 std::shared_ptr<const Function> function_of(CUfunction handle, const char* name) {
   std::unique_lock<std::mutex> lock(functions().mutex);
   std::shared_ptr<const Function> known = functions().by_handle[handle];
-  if (known && known->sizes && (name == nullptr || known->name == name)) return known;
+  // A module that is loaded later may yet give the sizes.
+  const bool is_final = known && (known->sizes || !way_in().sees_modules());
+  if (is_final && (name == nullptr || known->name == name)) return known;
   lock.unlock();
   Function function;
   function.name = name != nullptr ? name : known ? known->name : name_from_driver(handle);
   function.name_number = recorder().name_number(function.name.c_str());
   if (!needs_modules() && handle != nullptr) function.sizes = sizes_from_driver(handle);
+  if (needs_modules() && !way_in().sees_modules()) function.sizes = sizes_by_probe(handle);
   lock.lock();
   if (const ParameterSizes* sizes = functions().cubins.sizes_of(function.name))
     function.sizes = *sizes;

@@ -2,12 +2,13 @@
 
 #include <string_view>
 
-#include "guest/inject/check/driver.hpp"
+#include "guest/inject/driver.hpp"
 #include "guest/watch/operation.hpp"
 
 namespace jx::inject {
 
-/// Whether sizes have to come from the modules themselves. Only once the driver is loaded.
+/// Whether sizes have to come from the modules themselves, or from a probe. Only once the driver is
+/// loaded.
 bool needs_modules();
 
 void note_module(std::string_view cubin);

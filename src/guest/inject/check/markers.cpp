@@ -1,12 +1,18 @@
 #include "guest/inject/check/markers.hpp"
 
-#include "guest/inject/check/driver.hpp"
+#include <atomic>
+#include <thread>
+
+#include "guest/inject/driver.hpp"
 
 namespace jx::inject {
 namespace {
 
 /// The kernel may itself be waiting for the CPU.
 constexpr std::chrono::milliseconds kLongestWait{250};
+constexpr std::chrono::milliseconds kBlindWait{50};
+
+std::atomic<bool> may_query{true};
 
 struct Markers {
   std::mutex mutex;
@@ -16,6 +22,18 @@ struct Markers {
 Markers& markers() {
   static auto* const instance = new Markers;
   return *instance;
+}
+
+void wait_for_markers(const std::vector<CUevent>& events) {
+  if (!may_query) return std::this_thread::sleep_for(kBlindWait);
+  const RelaxedCapture relaxed;
+  const auto start = TimeBudget::Clock::now();
+  for (CUevent event : events) {
+    while (driver().query_event(event) == CUDA_ERROR_NOT_READY &&
+           TimeBudget::Clock::now() - start < kLongestWait) {
+      ::usleep(50);
+    }
+  }
 }
 
 }  // namespace
@@ -44,20 +62,15 @@ void resolve_possible_hazards(Session& session) {
       events.push_back(found->second);
   }
   if (events.empty()) return session.lock()->end_comparisons();
-  // Otherwise a query would spoil another thread's capture.
-  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-  driver().exchange_capture_mode(&mode);
   const auto start = TimeBudget::Clock::now();
-  for (CUevent event : events) {
-    while (driver().query_event(event) == CUDA_ERROR_NOT_READY &&
-           TimeBudget::Clock::now() - start < kLongestWait) {
-      ::usleep(50);
-    }
-  }
-  driver().exchange_capture_mode(&mode);
+  wait_for_markers(events);
   const Session::Locked watcher = session.lock();
   watcher->budget().charge_since(start);
   watcher->end_comparisons();
+}
+
+void stop_querying_markers() {
+  may_query = false;
 }
 
 void forget_markers(std::uint32_t context) {

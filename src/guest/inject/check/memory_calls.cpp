@@ -11,14 +11,6 @@ namespace {
 
 using Pages = Allocation::Pages;
 
-bool device_has(int attribute) {
-  CUdevice device = 0;
-  int value = 0;
-  driver().current_device(&device);
-  driver().device_attribute(&value, attribute, device);
-  return value != 0;
-}
-
 /// Whether any line of a file in /proc is as wanted.
 template <class Holds>
 bool any_line_of(const char* path, Holds holds) {
@@ -81,7 +73,9 @@ void describe_managed(Allocation& allocation, Address flags) {
   allocation.memory = MemoryKind::Managed;
   allocation.attachment = attachment_for(flags);
   if (is_untouchable) allocation.pages = Pages::Untouchable;
-  if (!device_has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) allocation.pages = Pages::Drivers;
+  if (device_has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) return;
+  allocation.pages = Pages::Drivers;
+  stop_querying_markers();
 }
 
 void on_allocation(CheckedCall& checked) {
@@ -165,7 +159,7 @@ void before_prefetch(CheckedCall& checked) {
   const Arguments& given = checked.arguments();
   const bool to_cpu = checked.seen.form.has(arg::Device)
                           ? static_cast<int>(given[arg::Device]) == CU_DEVICE_CPU
-                          : given[arg::PlaceKind] != kOnADevice;
+                          : static_cast<std::uint32_t>(given[arg::Location]) != kOnADevice;
   if (!to_cpu) return;
   checked.watcher()->lend_to_prefetch(checked.call,
                                       AddressRange::of(given[arg::Subject], given[arg::Count]));

@@ -48,7 +48,18 @@ void after_host_function(CheckedCall& checked) {
 }
 
 void on_unseen_ordering(CheckedCall& checked) {
-  checked.watcher()->judge().note_unseen_ordering(checked.seen.form.role == Role::TellsHost);
+  const bool tells_host = checked.seen.form.role == Role::TellsHost;
+  const Session::Locked watcher = checked.watcher();
+  watcher->judge().note_unseen_ordering(tells_host);
+  if (tells_host) watcher->log().count(Counted::UnseenOrdering);
+}
+
+/// For all that we know, the call waits for any stream.
+void on_unknown_call(CheckedCall& checked) {
+  resolve_possible_hazards(checked.session);
+  const Session::Locked watcher = checked.watcher();
+  watcher->judge().note_unseen_ordering(true);
+  watcher->log().count(Counted::UnknownCalls);
 }
 
 }  // namespace
@@ -73,6 +84,8 @@ CallHandlers order_handlers(const DriverCall& form) {
       return {[](CheckedCall& checked) { checked.watcher()->destroy_stream(checked.call.stream); }};
     case Role::EndsContext:
       return {[](CheckedCall& checked) { resolve_possible_hazards(checked.session); }};
+    case Role::Unknown:
+      return {on_unknown_call};
     case Role::OrdersUnseen:
     case Role::TellsHost:
       return {on_unseen_ordering};

@@ -1,9 +1,9 @@
 #include "core/model/gpu_faults.hpp"
-#include "guest/inject/check/copies.hpp"
 #include "guest/inject/check/graphs.hpp"
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/kernels.hpp"
 #include "guest/inject/check/markers.hpp"
+#include "guest/inject/copies.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {

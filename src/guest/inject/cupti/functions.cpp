@@ -1,12 +1,11 @@
 #include "guest/inject/cupti/functions.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <cstdlib>
-#include <cstring>
 
 #include "core/model/injection.hpp"
+#include "guest/inject/loaded_library.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
@@ -14,23 +13,17 @@ namespace {
 
 Cupti functions;
 
-std::string cupti_in_process() {
-  std::string path;
-  ::dl_iterate_phdr(
-      [](dl_phdr_info* module, std::size_t /*size*/, void* found) {
-        const char* slash = std::strrchr(module->dlpi_name, '/');
-        if (slash == nullptr || std::strncmp(slash, "/libcupti", 9) != 0) return 0;
-        *static_cast<std::string*>(found) = module->dlpi_name;
-        return 1;
-      },
-      &path);
-  return path;
+template <auto Function, class... Given>
+CUptiResult tell_of_other_profiler(Given... given) {
+  write_status_file(injection::kOwnProfiler);
+  return (functions.*Function)(given...);
 }
 
 }  // namespace
 
 bool load_cupti() {
-  std::string path = cupti_in_process();
+  const std::vector<LoadedLibrary> in_process = LoadedLibrary::all_named("libcupti.so");
+  std::string path = in_process.empty() ? "" : in_process.front().path();
   const char* named = std::getenv(injection::kCuptiVariable);
   if (path.empty()) path = named != nullptr ? named : "libcupti.so";
   void* library = ::dlopen(path.c_str(), RTLD_LAZY);
@@ -55,6 +48,19 @@ bool load_cupti() {
   const char* why = ::dlerror();
   write_status_file(injection::kNoCupti, (why != nullptr ? why : path) + "\n");
   return false;
+}
+
+void watch_for_other_profilers() {
+  const decltype(functions.subscribe) subscribe = tell_of_other_profiler<&Cupti::subscribe>;
+  const decltype(functions.register_buffers) register_buffers =
+      tell_of_other_profiler<&Cupti::register_buffers>;
+  for (const LoadedLibrary& library : LoadedLibrary::all_named("libcupti.so")) {
+    library.redirect([&](const char* /*name*/, Address function) {
+      const auto is = [&](auto known) { return function == reinterpret_cast<Address>(known); };
+      if (is(functions.subscribe)) return reinterpret_cast<Address>(subscribe);
+      return is(functions.register_buffers) ? reinterpret_cast<Address>(register_buffers) : 0;
+    });
+  }
 }
 
 const Cupti& cupti() {

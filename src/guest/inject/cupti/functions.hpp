@@ -24,6 +24,9 @@ struct Cupti {
 /// On failure, writes a status file that says why.
 bool load_cupti();
 
+/// From here on, a status file says so if the program tries to use CUPTI itself.
+void watch_for_other_profilers();
+
 /// Only after load_cupti has succeeded.
 const Cupti& cupti();
 

@@ -71,8 +71,10 @@ void CUPTIAPI on_callback(void* user, CUpti_CallbackDomain domain, CUpti_Callbac
 }  // namespace
 
 void attach_cupti(Subscriber& subscriber) {
+  set_way_in(*new CuptiWayIn);
   if (!load_cupti() || !succeeded(cupti().subscribe(&subscription, on_callback, &subscriber)))
     return;
+  watch_for_other_profilers();
   for (const CUpti_CallbackId id :
        {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_MODULE_LOADED,
         CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING}) {
@@ -88,11 +90,6 @@ void attach_cupti(Subscriber& subscriber) {
     forms.at(id) = *form;
     cupti().enable_callback(1, subscription, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
-}
-
-WayIn& way_in() {
-  static auto* const instance = new CuptiWayIn;
-  return *instance;
 }
 
 }  // namespace jx::inject

@@ -1,4 +1,4 @@
-#include "guest/inject/check/copies.hpp"
+#include "guest/inject/copies.hpp"
 
 namespace jx::inject {
 namespace {

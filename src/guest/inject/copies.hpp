@@ -1,6 +1,6 @@
 #pragma once
 
-#include "guest/inject/check/driver.hpp"
+#include "guest/inject/driver.hpp"
 #include "guest/inject/driver_calls.hpp"
 #include "guest/watch/operation.hpp"
 

@@ -1,0 +1,120 @@
+#include "guest/inject/proxy/context_events.hpp"
+
+#include "guest/inject/call_stream.hpp"
+
+namespace jx::inject {
+namespace {
+
+constexpr std::size_t kMostEvents = 1U << 16U;
+
+/// Times come as a float, which past this is too coarse.
+constexpr float kLongestFromBaseMs = 1000;
+
+/// The default streams and new events are those of the thread's current context.
+class InContext {
+ public:
+  explicit InContext(CUcontext context)
+      : is_pushed_(current_context() != context && driver().push_context(context) == CUDA_SUCCESS) {
+  }
+  ~InContext() {
+    CUcontext popped = nullptr;
+    if (is_pushed_) driver().pop_context(&popped);
+  }
+  InContext(const InContext&) = delete;
+  InContext& operator=(const InContext&) = delete;
+
+ private:
+  bool is_pushed_;
+};
+
+}  // namespace
+
+ContextEvents::ContextEvents(CUcontext context) : context_(context) {
+  const InContext in_context(context_);
+  driver().current_device(&device_);
+  query_opens_managed_memory_ = !device_has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
+}
+
+bool ContextEvents::mark(MarkedStream& stream, const std::optional<Work>& work) {
+  const InContext in_context(context_);
+  if (spare_events_.empty()) {
+    CUevent made = nullptr;
+    if (events_made_ == kMostEvents || driver().create_event(&made, 0) != CUDA_SUCCESS)
+      return false;
+    ++events_made_;
+    spare_events_.push_back(made);
+  }
+  const Mark next{spare_events_.back(), now_ns(), work};
+  if (driver().record_event(next.event, stream.handle) != CUDA_SUCCESS) return false;
+  spare_events_.pop_back();
+  stream.marks.push_back(next);
+  return true;
+}
+
+/// Where concurrentManagedAccess is 0, a successful query of an event with no work behind it counts
+/// as a sync, and would hide the fault of a program that has not synchronised.
+bool ContextEvents::may_read(const MarkedStream& stream, std::size_t place) const {
+  if (!query_opens_managed_memory_ || stream.marks[place].known_ns != kNever || stream.group)
+    return true;
+  return std::any_of(stream.marks.begin() + static_cast<std::ptrdiff_t>(place) + 1,
+                     stream.marks.end(), [](const Mark& later) { return later.work.has_value(); });
+}
+
+/// Nothing until the event has happened. After that, the event is no longer its mark's.
+std::optional<double> ContextEvents::gpu_ns_of(CUevent event) {
+  float ms = 0;
+  if (driver().elapsed_time(&ms, base_ != nullptr ? base_ : event, event) != CUDA_SUCCESS)
+    return std::nullopt;
+  const double ns = base_ns_ + 1e6 * static_cast<double>(ms);
+  if (base_ == nullptr || ms > kLongestFromBaseMs) {
+    std::swap(base_, event);
+    base_ns_ = ns;
+  }
+  if (event != nullptr) spare_events_.push_back(event);
+  return ns;
+}
+
+void ContextEvents::read(bool is_last) {
+  const InContext in_context(context_);
+  const RelaxedCapture relaxed;
+  std::vector<std::pair<MarkedStream*, std::optional<double>>> reached;
+  bool has_event = false;
+  for (auto& entry : streams) {
+    MarkedStream& stream = entry.second;
+    for (std::size_t place = 0; place < stream.marks.size(); ++place) {
+      const Mark& next = stream.marks[place];
+      std::optional<double> gpu_ns;
+      if (next.event != nullptr) {
+        if (!(is_last || may_read(stream, place)) || !(gpu_ns = gpu_ns_of(next.event))) break;
+        offset_.add_event(*gpu_ns, static_cast<double>(next.recorded_ns),
+                          static_cast<double>(std::min(next.known_ns, now_ns())));
+        has_event = true;
+      }
+      reached.emplace_back(&stream, gpu_ns);
+    }
+  }
+  const double offset_ns = has_event ? offset_.settle(static_cast<double>(now_ns())) : 0;
+  for (const auto& [stream, gpu_ns] : reached) {
+    const Mark next = stream->marks.front();
+    stream->marks.pop_front();
+    const std::uint64_t start_ns =
+        std::max(stream->reached_ns, next.work.value_or(Work()).start_ns);
+    stream->reached_ns =
+        std::max(start_ns, gpu_ns ? static_cast<std::uint64_t>(std::max(0.0, *gpu_ns + offset_ns))
+                                  : next.known_ns);
+    if (!next.work) continue;
+    Work work = *next.work;
+    work.device = static_cast<std::uint32_t>(device_);
+    work.start_ns = start_ns;
+    work.length_ns = stream->reached_ns - start_ns;
+    queue_work(work);
+  }
+  for (auto entry = streams.begin(); entry != streams.end();) {
+    const MarkedStream& stream = entry->second;
+    const bool is_spent =
+        stream.marks.empty() && !stream.group && (stream.is_destroyed || stream.owner != 0);
+    entry = is_spent ? streams.erase(entry) : std::next(entry);
+  }
+}
+
+}  // namespace jx::inject

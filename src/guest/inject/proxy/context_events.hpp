@@ -1,0 +1,75 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "core/graph/work_window.hpp"
+#include "guest/inject/driver.hpp"
+#include "guest/inject/proxy/clock_offset.hpp"
+
+namespace jx::inject {
+
+/// A point in a stream whose time we will learn, and the work that ends there.
+struct Mark {
+  CUevent event = nullptr;          ///< With none, the mark's time is `known_ns`.
+  std::uint64_t recorded_ns = 0;    ///< All times are the host's, since the start.
+  std::optional<Work> work = {};    ///< Its start is that of its call.
+  std::uint64_t known_ns = kNever;  ///< When the program had waited for the mark.
+};
+
+/// Launches that have no mark behind them yet, and that count as one piece of work.
+struct LaunchGroup {
+  Work work;
+  std::uint32_t thread = 0;  ///< Of the last launch.
+  std::size_t launches = 1;
+  bool may_be_marked = true;  ///< An event behind it would wait for nothing else.
+};
+
+struct MarkedStream {
+  CUstream handle = nullptr;
+  StreamKind kind = StreamKind::Blocking;
+  std::deque<Mark> marks = {};
+  std::optional<LaunchGroup> group = {};
+  std::uint64_t reached_ns = 0;  ///< The time of the last mark that has been read.
+
+  // What EventTimer decides by.
+  std::uint32_t owner = 0;  ///< The only thread that can name the stream, if there is one.
+  bool is_destroyed = false;
+  bool is_idle = true;          ///< The program has waited for all that is in it.
+  bool is_held = false;         ///< Since its last mark, it has had to wait for something else.
+  std::uint64_t conflicts = 0;  ///< The count of the other side's calls, as of its own last.
+  std::uint64_t launched_ns = 0;
+  std::uint64_t line = 0;  ///< Of its last call, if that was a launch.
+};
+
+/// One context's streams, and our events in them. None of this waits for the GPU, but that `mark`
+/// blocks behind a full queue as any call does.
+class ContextEvents {
+ public:
+  explicit ContextEvents(CUcontext context);
+
+  Address handle() const { return address_of(context_); }
+
+  /// Records an event, at which `work` ends. Returns false if the driver would not.
+  bool mark(MarkedStream& stream, const std::optional<Work>& work);
+
+  /// Queues the work whose marks have been reached.
+  void read(bool is_last);
+
+  std::map<Id, MarkedStream> streams;
+
+ private:
+  std::optional<double> gpu_ns_of(CUevent event);
+  bool may_read(const MarkedStream& stream, std::size_t place) const;
+
+  CUcontext context_;
+  CUdevice device_ = 0;
+  bool query_opens_managed_memory_ = false;
+  std::vector<CUevent> spare_events_;
+  std::size_t events_made_ = 0;
+  CUevent base_ = nullptr;  // The driver gives only the time from one event to another.
+  double base_ns_ = 0;
+  ClockOffset offset_;
+};
+
+}  // namespace jx::inject

@@ -1,0 +1,312 @@
+#include "guest/inject/proxy/event_timer.hpp"
+
+#include "core/graph/run_graph.hpp"
+#include "guest/inject/call_sites.hpp"
+#include "guest/inject/call_stream.hpp"
+#include "guest/inject/proxy/moved_bytes.hpp"
+
+namespace jx::inject {
+namespace {
+
+/// Events that only tell lines apart come at most this often, once a burst of them is spent.
+constexpr std::uint64_t kEventPeriodNs = 100000;
+constexpr std::uint64_t kEventBurst = 32;
+
+constexpr std::size_t kMostInGroup = 64;
+
+/// After a pause this long, a launch from the same line is timed by itself.
+constexpr std::uint64_t kPauseNs = 200000;
+
+/// An event in an idle stream sets the GPU's clock against the host's.
+constexpr std::uint64_t kIdleMarkPeriodNs = 10000000;
+
+/// What the start of a call leaves for its end.
+struct Entered {
+  bool runs;  ///< The call's work is not merely captured.
+  bool starts_line;
+  std::uint32_t site;
+  std::uint64_t at_ns;
+  std::uint64_t held_ns;
+};
+thread_local Entered entered{};
+
+bool names_stream(const Interception& seen, const Call& call) {
+  return call.takes_turn_in_stream() || call.kind == CallKind::SyncStream ||
+         seen.form.role == Role::DestroysStream;
+}
+
+bool conflict(StreamKind one, StreamKind other) {
+  return one != other && one != StreamKind::NonBlocking && other != StreamKind::NonBlocking;
+}
+
+}  // namespace
+
+EventTimer::Context& EventTimer::context_at(Address handle) {
+  auto found = contexts_.find(handle);
+  if (found == contexts_.end()) {
+    const ContextEvents events(static_cast<CUcontext>(pointer_to(handle)));
+    found = contexts_.emplace(handle, Context{events}).first;
+  }
+  return found->second;
+}
+
+EventTimer::Place EventTimer::place_of(const Interception& seen, const Call& call) {
+  const auto made_in =
+      call.stream > kThreadStream ? stream_contexts_.find(call.stream) : stream_contexts_.end();
+  const Address handle = made_in != stream_contexts_.end() ? made_in->second : seen.context;
+  if (handle == 0) return {};
+  Context& context = context_at(handle);
+  const auto added = context.events.streams.try_emplace(RunGraph::stream_of(call));
+  MarkedStream& stream = added.first->second;
+  if (added.second) {
+    stream.handle = static_cast<CUstream>(pointer_to(call.stream));
+    if (call.stream == kLegacyStream) stream.kind = StreamKind::Legacy;
+    if (call.stream == kThreadStream) stream.owner = call.thread;
+  }
+  return {&context, &stream};
+}
+
+bool EventTimer::take_allowance(std::uint64_t now) {
+  const std::uint64_t spent_ns = std::max(allowance_spent_ns_, now) + kEventPeriodNs;
+  if (spent_ns > now + kEventBurst * kEventPeriodNs) return false;
+  allowance_spent_ns_ = spent_ns;
+  return true;
+}
+
+bool EventTimer::mark(Place place, const std::optional<Work>& work) {
+  if (!place.context->events.mark(*place.stream, work)) return false;
+  const std::uint64_t took_ns = now_ns() - place.stream->marks.back().recorded_ns;
+  if (took_ns > kHeldUpNs && !place.stream->is_idle) entered.held_ns += took_ns;
+  return true;
+}
+
+void EventTimer::forget_group(Place place) {
+  place.stream->group.reset();
+  with_groups_.erase(std::find_if(with_groups_.begin(), with_groups_.end(),
+                                  [&](Place other) { return other.stream == place.stream; }));
+}
+
+bool EventTimer::mark_group(Place place) {
+  if (!mark(place, place.stream->group->work)) return false;
+  forget_group(place);
+  return true;
+}
+
+/// A thread's launches end when it does something else. Another thread's end only if they must,
+/// since after this call an event behind them would wait for more.
+void EventTimer::mark_groups_before(const Call& call, Place own, bool is_device_wide) {
+  for (std::size_t i = with_groups_.size(); i-- > 0;) {
+    const Place other = with_groups_[i];
+    LaunchGroup& group = *other.stream->group;
+    if (other.stream == own.stream || !group.may_be_marked) continue;
+    const bool must = is_device_wide || (other.context == own.context &&
+                                         conflict(other.stream->kind, own.stream->kind));
+    const bool may = group.thread == call.thread &&
+                     (call.kind != CallKind::Launch || take_allowance(entered.at_ns));
+    const bool can = other.stream->owner == 0 || other.stream->owner == call.thread;
+    if ((must || may) && can && other.context->pauses == 0 && mark_group(other)) continue;
+    if (must) group.may_be_marked = false;
+  }
+}
+
+/// Ends the stream's group unless this call joins it, and marks where the call's work can start.
+void EventTimer::prepare_stream(const Call& call, Place own, std::uint64_t line) {
+  MarkedStream& stream = *own.stream;
+  Context& context = *own.context;
+  if (!call.takes_turn_in_stream()) {
+    if (stream.group && stream.group->may_be_marked) mark_group(own);
+    return;
+  }
+  if (stream.kind != StreamKind::NonBlocking) {
+    const std::size_t side = stream.kind == StreamKind::Legacy ? 1 : 0;
+    ++context.calls[side];
+    const std::uint64_t conflicts = context.calls[1 - side];
+    if (std::exchange(stream.conflicts, conflicts) != conflicts) stream.is_held = true;
+  }
+  const std::uint64_t now = entered.at_ns;
+  const bool is_launch = call.kind == CallKind::Launch;
+  entered.starts_line =
+      std::exchange(stream.line, line) != line || now > stream.launched_ns + kPauseNs;
+  if (stream.group) {
+    const bool joins = is_launch && !stream.is_held && stream.group->may_be_marked &&
+                       stream.group->launches < kMostInGroup &&
+                       !(entered.starts_line && take_allowance(now));
+    if (joins || !mark_group(own)) return;
+    stream.is_held = false;
+  }
+  const bool is_timed = call.kind <= CallKind::Copy && call.kind != CallKind::HostFunction;
+  const bool sets_clock = is_launch && stream.is_idle && now >= context.idle_mark_ns;
+  // The stream is held by a call of the program's, and so an event before its next changes nothing.
+  if (is_timed && (stream.is_held || sets_clock) && mark(own, std::nullopt)) {
+    if (!stream.is_held) context.idle_mark_ns = now + kIdleMarkPeriodNs;
+    stream.is_held = false;
+  }
+}
+
+std::uint64_t EventTimer::before(const Interception& seen) {
+  const Call call = describe(seen);
+  entered = {};
+  const bool has_stream = names_stream(seen, call);
+  entered.runs = !has_stream || !is_being_captured(call);
+  if (!entered.runs) return 0;
+  const SiteAndLine from =
+      call.kind <= CallKind::GraphLaunch ? current_site_and_line(seen) : SiteAndLine();
+  entered.site = from.site;
+  const std::lock_guard<std::mutex> lock(mutex_);
+  entered.at_ns = now_ns();
+  // An event would make a query fail that had succeeded without us.
+  if (seen.form.role == Role::Query || call.has(call_flag::kStreamOrdered)) return 0;
+  const Place own = has_stream ? place_of(seen, call) : Place();
+  const bool is_device_wide = !has_stream && call.kind != CallKind::SyncEvent &&
+                              call.kind != CallKind::CreateStream && call.kind != CallKind::Load;
+  mark_groups_before(call, own, is_device_wide);
+  if (own.stream != nullptr)
+    prepare_stream(call, own, call.kind == CallKind::Launch ? from.line : 0);
+  if (call.kind > CallKind::GraphLaunch) entered.at_ns = now_ns();
+  return std::exchange(entered.held_ns, 0);
+}
+
+void EventTimer::add_launch(Call& call, Place own) {
+  MarkedStream& stream = *own.stream;
+  stream.launched_ns = call.end_ns();
+  if (stream.group) {
+    call.flags |= call_flag::kTimedWithEarlier;
+    ++stream.group->launches;
+    stream.group->thread = call.thread;
+    return;
+  }
+  const Work work{WorkKind::Kernel, call.correlation, 0, 0, call.start_ns};
+  const bool is_alone =
+      call.kind == CallKind::GraphLaunch || (entered.starts_line && take_allowance(entered.at_ns));
+  if (is_alone && mark(own, work)) return;
+  stream.group = {work, call.thread};
+  with_groups_.push_back(own);
+}
+
+/// A copy that the call waits for, or stages, ends with the call. An event behind it would come
+/// after what may count as a sync.
+void EventTimer::add_copy(Work work, const Call& call, Place own) {
+  work.correlation = call.correlation;
+  work.start_ns = call.start_ns;
+  const CopyWait wait = wait_of_copy(work.from, work.to, call.has(call_flag::kSynchronous));
+  if (wait == CopyWait::Nothing && mark(own, work)) return;
+  own.stream->marks.push_back({nullptr, call.start_ns, work, call.end_ns()});
+  own.stream->is_idle = wait == CopyWait::Completion;
+}
+
+void EventTimer::note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t known_ns) {
+  MarkedStream& stream = *place.stream;
+  for (auto mark = stream.marks.rbegin(); mark != stream.marks.rend(); ++mark) {
+    if (mark->event == nullptr || mark->recorded_ns > up_to_ns) continue;
+    if (mark->known_ns != kNever) break;
+    mark->known_ns = known_ns;
+  }
+  if (stream.launched_ns > up_to_ns) return;
+  stream.is_idle = true;
+  if (!stream.group) return;
+  stream.marks.push_back({nullptr, up_to_ns, stream.group->work, known_ns});
+  forget_group(place);
+}
+
+void EventTimer::note_wait(const Interception& seen, const Call& call, Place own) {
+  if (call.kind == CallKind::SyncStream) {
+    note_ended(own, entered.at_ns, call.end_ns());
+    if (own.stream->kind != StreamKind::Legacy) return;
+    for (auto& stream : own.context->events.streams) {
+      if (stream.second.kind == StreamKind::Blocking)
+        note_ended({own.context, &stream.second}, entered.at_ns, call.end_ns());
+    }
+    return;
+  }
+  Recorded awaited{seen.arguments[arg::Context] != 0 ? seen.arguments[arg::Context] : seen.context,
+                   0, entered.at_ns};
+  if (call.kind == CallKind::SyncEvent) {
+    const auto found = programs_events_.find(call.event);
+    // Another thread may have recorded the event again meanwhile.
+    if (found == programs_events_.end() || found->second.ns > entered.at_ns) return;
+    awaited = found->second;
+  }
+  const auto context = contexts_.find(awaited.context);
+  if (context == contexts_.end()) return;
+  for (auto& stream : context->second.events.streams) {
+    if (awaited.stream == 0 || stream.first == awaited.stream)
+      note_ended({&context->second, &stream.second}, awaited.ns, call.end_ns());
+  }
+}
+
+void EventTimer::after(const Interception& seen, Call& call) {
+  if (call.result != CUDA_SUCCESS) return;
+  const Arguments& given = seen.arguments;
+  const bool is_copy = call.kind == CallKind::Copy || call.kind == CallKind::Memset;
+  const Work copy = is_copy && entered.runs ? work_of_copy(seen) : Work();
+  const bool sets_graph = seen.form.role == Role::SetsGraph;
+  const bool graph_blocks =
+      sets_graph && downloads_to_pageable_memory(given.as<CUgraph>(arg::Object));
+  call.flags =
+      entered.runs ? call.flags & ~call_flag::kInCapture : call.flags | call_flag::kInCapture;
+  call.site = entered.site;
+
+  const std::lock_guard<std::mutex> lock(mutex_);
+  if (sets_graph) {
+    const Id graph = given[arg::Subject] | given.at(arg::Made);
+    graph_blocks ? void(blocking_graphs_.insert(graph)) : void(blocking_graphs_.erase(graph));
+  }
+  if (call.kind == CallKind::RecordEvent) programs_events_.erase(call.event);
+  if (call.kind == CallKind::CreateStream) stream_contexts_[call.stream] = seen.context;
+  if (!entered.runs) return;
+  const bool has_stream = names_stream(seen, call) || call.kind == CallKind::CreateStream;
+  const Place own = has_stream ? place_of(seen, call) : Place();
+  if (has_stream && own.stream == nullptr) return;
+  if (call.is_sync()) return note_wait(seen, call, own);
+  if (!has_stream) return;
+
+  MarkedStream& stream = *own.stream;
+  stream.is_idle = call.kind == CallKind::CreateStream;
+  stream.is_destroyed = seen.form.role == Role::DestroysStream;
+  if (call.kind == CallKind::CreateStream) {
+    stream.kind =
+        call.has(call_flag::kNonBlocking) ? StreamKind::NonBlocking : StreamKind::Blocking;
+  } else if (stream.is_destroyed) {
+    stream_contexts_.erase(call.stream);
+    if (stream.group) forget_group(own);
+  } else if (call.kind <= CallKind::GraphLaunch) {
+    if (call.kind == CallKind::GraphLaunch && blocking_graphs_.count(given[arg::Subject]) != 0)
+      call.flags |= call_flag::kMayBlock;
+    add_launch(call, own);
+  } else if (is_copy) {
+    add_copy(copy, call, own);
+  } else if (call.kind == CallKind::RecordEvent) {
+    programs_events_[call.event] = {own.context->events.handle(), RunGraph::stream_of(call),
+                                    entered.at_ns};
+  } else {
+    stream.is_held = true;
+  }
+  call.length_ns += entered.held_ns;
+}
+
+void EventTimer::read_events(bool is_last) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  for (auto& context : contexts_) {
+    if (context.second.pauses == 0) context.second.events.read(is_last);
+  }
+}
+
+void EventTimer::pause(Address handle) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  const auto found = contexts_.find(handle);
+  if (found != contexts_.end() && found->second.pauses++ == 0) found->second.events.read(false);
+}
+
+void EventTimer::resume(Address handle, bool has_ended) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  const auto found = contexts_.find(handle);
+  if (found == contexts_.end()) return;
+  if (found->second.pauses > 0) --found->second.pauses;
+  if (!has_ended) return;
+  for (auto& stream : found->second.events.streams) {
+    if (stream.second.group) forget_group({&found->second, &stream.second});
+  }
+  contexts_.erase(found);
+}
+
+}  // namespace jx::inject

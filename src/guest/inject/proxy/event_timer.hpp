@@ -1,0 +1,78 @@
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "guest/inject/proxy/context_events.hpp"
+#include "guest/inject/way_in.hpp"
+
+namespace jx::inject {
+
+/// Times the GPU's work with events of our own. Any thread may use it.
+///
+/// An event is work in a stream, so it goes only where it changes nothing: behind a launch or an
+/// asynchronous copy that nobody has waited for, or just before the program's own call in that
+/// stream. So it adds no wait between the legacy stream and the blocking ones, never ends up behind
+/// the program's own last event, and never makes an idle stream busy again.
+///
+/// An event costs about as much as a launch. A line's first launch gets one, and the rest of that
+/// line's launches share one.
+class EventTimer {
+ public:
+  /// Returns how long a full queue held our events up, which would otherwise have held up the call.
+  std::uint64_t before(const Interception& seen);
+
+  /// Gives a launch its site, and says in its flags how it is timed.
+  void after(const Interception& seen, Call& call);
+
+  /// Queues the work that has ended.
+  void read_events(bool is_last);
+
+  /// These two go round a call that may end the context, and with it our events.
+  void pause(Address handle);
+  void resume(Address handle, bool has_ended);
+
+ private:
+  struct Context {
+    ContextEvents events;
+    std::array<std::uint64_t, 2> calls = {};  ///< In the blocking streams, and in the legacy one.
+    std::uint64_t idle_mark_ns = 0;
+    int pauses = 0;
+  };
+
+  struct Place {
+    Context* context = nullptr;
+    MarkedStream* stream = nullptr;
+  };
+
+  /// Where and when the program last recorded one of its events.
+  struct Recorded {
+    Address context;
+    Id stream;
+    std::uint64_t ns;
+  };
+
+  Context& context_at(Address handle);
+  Place place_of(const Interception& seen, const Call& call);
+  bool take_allowance(std::uint64_t now);
+  bool mark(Place place, const std::optional<Work>& work);
+  bool mark_group(Place place);
+  void mark_groups_before(const Call& call, Place own, bool is_device_wide);
+  void prepare_stream(const Call& call, Place own, std::uint64_t line);
+  void add_launch(Call& call, Place own);
+  void add_copy(Work work, const Call& call, Place own);
+  void note_wait(const Interception& seen, const Call& call, Place own);
+  void note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t known_ns);
+  void forget_group(Place place);
+
+  std::mutex mutex_;
+  std::map<Address, Context> contexts_;
+  std::unordered_map<Id, Address> stream_contexts_;
+  std::unordered_map<Id, Recorded> programs_events_;
+  std::unordered_set<Id> blocking_graphs_;
+  std::vector<Place> with_groups_;
+  std::uint64_t allowance_spent_ns_ = 0;
+};
+
+}  // namespace jx::inject
