@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """What `trace` and `check` cost a program, through each way in.
 
-Copies of a loop stay alive and take turns of a few frames on one core, so that the host's drift hits
-all alike. A cost is total time over the plain copy's total time. A second plain copy is the control,
-and the exit is 1 if that is off by over 2%.
+Copies of a loop stay alive and take turns of a few frames on one core, so that the host's drift
+hits all alike. A cost is total time over the plain copy's total time. A second plain copy is the
+control, and the exit is 1 if that is off by over 2%.
 """
 
 import argparse

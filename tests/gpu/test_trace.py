@@ -201,7 +201,7 @@ class Recording(Traced):
         self.assertIn("saw no CUDA call", advice("--", "true"))
         if WAY == "proxy":
             hidden = ("--", "env", "-u", "LD_PRELOAD", planted_program(), "warm-up")
-            return self.assertIn("Name that process directly", advice(*hidden))
+            return self.assertRegex(advice(*hidden), "round the proxy|Name that process")
         self.assertIn("never loaded", advice("--inject=driver", "--", "true"))
         hidden = ("--", "env", "-u", "CUDA_INJECTION64_PATH", planted_program(), "warm-up")
         self.assertIn("the driver never called", advice(*hidden))

@@ -45,7 +45,7 @@ class Backlog {
         if (!moves_data) next_start_ns = std::min(next_start_ns, node.settled_ns);
       }
       if (!node.work.empty() && node.settled_ns <= call_.start_ns) break;
-      if (!names_.by_site.empty() && node.kind <= CallKind::GraphLaunch)
+      if (!names_.by_site.empty() && node.kind <= CallKind::Memset)
         lines.insert(names_.by_site[node.site]);
       for (const Work& done : node.work) {
         next_start_ns = next_start_ns == 0 ? done.start_ns : std::min(next_start_ns, done.start_ns);
@@ -61,8 +61,10 @@ class Backlog {
     const bool is_copy = done.kind == WorkKind::Copy;
     const Work*& last = is_copy ? last_copy_ : last_kernel_;
     if (last == nullptr || claim_of(done) > claim_of(*last)) last = &done;
-    for (const std::string_view line : lines) note({std::string(line), done.span()}, thread);
-    if (!lines.empty()) return;
+    if (done.kind == WorkKind::Kernel && !lines.empty()) {
+      for (const std::string_view line : lines) note({std::string(line), done.span()}, thread);
+      return;
+    }
     note({is_copy                         ? "a copy"
           : done.kind == WorkKind::Memset ? "a memset"
                                           : names_.by_name[done.name],

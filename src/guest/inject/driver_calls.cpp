@@ -142,7 +142,7 @@ bool may_order_work(const std::string& name) {
          has_any({"_ptsz", "Async", "Stream", "Event", "Launch"}) &&
          !has_any({"cudbg", "Get", "IsCapturing", "SetAttribute", "CopyAttributes", "Create",
                    "Destroy", "onnect", "PresentFrame", "Notification", "UpdateCapture", "Node",
-                   "GraphUpload"});
+                   "GraphUpload", "CaptureMode", "SetFlags"});
 }
 
 DriverCall form_of(TableRow row, const std::string& name, Layout layout) {

@@ -3,6 +3,11 @@
 namespace jx {
 
 void AddressSpace::add(const Allocation& allocation) {
+  for (const Address start : {allocation.id(), allocation.on_device}) {
+    if (allocation.memory == MemoryKind::Device || start == 0) continue;
+    lowest_given_ = std::min(lowest_given_, start);
+    highest_given_ = std::max(highest_given_, start + allocation.range.size());
+  }
   if (allocation.memory == MemoryKind::Array) {
     arrays_[allocation.id()] = allocation;
     return;
@@ -84,6 +89,7 @@ std::vector<Access> AddressSpace::accesses_of(const Operation& operation) const 
 }
 
 const Allocation* AddressSpace::given_by(const ParameterWord& word) const {
+  if (word.value < lowest_given_ || word.value > highest_given_) return nullptr;
   const Allocation* buffer = locate(word.value).first;
   return buffer != nullptr && buffer->memory != MemoryKind::Device ? buffer : nullptr;
 }

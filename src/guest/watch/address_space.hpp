@@ -54,6 +54,9 @@ class AddressSpace {
   std::map<Address, Allocation> memory_;
   std::map<Address, Id> by_device_address_;
   std::unordered_map<Address, Allocation> arrays_;
+  // Most words of most kernels are outside these bounds on all but plain device memory.
+  Address lowest_given_ = ~Address{0};
+  Address highest_given_ = 0;
 };
 
 /// The part of a buffer whose pages we may protect.

@@ -71,19 +71,19 @@ class Table(unittest.TestCase):
         newer = {"cuLaunchHostFunc_v2", "cuStreamBeginCaptureToCig", "cuStreamEndCaptureToCig"}
         self.assertLessEqual({name for name, _ in rows()} - known, newer)
 
-    def test_a_function_that_is_left_out_and_takes_a_stream_or_an_event_is_counted(self):
+    def test_a_function_that_is_left_out_is_counted_if_it_takes_a_stream_or_an_event(self):
         header = (cupti_folder() / "generated_cuda_meta.h").read_text()
         ordering, harmless = (
             re.findall(r'"(\w+)"', parts) for parts in re.findall(r"has_any\(\{([^}]*)", TABLE)
         )
         in_table = {name for name, _ in rows()}
-        passed_over = {
-            name
-            for name, fields in re.findall(r"struct (\w+)_params_st \{(.*?)\}", header, re.DOTALL)
-            if re.search(r"\bCU(stream|event) ", fields)
-            and re.sub("_pt(sz|ds)", "", name) not in in_table
-            and (not any(part in name for part in ordering) or any(p in name for p in harmless))
-        }
-        only_look_or_set_up = "Get|Attribute|Captur|Create|Destroy|Node|Upload"
-        self.assertGreater(len(passed_over), 10)
-        self.assertEqual([n for n in passed_over if not re.search(only_look_or_set_up, n)], [])
+        counted = 0
+        for name, fields in re.findall(r"struct (\w+)_params_st \{(.*?)\}", header, re.DOTALL):
+            if re.sub("_pt(sz|ds)", "", name) in in_table or name in ("cuLaunch", "cuLaunchGrid"):
+                continue
+            takes_one = bool(re.search(r"\bCU(stream|event) ", fields))
+            only_looks = re.search("Get|Attribute|Captur|Create|Destroy|Node|Upload", name)
+            is_counted = any(p in name for p in ordering) and not any(p in name for p in harmless)
+            self.assertEqual(is_counted, takes_one and not only_looks, name)
+            counted += is_counted
+        self.assertGreater(counted, 5)

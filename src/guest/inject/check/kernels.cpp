@@ -12,6 +12,7 @@ namespace {
 
 struct Function {
   std::string name;
+  const char* given_name = nullptr;  ///< Its text is not kept, and only its address is compared.
   std::uint32_t name_number = 0;
   std::optional<ParameterSizes> sizes;
 };
@@ -49,10 +50,12 @@ std::shared_ptr<const Function> function_of(CUfunction handle, const char* name)
   std::shared_ptr<const Function> known = functions().by_handle[handle];
   // A module that is loaded later may yet give the sizes.
   const bool is_final = known && (known->sizes || !way_in().sees_modules());
-  if (is_final && (name == nullptr || known->name == name)) return known;
+  if (is_final && (name == nullptr || name == known->given_name || known->name == name))
+    return known;
   lock.unlock();
   Function function;
   function.name = name != nullptr ? name : known ? known->name : name_from_driver(handle);
+  function.given_name = name;
   function.name_number = recorder().name_number(function.name.c_str());
   if (!needs_modules() && handle != nullptr) function.sizes = sizes_from_driver(handle);
   if (needs_modules() && !way_in().sees_modules()) function.sizes = sizes_by_probe(handle);
@@ -108,6 +111,7 @@ Operation kernel_operation(CUfunction function, const char* name, void** paramet
   const std::shared_ptr<const Function> known = function_of(function, name);
   Operation operation{Operation::Kind::Kernel, known->name_number};
   is_read = parameters == nullptr || known->sizes;
+  operation.words.reserve(48);
   if (parameters == nullptr && extra != nullptr) add_extra_words(extra, operation.words);
   for (std::size_t i = 0; parameters != nullptr && is_read && i < known->sizes->size(); ++i) {
     add_words(parameters[i], (*known->sizes)[i], true, operation.words);

@@ -81,9 +81,13 @@ std::optional<ParameterSizes> sizes_by_probe(CUfunction function) {
   std::optional<ParameterSizes> sizes;
   // A kernel may insist on the size of its blocks.
   for (unsigned threads = 1; threads <= 1024; threads = threads / 32 * 32 + 32) {
-    const KernelNode wanted{function, {1, 1, 1, threads, 1, 1, 0}, given.data()};
+    KernelNode wanted{function, {1, 1, 1, threads, 1, 1, 0}, given.data()};
     CUgraphNode node = nullptr;
-    if (cuda.add_kernel_node(&node, graph, nullptr, 0, &wanted) != CUDA_SUCCESS) continue;
+    if (cuda.add_kernel_node(&node, graph, nullptr, 0, &wanted) != CUDA_SUCCESS) {
+      // From CUDA 12 a launch may be given a library's kernel, which a node takes in another field.
+      std::swap(wanted.function, wanted.kernel);
+      if (cuda.add_kernel_node(&node, graph, nullptr, 0, &wanted) != CUDA_SUCCESS) continue;
+    }
     if (const auto kept = ask(cuda.kernel_node, node)) sizes = sizes_copied(*kept, given);
     break;
   }

@@ -39,7 +39,7 @@ struct MarkedStream {
   bool is_held = false;         ///< Since its last mark, it has had to wait for something else.
   std::uint64_t conflicts = 0;  ///< The count of the other side's calls, as of its own last.
   std::uint64_t launched_ns = 0;
-  std::uint64_t line = 0;  ///< Of its last call, if that was a launch.
+  std::uint64_t line = 0;  ///< Of its last launch.
 };
 
 /// One context's streams, and our events in them. None of this waits for the GPU, but that `mark`

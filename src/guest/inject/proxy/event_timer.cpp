@@ -35,6 +35,16 @@ bool names_stream(const Interception& seen, const Call& call) {
          seen.form.role == Role::DestroysStream;
 }
 
+/// cuDNN has a memset before many of its kernels, and to time each would take three events.
+bool joins_groups(const Call& call) {
+  return call.kind == CallKind::Launch ||
+         (call.kind == CallKind::Memset && !call.has(call_flag::kSynchronous));
+}
+
+bool is_timed_as_launch(const Call& call) {
+  return joins_groups(call) || call.kind == CallKind::GraphLaunch;
+}
+
 bool conflict(StreamKind one, StreamKind other) {
   return one != other && one != StreamKind::NonBlocking && other != StreamKind::NonBlocking;
 }
@@ -101,8 +111,8 @@ void EventTimer::mark_groups_before(const Call& call, Place own, bool is_device_
     if (other.stream == own.stream || !group.may_be_marked) continue;
     const bool must = is_device_wide || (other.context == own.context &&
                                          conflict(other.stream->kind, own.stream->kind));
-    const bool may = group.thread == call.thread &&
-                     (call.kind != CallKind::Launch || take_allowance(entered.at_ns));
+    const bool may =
+        group.thread == call.thread && (!joins_groups(call) || take_allowance(entered.at_ns));
     const bool can = other.stream->owner == 0 || other.stream->owner == call.thread;
     if ((must || may) && can && other.context->pauses == 0 && mark_group(other)) continue;
     if (must) group.may_be_marked = false;
@@ -124,9 +134,9 @@ void EventTimer::prepare_stream(const Call& call, Place own, std::uint64_t line)
     if (std::exchange(stream.conflicts, conflicts) != conflicts) stream.is_held = true;
   }
   const std::uint64_t now = entered.at_ns;
-  const bool is_launch = call.kind == CallKind::Launch;
-  entered.starts_line =
-      std::exchange(stream.line, line) != line || now > stream.launched_ns + kPauseNs;
+  const bool is_launch = joins_groups(call);
+  entered.starts_line = is_launch && (std::exchange(stream.line, line) != line || stream.is_idle ||
+                                      now > stream.launched_ns + kPauseNs);
   if (stream.group) {
     const bool joins = is_launch && !stream.is_held && stream.group->may_be_marked &&
                        stream.group->launches < kMostInGroup &&
@@ -149,8 +159,7 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   const bool has_stream = names_stream(seen, call);
   entered.runs = !has_stream || !is_being_captured(call);
   if (!entered.runs) return 0;
-  const SiteAndLine from =
-      call.kind <= CallKind::GraphLaunch ? current_site_and_line(seen) : SiteAndLine();
+  const SiteAndLine from = is_timed_as_launch(call) ? current_site_and_line(seen) : SiteAndLine();
   entered.site = from.site;
   const std::lock_guard<std::mutex> lock(mutex_);
   entered.at_ns = now_ns();
@@ -160,9 +169,8 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   const bool is_device_wide = !has_stream && call.kind != CallKind::SyncEvent &&
                               call.kind != CallKind::CreateStream && call.kind != CallKind::Load;
   mark_groups_before(call, own, is_device_wide);
-  if (own.stream != nullptr)
-    prepare_stream(call, own, call.kind == CallKind::Launch ? from.line : 0);
-  if (call.kind > CallKind::GraphLaunch) entered.at_ns = now_ns();
+  if (own.stream != nullptr) prepare_stream(call, own, from.line);
+  if (!is_timed_as_launch(call)) entered.at_ns = now_ns();
   return std::exchange(entered.held_ns, 0);
 }
 
@@ -237,7 +245,8 @@ void EventTimer::note_wait(const Interception& seen, const Call& call, Place own
 void EventTimer::after(const Interception& seen, Call& call) {
   if (call.result != CUDA_SUCCESS) return;
   const Arguments& given = seen.arguments;
-  const bool is_copy = call.kind == CallKind::Copy || call.kind == CallKind::Memset;
+  const bool is_copy =
+      call.kind == CallKind::Copy || (call.kind == CallKind::Memset && !joins_groups(call));
   const Work copy = is_copy && entered.runs ? work_of_copy(seen) : Work();
   const bool sets_graph = seen.form.role == Role::SetsGraph;
   const bool graph_blocks =
@@ -269,7 +278,7 @@ void EventTimer::after(const Interception& seen, Call& call) {
   } else if (stream.is_destroyed) {
     stream_contexts_.erase(call.stream);
     if (stream.group) forget_group(own);
-  } else if (call.kind <= CallKind::GraphLaunch) {
+  } else if (is_timed_as_launch(call)) {
     if (call.kind == CallKind::GraphLaunch && blocking_graphs_.count(given[arg::Subject]) != 0)
       call.flags |= call_flag::kMayBlock;
     add_launch(call, own);

@@ -26,7 +26,7 @@ struct StandIn {
 };
 
 /// What every stand-in does, on the program's own thread.
-std::uint32_t intercept(const StandIn& function, const RawArguments& given);
+std::uint32_t intercept(const StandIn& function, RawArguments given);
 
 /// Returns the address of the new stand-in, or 0 if there are too many. Only one thread at a time
 /// may call this or `forget_stand_ins`, as the loader's lock sees to.

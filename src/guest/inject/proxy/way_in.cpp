@@ -154,11 +154,8 @@ void follow_result(const DriverCall& form, const Arguments& given) {
   if (form.role == Role::UnloadsCode) subscriber->on_module_unloading();
 }
 
-}  // namespace
-
-std::uint32_t intercept(const StandIn& function, const RawArguments& given) {
-  if (is_intercepting) return function.forward(given);
-  const Intercepting intercepting;
+__attribute__((noinline)) std::uint32_t follow_call(const StandIn& function,
+                                                    const RawArguments& given) {
   saw_call.store(true, std::memory_order_relaxed);
   const DriverCall& form = function.form;
   if (form.role == Role::EndsContext) return end_context(function, given);
@@ -166,6 +163,25 @@ std::uint32_t intercept(const StandIn& function, const RawArguments& given) {
       tell_subscriber(function, given, [&] { return function.forward(given); });
   if (result == CUDA_SUCCESS && form.role != Role::None)
     follow_result(form, {form, given.words.data()});
+  return result;
+}
+
+/// A framework passes kernels structures that it has only partly filled in. A buffer's address
+/// that we had left on the stack could turn up in one, and look like the kernel's.
+__attribute__((noinline)) void wipe_stack(RawArguments& given) {
+  std::array<char, 8192> below;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  ::explicit_bzero(below.data(), below.size());
+  ::explicit_bzero(&given, sizeof given);
+}
+
+}  // namespace
+
+std::uint32_t intercept(const StandIn& function, RawArguments given) {
+  if (is_intercepting) return function.forward(given);
+  const Intercepting intercepting;
+  const std::uint32_t result = follow_call(function, given);
+  const CallKind kind = function.form.kind;
+  if (kind == CallKind::Copy || kind == CallKind::Allocate) wipe_stack(given);
   return result;
 }
 

@@ -1,4 +1,4 @@
-"""The tool's own events change nothing for the program, on the fake driver and in its Tegra mode."""
+"""The tool's own events change nothing for the program, on the fake driver, as a Tegra too."""
 
 import json
 import signal
