@@ -137,7 +137,9 @@ const Candidate& choose_marker(std::vector<Candidate>& candidates) {
   const double longest_us =
       greatest(candidates, [](const Candidate& c) { return c.span_us(); }).span_us();
   keep_those(candidates, [&](const Candidate& c) {
-    return c.span_us() >= std::min(kLastsUs, longest_us / 10);
+    // A few slow passes at the end are more often a check of the results, which loads its kernels.
+    return c.span_us() >=
+           std::min(kLastsUs, longest_us / (c.all_passes() > kEnoughFrames ? 10 : 1));
   });
   const Candidate& last =
       greatest(candidates, [](const Candidate& c) { return c.pass_ends_us.back(); });

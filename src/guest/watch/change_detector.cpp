@@ -137,6 +137,9 @@ void ChangeDetector::compare_later(Id buffer, AddressRange range, const HazardSi
       range.within(AddressRange::of(range.begin, since_baseline ? 0 : kMostComparedBytes));
   Comparison comparison{sighting, {}, {copied.end, range.end}};
   const bool is_taken = has_room && (since_baseline || take(comparison.copy, copied));
+  // The GPU may have written since the caller looked, and before the copy was taken.
+  if (is_taken && !since_baseline && first_change(buffer, copied) < copied.end)
+    return log_.confirm(sighting);
   if (is_taken) file.comparisons.push_back(std::move(comparison));
   if (!is_taken || file.baseline.bytes.empty()) log_.count(Counted::Uncompared);
 }

@@ -17,6 +17,9 @@ constexpr std::size_t kMostInGroup = 64;
 /// After a pause this long, a launch from the same line is timed by itself.
 constexpr std::uint64_t kPauseNs = 200000;
 
+/// cuDNN asks for its kernels again before each launch. Loads that come this often load nothing.
+constexpr std::uint64_t kLoadPeriodNs = 1000000;
+
 /// An event in an idle stream sets the GPU's clock against the host's.
 constexpr std::uint64_t kIdleMarkPeriodNs = 10000000;
 
@@ -165,6 +168,10 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   entered.at_ns = now_ns();
   // An event would make a query fail that had succeeded without us.
   if (seen.form.role == Role::Query || call.has(call_flag::kStreamOrdered)) return 0;
+  if (call.kind == CallKind::Load &&
+      std::exchange(loaded_ns_, entered.at_ns) + kLoadPeriodNs > entered.at_ns) {
+    return 0;
+  }
   const Place own = has_stream ? place_of(seen, call) : Place();
   const bool is_device_wide = !has_stream && call.kind != CallKind::SyncEvent &&
                               call.kind != CallKind::CreateStream && call.kind != CallKind::Load;

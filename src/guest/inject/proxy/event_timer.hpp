@@ -73,6 +73,7 @@ class EventTimer {
   std::unordered_set<Id> blocking_graphs_;
   std::vector<Place> with_groups_;
   std::uint64_t allowance_spent_ns_ = 0;
+  std::uint64_t loaded_ns_ = 0;
 };
 
 }  // namespace jx::inject
