@@ -47,10 +47,10 @@ class Loop:
             sys.exit(f"{self.name} exited with {self.process.returncode}:\n{report}")
 
 
-def compare_times(loop: List[str], tools: Dict[str, List[str]], seconds: float) -> bool:
+def compare_times(loop: List[str], tools: Dict[str, List[str]], seconds: float, each: int) -> bool:
     """Returns whether the control holds."""
     prefixes: Dict[str, List[str]] = {"plain": [], "control": [], **tools}
-    copies = [Loop(name, prefix + loop) for name, prefix in prefixes.items()]
+    copies = [Loop(name, prefix + loop) for name, prefix in [*prefixes.items()] * each]
     for copy in copies * WARM_UP_TURNS:
         copy.take_turn()
     totals, rounds, end = dict.fromkeys(prefixes, 0.0), 0, time.monotonic() + seconds
@@ -62,7 +62,10 @@ def compare_times(loop: List[str], tools: Dict[str, List[str]], seconds: float) 
         copy.finish()
     plain = totals.pop("plain")
     ratios = ", ".join(f"{name} {total / plain:.3f}" for name, total in totals.items())
-    print(f"{loop[-1]}, {rounds} rounds of {plain / rounds:.0f} us a frame: {ratios}", flush=True)
+    print(
+        f"{loop[-1]}, {rounds} rounds of {plain / rounds / each:.0f} us a frame: {ratios}",
+        flush=True,
+    )
     return abs(totals["control"] / plain - 1) <= MOST_CONTROL_ERROR
 
 
@@ -76,6 +79,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the folder with jetson-xfer, planted, cuda-loop")
     parser.add_argument("--seconds", type=float, default=20, help="for each loop")
+    parser.add_argument(
+        "--copies", type=int, default=1, help="of each, to even out their layouts in memory"
+    )
     parser.add_argument("--ways", nargs="+", choices=list(INJECTIONS), default=list(INJECTIONS))
     parser.add_argument("--loops", nargs="+", choices=LOOPS, default=LOOPS)
     arguments = parser.parse_args()
@@ -93,10 +99,10 @@ def main() -> None:
             continue
         script = [sys.executable, str(Path(__file__).with_name("torch_loop.py"))]
         program = script if loop in TORCH_LOOPS else [str(build / "cuda-loop")]
-        if not compare_times(program + [loop], tools, arguments.seconds):
+        if not compare_times(program + [loop], tools, arguments.seconds, arguments.copies):
             unsettled.append(loop)
     if unsettled:
-        sys.exit(f"The control is off by over 2% in {', '.join(unsettled)}. Give more --seconds.")
+        sys.exit(f"The control is off by over 2% in {', '.join(unsettled)}. Give more --copies.")
 
 
 if __name__ == "__main__":

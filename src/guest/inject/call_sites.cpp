@@ -7,6 +7,7 @@
 
 #include "guest/guard/known_stacks.hpp"
 #include "guest/inject/python_frames.hpp"
+#include "guest/inject/recent_answers.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
@@ -79,13 +80,20 @@ std::pair<Site, std::uint32_t> with_likely_line(Site site) {
   return {std::move(site), static_cast<std::uint32_t>(std::hash<std::string>()(line) | 1U)};
 }
 
+RecentAnswers<SiteAndLine> recent_sites;
+
+template <class Make>
+SiteAndLine site_with(std::uint64_t key, Make make) {
+  return recent_sites.get(key, [&] { return recorder().site_with(key, make); });
+}
+
 /// `form` tells apart the calls that one Python line makes, since each may come through another
 /// library.
 template <class TakeStack>
 SiteAndLine site_of(const DriverCall* form, const char* kernel, TakeStack take_stack) {
   // Unwinding costs tens of microseconds under PyTorch, so a Python stack pays for it only once.
   if (const std::uint64_t key = python().stack_key()) {
-    return recorder().site_with(hash_with(key, address_of(form)), [&] {
+    return site_with(hash_with(key, address_of(form)), [&] {
       constexpr std::size_t kFramesToTheLibrary = 32;
       Site site;
       site.frames = frames_of(take_stack(), kFramesToTheLibrary);
@@ -97,7 +105,7 @@ SiteAndLine site_of(const DriverCall* form, const char* kernel, TakeStack take_s
   const CallStack stack = take_stack();
   std::uint64_t key = 0;
   for (std::size_t i = 0; i < stack.depth; ++i) key = hash_with(key, stack.addresses[i]);
-  return recorder().site_with(key, [&] {
+  return site_with(key, [&] {
     Site site;
     site.frames = frames_of(stack, stack.depth);
     if (kernel != nullptr) site.kernel = kernel;

@@ -140,6 +140,7 @@ void ChangeDetector::compare_later(Id buffer, AddressRange range, const HazardSi
   // The GPU may have written since the caller looked, and before the copy was taken.
   if (is_taken && !since_baseline && first_change(buffer, copied) < copied.end)
     return log_.confirm(sighting);
+  may_be_comparing_ = true;
   if (is_taken) file.comparisons.push_back(std::move(comparison));
   if (!is_taken || file.baseline.bytes.empty()) log_.count(Counted::Uncompared);
 }
@@ -164,6 +165,11 @@ void ChangeDetector::end_comparisons(Id buffer) {
       log_.count(Counted::Uncompared);
     }
   }
+}
+
+void ChangeDetector::end_all_comparisons() {
+  for (const Id buffer : buffers_being_compared()) end_comparisons(buffer);
+  may_be_comparing_ = false;
 }
 
 bool ChangeDetector::is_sealed(const Copy& copy, AddressRange range) const {

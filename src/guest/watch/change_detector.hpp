@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 
 #include "core/graph/stream_order.hpp"
@@ -43,6 +44,10 @@ class ChangeDetector {
 
   std::vector<Id> buffers_being_compared() const;
   void end_comparisons(Id buffer);
+  void end_all_comparisons();
+
+  /// Any thread may ask, with no lock.
+  bool may_be_comparing() const { return may_be_comparing_; }
 
  private:
   struct Copy {
@@ -74,6 +79,7 @@ class ChangeDetector {
   TimeBudget& budget_;
   std::map<Id, File> files_;
   std::size_t baseline_bytes_ = 0;
+  std::atomic<bool> may_be_comparing_{false};
 };
 
 }  // namespace jx

@@ -59,8 +59,9 @@ class Session {
   const StringFunctions& string_functions() const { return string_functions_; }
   bool can_guard() const { return set_hooks_ != nullptr; }
 
-  /// Any thread may ask, with no lock.
+  /// Any thread may ask these two, with no lock.
   bool may_be_watched(AddressRange range) const { return watcher_.filter().may_overlap(range); }
+  bool may_be_comparing() const { return watcher_.may_be_comparing(); }
 
   /// Returns whether the driver's calls still reach us. If not, opens every page and says so.
   bool check_callbacks_still_arrive();

@@ -26,6 +26,11 @@ Call allocation_call(const Allocation& allocation) {
   return call;
 }
 
+/// Where the GPU finds the buffer, if that is another address.
+AddressRange alias_of(const Allocation& buffer) {
+  return AddressRange::of(buffer.on_device, buffer.on_device != 0 ? buffer.range.size() : 0);
+}
+
 /// A host function is an event that the host waits for as it starts. No handle is this small.
 Id event_of_function(Id number) {
   return number + 1;
@@ -50,6 +55,7 @@ void Watcher::allocate(const Allocation& allocation) {
   if (!allocation.is_host_visible()) return;
 
   filter_.add(allocation.range);
+  filter_.add(alias_of(allocation));
   log_.count(Counted::Buffers);
   const AddressRange part = guarded_part(allocation);
   if (allocation.pages == Allocation::Pages::Drivers) {
@@ -76,7 +82,10 @@ void Watcher::free(Id buffer) {
   guard_managed(false);
   managed_shut_.erase(buffer);
   attached_streams_.erase(buffer);
-  if (allocation->is_host_visible()) filter_.remove(allocation->range);
+  if (allocation->is_host_visible()) {
+    filter_.remove(allocation->range);
+    filter_.remove(alias_of(*allocation));
+  }
   space_.remove(buffer);
 }
 
@@ -311,7 +320,7 @@ std::vector<Id> Watcher::streams_to_wait_for() {
 }
 
 void Watcher::end_comparisons() {
-  for (const Id buffer : changes_.buffers_being_compared()) changes_.end_comparisons(buffer);
+  changes_.end_all_comparisons();
 }
 
 std::vector<Hazard> Watcher::hazards_of(const Touch& touch, std::uint64_t latest) {

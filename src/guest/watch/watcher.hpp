@@ -63,6 +63,7 @@ class Watcher {
   /// before `prepare` or `end_comparisons` settles it.
   std::vector<Id> streams_to_wait_for();
   void end_comparisons();
+  bool may_be_comparing() const { return changes_.may_be_comparing(); }
 
   /// The hazards of a touch by the CPU, against work numbered up to `latest`.
   std::vector<Hazard> hazards_of(const Touch& touch, std::uint64_t latest);

@@ -57,6 +57,13 @@ class Python(test_check.Checked):
         self.assertEqual((row["certainty"], row["line"], row["other_line"]), ("certain", 11, 7))
         self.assertEqual(self.run_script(RACE.format("cuda.cuCtxSynchronize()"))["code"], 0)
 
+    def test_a_kernel_that_has_so_far_been_given_device_memory(self):
+        earlier = (
+            "cuda.cuMemAlloc_v2(c.byref(made), c.c_size_t(4096)); launch(made); launch(made)\n"
+        )
+        (row,) = self.run_script(earlier + RACE.format("import time; time.sleep(0.1)"))["results"]
+        self.assertEqual(row["certainty"], "certain")
+
     def test_an_egl_frames_array_is_no_address(self):
         (row,) = self.run_script(EGL_FRAME)["results"]
         self.assertEqual((row["finding"], row["count"]), ("array-handle-as-pointer", 1))

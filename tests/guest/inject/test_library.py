@@ -49,6 +49,10 @@ class Library(ProgramTest):
         self.assertCountEqual(exported[2::3], ["InitializeInjection", "__gmon_start__"])
         self.assertNotRegex(execute(["ldd", LIBRARY]).stdout, r"stdc\+\+|gcc_s|cuda|cupti")
 
+    def test_it_takes_little_of_each_threads_stack(self):
+        (line,) = re.findall(r"^ +TLS .*", execute(["readelf", "-lW", LIBRARY]).stdout, re.M)
+        self.assertLess(int(line.split()[5], 16), 1024)
+
     def test_it_says_that_it_was_loaded_and_changes_nothing(self):
         self.assertEqual(self.preloaded(), ["loaded"])
 

@@ -59,6 +59,12 @@ CallHandlers handlers_for(const DriverCall& form) {
   return {};
 }
 
+/// To hold signals back takes two system calls, which most launches can be spared on the way in.
+bool needs_preparing(const Session& session, const Interception& seen) {
+  return seen.form.kind != CallKind::Launch || session.may_be_comparing() ||
+         may_be_given_host_memory(session, seen.arguments);
+}
+
 class Checker : public Subscriber {
  public:
   bool wants(const DriverCall& form) const override {
@@ -72,7 +78,8 @@ class Checker : public Subscriber {
     Session* session = Session::current();
     if (session == nullptr) return;
     set_inside_driver(true);
-    if (const auto enter = handlers_for(seen.form).enter) {
+    const auto enter = handlers_for(seen.form).enter;
+    if (enter != nullptr && needs_preparing(*session, seen)) {
       const InGuestCode in_guest_code;
       CheckedCall checked{*session, seen};
       enter(checked);

@@ -3,7 +3,9 @@
 #include <string_view>
 
 #include "guest/inject/driver.hpp"
+#include "guest/inject/driver_calls.hpp"
 #include "guest/watch/operation.hpp"
+#include "guest/watch/session.hpp"
 
 namespace jx::inject {
 
@@ -20,5 +22,9 @@ void forget_functions();
 /// `is_read` is false if its parameters could not be found, and it then has no words.
 Operation kernel_operation(CUfunction function, const char* name, void** parameters, void** extra,
                            bool& is_read);
+
+/// False only if no parameter of the launch points near memory that the CPU can reach. It takes no
+/// lock and nothing from the heap, and so needs no InGuestCode.
+bool may_be_given_host_memory(const Session& session, const Arguments& launch);
 
 }  // namespace jx::inject

@@ -9,7 +9,8 @@
 namespace jx::inject {
 namespace {
 
-/// What a call is about to enqueue. The way in leaves it for the way out.
+/// What a call is about to enqueue. The way in leaves it for the way out, unless a launch needed
+/// no preparing.
 struct Pending {
   std::shared_ptr<const EnqueuedWork> work;
   std::vector<AddressRange> prepared;
@@ -74,11 +75,12 @@ void serialize(CheckedCall& checked, const Operations& operations) {
 
 void end_work(CheckedCall& checked) {
   check_contexts(checked);
-  const std::unique_ptr<Pending> pending(std::exchange(pending_work, nullptr));
-  if (!pending) return;
+  std::unique_ptr<Pending> pending(std::exchange(pending_work, nullptr));
+  if (!pending && (checked.call.kind != CallKind::Launch || checked.is_captured())) return;
+  if (!pending) pending = std::make_unique<Pending>();
   const Call& call = checked.located();
   // A kernel's module may have been loaded only by this very call.
-  if (call.kind == CallKind::Launch && pending->work->unread_kernels > 0)
+  if (call.kind == CallKind::Launch && (!pending->work || pending->work->unread_kernels > 0))
     pending->work = work_of(checked);
   const bool is_copy = call.kind == CallKind::Copy || call.kind == CallKind::Memset;
   if (!checked.succeeded()) {

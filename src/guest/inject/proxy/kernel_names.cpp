@@ -6,6 +6,7 @@
 
 #include "core/model/recording.hpp"
 #include "guest/inject/driver.hpp"
+#include "guest/inject/recent_answers.hpp"
 
 namespace jx::inject {
 namespace {
@@ -15,6 +16,8 @@ struct KernelNames {
   std::unordered_map<Address, const char*> by_handle;
   std::set<std::string> texts;
 };
+
+RecentAnswers<const char*> recent_names;
 
 KernelNames& kernel_names() {
   static auto* const instance = new KernelNames;
@@ -28,9 +31,7 @@ const char* keep_name(Address handle, const char* name) {
   return names.by_handle[handle] = has_room ? names.texts.emplace(name).first->c_str() : "";
 }
 
-}  // namespace
-
-const char* kernel_name(Address handle) {
+const char* shared_name(Address handle) {
   KernelNames& names = kernel_names();
   {
     const std::lock_guard<std::mutex> lock(names.mutex);
@@ -40,11 +41,18 @@ const char* kernel_name(Address handle) {
   return keep_name(handle, name_from_driver(static_cast<CUfunction>(pointer_to(handle))));
 }
 
+}  // namespace
+
+const char* kernel_name(Address handle) {
+  return recent_names.get(handle, [&] { return shared_name(handle); });
+}
+
 void follow_kernel_names(const DriverCall& form, const Arguments& given) {
   if (form.role == Role::UnloadsCode) return forget_kernel_names();
   if (driver().function_name != nullptr) return;
   keep_name(given.at(arg::Made), form.has(arg::Value) ? given.as<const char*>(arg::Value)
                                                       : kernel_name(given[arg::Subject]));
+  recent_names.forget_all();
 }
 
 void forget_kernel_names() {
@@ -52,6 +60,7 @@ void forget_kernel_names() {
   if (driver().function_name == nullptr) return;
   const std::lock_guard<std::mutex> lock(kernel_names().mutex);
   kernel_names().by_handle.clear();
+  recent_names.forget_all();
 }
 
 }  // namespace jx::inject
