@@ -62,10 +62,8 @@ def compare_times(loop: List[str], tools: Dict[str, List[str]], seconds: float, 
         copy.finish()
     plain = totals.pop("plain")
     ratios = ", ".join(f"{name} {total / plain:.3f}" for name, total in totals.items())
-    print(
-        f"{loop[-1]}, {rounds} rounds of {plain / rounds / each:.0f} us a frame: {ratios}",
-        flush=True,
-    )
+    frame_us = plain / rounds / each
+    print(f"{loop[-1]}, {rounds} rounds of {frame_us:.0f} us a frame: {ratios}", flush=True)
     return abs(totals["control"] / plain - 1) <= MOST_CONTROL_ERROR
 
 
@@ -80,7 +78,7 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="the folder with jetson-xfer, planted, cuda-loop")
     parser.add_argument("--seconds", type=float, default=20, help="for each loop")
     parser.add_argument(
-        "--copies", type=int, default=1, help="of each, to even out their layouts in memory"
+        "--copies", type=int, default=1, help="of each kind, to even out their luck"
     )
     parser.add_argument("--ways", nargs="+", choices=list(INJECTIONS), default=list(INJECTIONS))
     parser.add_argument("--loops", nargs="+", choices=LOOPS, default=LOOPS)

@@ -1,7 +1,8 @@
 """Runs every command and every GPU test, and leaves one archive to attach to an issue.
 
 It goes on after a failure, and the archive is whole after every step, so Ctrl-C loses nothing.
-It exits 0 if every step passed, 1 if one failed, 3 with no GPU to use, and 4 if interrupted.
+trace and check are tried through both ways in. It exits 0 if every step passed, 1 if one failed,
+3 with no GPU or no CUPTI to use, and 4 if interrupted.
 """
 
 import argparse
@@ -35,6 +36,7 @@ class Step(NamedTuple):
     name: str
     command: List[str]
     good_exits: Tuple[int, ...] = (0,)
+    way: str = ""  # "cupti" or "proxy", for a step that is run once for each
 
 
 def all_steps(program: Path) -> List[Step]:
@@ -44,6 +46,13 @@ def all_steps(program: Path) -> List[Step]:
         words = [str(program), *line.split(), "--json", f"{name}.json"]
         return Step(name, words + (["--", *on] if on else []), good_exits or (0,))
 
+    def both_ways(step: Step) -> List[Step]:
+        return [step._replace(way="cupti"), step._replace(name=f"{step.name}-proxy", way="proxy")]
+
+    def tests_in(path: Path) -> List[Step]:
+        step = Step(path.stem.replace("_", "-"), python + [f"gpu/{path.name}"])
+        return both_ways(step) if b"use_way()" in path.read_bytes() else [step]
+
     planted = [str(program.with_name("planted")), "wait-billed-to-copy"]
     racy = [str(program.with_name("racy")), "download"]
     python = [sys.executable, "-B", str(ROOT / "tests/run.py"), str(program)]
@@ -52,15 +61,14 @@ def all_steps(program: Path) -> List[Step]:
         run("bench", "bench"),
         run("sweep", "sweep --runs 3"),
         run("scenario", "scenario run stale-mapped-read"),
-        run("trace", "trace --record trace.jxr", on=planted),
-        run("check", "check", 1, on=racy),
-        run("report", "report trace.jxr"),
+        run("trace", "trace --inject driver --record trace.jxr", on=planted)._replace(way="cupti"),
+        run("check", "check --inject driver", 1, on=racy)._replace(way="cupti"),
+        run("trace-proxy", "trace --inject proxy --record trace-proxy.jxr", on=planted),
+        run("check-proxy", "check --inject proxy", 1, on=racy),
+        run("report", "report trace-proxy.jxr"),
         run("compare", "compare bench.json bench.json", 0, 4),  # 4 is inconclusive
         Step("test-kernels", [str(program.with_name("gpu-tests"))]),
-        *(
-            Step(path.stem.replace("_", "-"), python + [f"gpu/{path.name}"])
-            for path in sorted(ROOT.glob("tests/gpu/test_*.py"))
-        ),
+        *(step for path in sorted(ROOT.glob("tests/gpu/test_*.py")) for step in tests_in(path)),
     ]
 
 
@@ -92,11 +100,9 @@ class Validation:
         self.rows = [{"step": s.name, "outcome": "not run", "note": "", "time": ""} for s in steps]
         self.has_schema = importlib.util.find_spec("jsonschema") is not None
         self.interrupted = False
-        (folder / "tests").mkdir()
         self.environment = dict(
             os.environ,
             JX_REQUIRE_GPU="1",
-            JX_KEEP=str(folder / "tests"),
             JX_WITHOUT_SCHEMA="" if self.has_schema else "1",
             JETSON_XFER_SOURCE=str(ROOT),
         )
@@ -109,11 +115,15 @@ class Validation:
         log = self.folder / f"{step.name}.log"
         if not os.access(step.command[0], os.X_OK):
             return "FAILED", f"this build has no {Path(step.command[0]).name}"
+        if step.way == "cupti" and self.why_no_cupti():
+            return "skipped", "CUPTI cannot be used"
+        kept = self.folder / ("tests-proxy" if step.way == "proxy" else "tests")
+        kept.mkdir(exist_ok=True)
         with log.open("wb") as output:
             process = subprocess.Popen(
                 step.command,
                 cwd=str(self.folder),
-                env=self.environment,
+                env=dict(self.environment, JX_KEEP=str(kept), JX_WAY=step.way or "cupti"),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -141,14 +151,22 @@ class Validation:
         path = self.folder / "doctor.json"
         return dict(json.loads(path.read_bytes().decode())) if path.exists() else {}
 
+    def why_not(self, capability: str) -> Optional[str]:
+        rows = self.doctors_report().get("results", [])
+        return next(
+            (r["reason"] for r in rows if (r["id"], r["status"]) == (capability, "no")), None
+        )
+
     def obstacle(self) -> Optional[str]:
         """What would fail most steps, and is better mended first."""
-        rows = {row["id"]: row for row in self.doctors_report().get("results", [])}
-        if rows and rows["gpu"]["status"] == "no":
-            return f"no GPU can be used: {rows['gpu']['reason']}. 'jetson-xfer doctor' says more"
-        if rows and "needs root" in rows["trace"]["reason"]:
-            return f'trace and check need root here. Run: sudo -E env PATH="$PATH" {SCRIPT}'
-        return None
+        reason = self.why_not("gpu")
+        return reason and f"no GPU can be used: {reason}. 'jetson-xfer doctor' says more"
+
+    def why_no_cupti(self) -> Optional[str]:
+        reason = self.why_not("trace/cupti")
+        if reason and "needs root" in reason:
+            return f'CUPTI needs root here. Run: sudo -E env PATH="$PATH" {SCRIPT}'
+        return reason
 
     def count(self, outcome: str) -> int:
         return sum(row["outcome"] == outcome for row in self.rows)
@@ -205,6 +223,9 @@ class Validation:
         if obstacle:
             print(f"jetson-xfer: cannot go on: {obstacle}", file=sys.stderr)
             return 3
+        if self.why_no_cupti() and any(step.way == "cupti" for step in self.steps):
+            print(f"jetson-xfer: only the proxy was tried: {self.why_no_cupti()}", file=sys.stderr)
+            return 1 if self.count("FAILED") else 3
         return 1 if self.count("FAILED") else 4 if self.count("passed") < len(self.rows) else 0
 
 
@@ -232,7 +253,7 @@ def main() -> int:
         parser.error(f"unknown step '{name}'; the steps are {', '.join(names)}")
     wanted = {"doctor", *(arguments.steps or names)}
     wanted |= {
-        needs for name, needs in [("report", "trace"), ("compare", "bench")] if name in wanted
+        needs for name, needs in [("report", "trace-proxy"), ("compare", "bench")] if name in wanted
     }
     archive = Path(os.path.abspath(arguments.output or unused_name()))
     if archive.exists() and not archive.is_file():

@@ -18,7 +18,7 @@ class Doctor(MachineTest):
         for name in ["gpu", "trace", "check", "trace/proxy", "check/proxy"]:
             self.assertEqual(rows[name]["status"], "yes", rows[name])
         for row in [rows["trace/cupti"], rows["check/cupti"]]:
-            self.assertTrue(row["status"] == "yes" or "needs root" in row["reason"], row)
+            self.assertTrue(row["status"] == "yes" or "--inject proxy" in row["reason"], row)
         bench = self.report_of(*SMALL_BENCH)
         for row in bench["results"]:
             supported = rows["strategy/" + row["strategy"]]["status"] == "yes"

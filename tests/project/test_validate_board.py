@@ -10,8 +10,8 @@ from support.harness import ROOT, ProgramTest, execute
 
 FAKE = """#!/bin/sh
 case $1 in
-  doctor) echo '{"results": [{"id": "gpu", "status": "yes"}, {"id": "trace", "reason": "'"$WHY"'"}],
-                 "machine": {"board": "A board"}}' > doctor.json ;;
+  doctor) echo '{"machine": {"board": "A board"}, "results": [{"id": "gpu", "status": "yes"},
+    {"id": "trace/cupti", "status": "'"${CUPTI:-yes}"'", "reason": "needs root"}]}' > doctor.json ;;
   bench) echo "cannot open /home/alice/a.npy"; exit 5 ;;
   sweep) echo started > "$STARTED"; sleep 100 ;;
   check) exit "${CHECK:-1}" ;;
@@ -50,9 +50,14 @@ class ValidateBoard(ProgramTest):
         self.validate("check", code=0)
         self.validate("check", code=1, CHECK="0")
 
-    def test_without_root_it_stops_at_once(self):
-        self.assertIn("sudo", self.validate(code=3, WHY="it needs root on a Jetson").stderr)
-        self.assertRegex(self.archived("summary.txt"), "bench +not run")
+    def test_without_root_it_tries_the_proxy_and_says_how_to_try_cupti(self):
+        self.assertIn("sudo", self.validate("check", "check-proxy", code=3, CUPTI="no").stderr)
+        self.assertRegex(self.archived("summary.txt"), "check +skipped.*\ncheck-proxy +passed")
+
+    def test_trace_and_check_and_their_tests_run_both_ways(self):
+        steps = self.validate("--list", code=0).stdout.split()
+        for step in ["trace", "check", "test-trace", "test-check", "test-lines", "test-blocking"]:
+            self.assertLessEqual({step, step + "-proxy"}, set(steps))
 
     def test_an_interrupt_leaves_the_archive(self):
         earlier = self.write("jetson-xfer-validation-1.tar.gz", "earlier")

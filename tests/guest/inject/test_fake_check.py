@@ -58,9 +58,7 @@ class Python(test_check.Checked):
         self.assertEqual(self.run_script(RACE.format("cuda.cuCtxSynchronize()"))["code"], 0)
 
     def test_a_kernel_that_has_so_far_been_given_device_memory(self):
-        earlier = (
-            "cuda.cuMemAlloc_v2(c.byref(made), c.c_size_t(4096)); launch(made); launch(made)\n"
-        )
+        earlier = "cuda.cuMemAlloc_v2(c.byref(made), c.c_size_t(4096)); launch(made)\n"
         (row,) = self.run_script(earlier + RACE.format("import time; time.sleep(0.1)"))["results"]
         self.assertEqual(row["certainty"], "certain")
 
