@@ -138,6 +138,11 @@ CUresult describe_pointer(unsigned count, const CUpointer_attribute* asked, void
 }
 
 std::atomic<int> context_users{0};
+std::atomic<bool> is_detached{false};
+
+/// Once a real driver has shut down, it no longer says whether it was ever started.
+std::atomic<CUresult> state{CUDA_ERROR_NOT_INITIALIZED};
+const int shuts_down = std::atexit([] { state = CUDA_ERROR_DEINITIALIZED; });
 
 CUresult end_context() {
   wait_for_device();
@@ -166,12 +171,12 @@ CUresult answer(Value* value, Given given) {
 extern "C" CUresult cuInit(unsigned /*flags*/) {
   if (const char* library = std::getenv("CUDA_INJECTION64_PATH"))
     reinterpret_cast<int (*)()>(::dlsym(::dlopen(library, RTLD_LAZY), "InitializeInjection"))();
-  return kOk;
+  return state = kOk;
 }
 
 // clang-format off
 FAKE(cuDriverGetVersion, (int* version), (version), return answer(version, CUDA_VERSION))
-FAKE(cuDeviceGetCount, (int* count), (count), return answer(count, 1))
+FAKE(cuDeviceGetCount, (int* count), (count), answer(count, 1); return state.load())
 FAKE(cuDeviceGet, (CUdevice* device, int number), (device, number), return answer(device, number))
 FAKE(cuCtxGetDevice, (CUdevice* device), (device), return answer(device, 0))
 FAKE(cuDeviceGetName, (char* name, int size, CUdevice device), (name, size, device),
@@ -182,7 +187,8 @@ FAKE(cuDevicePrimaryCtxRetain, (CUcontext* context, CUdevice device), (context, 
 FAKE(cuDevicePrimaryCtxGetState, (CUdevice device, unsigned* flags, int* is_active), (device, flags, is_active), return answer(is_active, context_users > 0))
 #undef cuDevicePrimaryCtxRelease
 FAKE(cuDevicePrimaryCtxRelease, (CUdevice device), (device), return --context_users == 0 ? end_context() : kOk)
-FAKE(cuCtxGetCurrent, (CUcontext* context), (context), return give(context, fake::the_context()))
+FAKE(cuCtxGetCurrent, (CUcontext* context), (context), return answer(context, is_detached ? nullptr : fake::the_context()))
+FAKE(cuCtxDetach, (CUcontext context), (context), is_detached = --context_users == 0; return is_detached ? end_context() : kOk)
 FAKE(cuCtxSetCurrent, (CUcontext context), (context), return kOk)
 FAKE(cuDevicePrimaryCtxReset_v2, (CUdevice device), (device), return end_context())
 extern "C" CUresult cuCtxSynchronize() { return fake::traced("cuCtxSynchronize", nullptr, wait_for_device); }

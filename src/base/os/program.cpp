@@ -47,7 +47,20 @@ pid_t start(const ProgramRun& run) {
   throw InputError(strf("cannot start '{}': {}", run.command.front(), why));
 }
 
-/// Lists living processes only. Orphans count too, since we adopt them.
+/// Reaps every child that has ended, and keeps the status of `child`.
+void reap(pid_t child, std::optional<int>& status) {
+  int reaped_status = 0;
+  for (pid_t reaped = 0; (reaped = ::waitpid(-1, &reaped_status, WNOHANG)) > 0;) {
+    if (reaped == child) status = reaped_status;
+  }
+}
+
+void signal_descendants(int signal) {
+  for (const pid_t pid : descendants()) ::kill(pid, signal);
+}
+
+}  // namespace
+
 std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> children;
   for (const std::string& name : list_directory("/proc")) {
@@ -66,20 +79,6 @@ std::vector<pid_t> descendants() {
   }
   return {found.begin() + 1, found.end()};
 }
-
-/// Reaps every child that has ended, and keeps the status of `child`.
-void reap(pid_t child, std::optional<int>& status) {
-  int reaped_status = 0;
-  for (pid_t reaped = 0; (reaped = ::waitpid(-1, &reaped_status, WNOHANG)) > 0;) {
-    if (reaped == child) status = reaped_status;
-  }
-}
-
-void signal_descendants(int signal) {
-  for (const pid_t pid : descendants()) ::kill(pid, signal);
-}
-
-}  // namespace
 
 std::string find_program(const std::string& name) {
   const auto runs = [](const std::string& path) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <functional>
 #include <map>
 #include <optional>
@@ -31,6 +33,9 @@ struct ProgramEnd {
 /// To be stopped, the program and its descendants get SIGINT, and after the grace period SIGKILL.
 /// Throws InputError if it cannot be started.
 ProgramEnd run_users_program(const ProgramRun& run);
+
+/// Lists living processes only. Orphans count too, since `run_users_program` adopts them.
+std::vector<pid_t> descendants();
 
 /// Replaces this process with `command`. Returns only on a failure, with errno set.
 void exec_command(std::vector<std::string> command);

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "commands/trace/preflight.hpp"
 #include "commands/trace/records_folder.hpp"
+#include "commands/trace/unseen_processes.hpp"
 #include "core/model/injection.hpp"
 #include "core/platform/gpu_clock.hpp"
 
@@ -98,7 +99,9 @@ RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording) {
   const double start_us = now_us();
   double sample_at_us = 0;
   ProgramRun program{request.command, environment_for(request, folder), request.stdout_to_stderr};
+  UnseenProcesses unseen(request.library);
   program.should_stop = [&] {
+    if (request.check || request.config.way == Way::Proxy) unseen.look();
     const double elapsed_us = now_us() - start_us;
     if (elapsed_us >= sample_at_us) {
       if (const auto mhz = clock.mhz()) {
@@ -134,6 +137,7 @@ RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording) {
     throw_cupti_refusal(folder.first_line(injection::kCuptiRefused), request.user);
   }
   run.why_bypassed = folder.first_line(injection::kBypassed);
+  if (run.why_bypassed.empty()) run.why_bypassed = unseen.found();
   run.has_own_profiler = folder.has(injection::kOwnProfiler);
   if (is_empty) run.why_empty = explain_silence(request, folder);
   return run;

@@ -121,9 +121,9 @@ struct RecordedRun {
   std::uint32_t signal = 0;  ///< The signal that ended the program, if any.
   bool stopped = false;      ///< By --seconds or Ctrl-C.
   std::vector<ClockSample> clocks = {};
-  std::string why_empty = {};     ///< Why nothing was recorded, if nothing was.
-  std::string why_bypassed = {};  ///< Why calls can have gone round the proxy, if they can.
-  bool has_own_profiler = false;  ///< The program wanted CUPTI too.
+  std::string why_empty = {};                  ///< Why nothing was recorded, if nothing was.
+  std::string why_bypassed = {};               ///< Why calls can have gone round us, if they can.
+  bool has_own_profiler = false;               ///< The program wanted CUPTI too.
   std::deque<RecordedProcess> processes = {};  ///< Each has records of its own.
 
   std::uint64_t total_of(Counted kind) const {

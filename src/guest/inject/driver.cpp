@@ -23,6 +23,7 @@ Driver load_driver() {
   find(found.primary_state, "cuDevicePrimaryCtxGetState");
   find(found.retain_primary, "cuDevicePrimaryCtxRetain");
   find(found.release_primary, "cuDevicePrimaryCtxRelease");
+  find(found.context_of_green, "cuCtxFromGreenCtx");
   find(found.current_device, "cuCtxGetDevice");
   find(found.device_attribute, "cuDeviceGetAttribute");
   find(found.pointer_attribute, "cuPointerGetAttribute");

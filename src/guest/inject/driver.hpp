@@ -34,6 +34,7 @@ struct Driver {
   CUresult (*primary_state)(CUdevice, unsigned* flags, int* is_active);
   CUresult (*retain_primary)(CUcontext*, CUdevice);
   CUresult (*release_primary)(CUdevice);
+  CUresult (*context_of_green)(CUcontext*, void* green);
   CUresult (*current_device)(CUdevice*);
   CUresult (*device_attribute)(int* value, int attribute, CUdevice);
   CUresult (*pointer_attribute)(void* value, CUpointer_attribute, CUdeviceptr);

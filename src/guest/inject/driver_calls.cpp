@@ -110,7 +110,7 @@ std::vector<TableRow> table() {
     {"cuDeviceGetAttribute", Kind::Other, {Made, Flags}, Role::GivesAttribute},
     {"cuDevicePrimaryCtxRetain cuCtxCreate cuCtxCreate_v2 cuCtxCreate_v3 cuCtxCreate_v4",
      Kind::Other, {}, Role::StartsContext},
-    {"cuCtxDestroy cuCtxDestroy_v2", Kind::Other, {Subject}, Role::EndsContext},
+    {"cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuGreenCtxDestroy", Kind::Other, {Subject}, Role::EndsContext},
     {"cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset "
      "cuDevicePrimaryCtxReset_v2", Kind::Other, {Device}, Role::EndsContext},
 

@@ -14,9 +14,6 @@
 namespace jx::inject {
 namespace {
 
-constexpr const char* kUnseenStart =
-    "A process started CUDA without our seeing it, as when LD_PRELOAD is reset on the way to it.";
-
 std::atomic<bool> attached{false};
 WayIn* chosen_way = nullptr;
 
@@ -43,6 +40,16 @@ void attach_cupti_once() {
 #endif
 }
 
+void note_unseen_start() {
+  Dl_info hook{};
+  Dl_info own{};
+  const bool is_hidden = ::dladdr(::dlsym(RTLD_DEFAULT, "__gmon_start__"), &hook) != 0 &&
+                         ::dladdr(&attached, &own) != 0 && hook.dli_fbase != own.dli_fbase;
+  note_bypass(is_hidden ? "A program that is linked with -pg hides the driver's loading from us."
+                        : "A process started CUDA without our seeing it, as when LD_PRELOAD is "
+                          "reset on the way to it.");
+}
+
 __attribute__((constructor)) void on_load() {
   if (!is_being_traced()) return;
   write_status_file(injection::kLoaded);
@@ -52,7 +59,7 @@ __attribute__((constructor)) void on_load() {
 
 /// Tells a program whose calls never came to us from one that never used CUDA.
 __attribute__((destructor)) void on_unload() {
-  if (!is_being_traced() || attached || proxy_saw_call()) return;
+  if (!is_being_traced() || attached || (uses_proxy() && !proxy_missed_driver())) return;
   void* driver = ::dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   const auto count_devices = reinterpret_cast<decltype(&cuDeviceGetCount)>(
       driver != nullptr ? ::dlsym(driver, "cuDeviceGetCount") : nullptr);
@@ -60,7 +67,7 @@ __attribute__((destructor)) void on_unload() {
   const CUresult answer =
       count_devices != nullptr ? count_devices(&devices) : CUDA_ERROR_NOT_INITIALIZED;
   if (answer != CUDA_SUCCESS && answer != CUDA_ERROR_DEINITIALIZED) return;
-  uses_proxy() ? note_bypass(kUnseenStart) : write_status_file(injection::kNeverCalled);
+  uses_proxy() ? note_unseen_start() : write_status_file(injection::kNeverCalled);
 }
 
 }  // namespace
@@ -83,7 +90,7 @@ bool has_check_letter(char letter) {
 /// The driver calls this inside cuInit. The proxy should have seen that call.
 extern "C" __attribute__((visibility("default"))) int InitializeInjection() {
   if (uses_proxy()) {
-    if (!proxy_saw_call()) note_bypass(kUnseenStart);
+    if (!proxy_saw_call()) note_unseen_start();
   } else if (is_being_traced()) {
     attach_cupti_once();
   }

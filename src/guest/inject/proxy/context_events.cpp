@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::size_t kMostEvents = 1U << 16U;
 
+/// A stream's queue takes about a thousand calls, and then blocks the next.
+constexpr std::size_t kMostWaitingMarks = 128;
+
 /// Times come as a float, which past this is too coarse.
 constexpr float kLongestFromBaseMs = 1000;
 
@@ -35,7 +38,8 @@ ContextEvents::ContextEvents(CUcontext context) : context_(context) {
   query_opens_managed_memory_ = !device_has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
 }
 
-bool ContextEvents::mark(MarkedStream& stream, const std::optional<Work>& work) {
+bool ContextEvents::mark(MarkedStream& stream, CUstream in, const std::optional<Work>& work,
+                         std::mutex& held) {
   const InContext in_context(context_);
   if (spare_events_.empty()) {
     CUevent made = nullptr;
@@ -45,10 +49,23 @@ bool ContextEvents::mark(MarkedStream& stream, const std::optional<Work>& work) 
     spare_events_.push_back(made);
   }
   const Mark next{spare_events_.back(), now_ns(), work};
-  if (driver().record_event(next.event, stream.handle) != CUDA_SUCCESS) return false;
   spare_events_.pop_back();
-  stream.marks.push_back(next);
-  return true;
+  held.unlock();
+  const bool is_recorded = driver().record_event(next.event, in) == CUDA_SUCCESS;
+  held.lock();
+  is_recorded ? stream.marks.push_back(next) : spare_events_.push_back(next.event);
+  return is_recorded;
+}
+
+/// The event that is asked about has work behind it, so the query counts as no sync.
+bool ContextEvents::is_crowded(const MarkedStream& stream) const {
+  if (stream.marks.size() < kMostWaitingMarks) return false;
+  const auto early =
+      std::find_if(stream.marks.rbegin() + kMostWaitingMarks - 1, stream.marks.rend(),
+                   [](const Mark& one) { return one.event != nullptr; });
+  if (early == stream.marks.rend() || early->known_ns != kNever) return false;
+  const RelaxedCapture relaxed;
+  return driver().query_event(early->event) == CUDA_ERROR_NOT_READY;
 }
 
 /// Where concurrentManagedAccess is 0, a successful query of an event with no work behind it counts
@@ -109,6 +126,9 @@ void ContextEvents::read(bool is_last) {
     work.length_ns = stream->reached_ns - start_ns;
     queue_work(work);
   }
+}
+
+void ContextEvents::forget_spent_streams() {
   for (auto entry = streams.begin(); entry != streams.end();) {
     const MarkedStream& stream = entry->second;
     const bool is_spent =

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <mutex>
 
 #include "core/graph/work_window.hpp"
 #include "guest/inject/driver.hpp"
@@ -17,11 +18,12 @@ struct Mark {
   std::uint64_t known_ns = kNever;  ///< When the program had waited for the mark.
 };
 
-/// Launches that have no mark behind them yet, and that count as one piece of work.
+/// Launches that have no mark behind them yet, and that count as one piece of work. In a crowded
+/// stream, copies join them.
 struct LaunchGroup {
   Work work;
-  std::uint32_t thread = 0;  ///< Of the last launch.
-  std::size_t launches = 1;
+  std::uint32_t thread = 0;  ///< Of the last call.
+  std::size_t calls = 1;
   bool may_be_marked = true;  ///< An event behind it would wait for nothing else.
 };
 
@@ -35,6 +37,7 @@ struct MarkedStream {
   // What EventTimer decides by.
   std::uint32_t owner = 0;  ///< The only thread that can name the stream, if there is one.
   bool is_destroyed = false;
+  bool is_being_marked = false;
   bool is_idle = true;          ///< The program has waited for all that is in it.
   bool is_held = false;         ///< Since its last mark, it has had to wait for something else.
   std::uint64_t conflicts = 0;  ///< The count of the other side's calls, as of its own last.
@@ -50,11 +53,17 @@ class ContextEvents {
 
   Address handle() const { return address_of(context_); }
 
-  /// Records an event, at which `work` ends. Returns false if the driver would not.
-  bool mark(MarkedStream& stream, const std::optional<Work>& work);
+  /// Records an event in the stream `in`, at which `work` of `stream` has ended. It lets go of
+  /// `held` meanwhile. Returns false if the driver would not.
+  bool mark(MarkedStream& stream, CUstream in, const std::optional<Work>& work, std::mutex& held);
+
+  /// Whether so many of our events wait in the stream that more could fill its queue.
+  bool is_crowded(const MarkedStream& stream) const;
 
   /// Queues the work whose marks have been reached.
   void read(bool is_last);
+
+  void forget_spent_streams();
 
   std::map<Id, MarkedStream> streams;
 

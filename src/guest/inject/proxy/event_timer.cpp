@@ -23,10 +23,14 @@ constexpr std::uint64_t kLoadPeriodNs = 1000000;
 /// An event in an idle stream sets the GPU's clock against the host's.
 constexpr std::uint64_t kIdleMarkPeriodNs = 10000000;
 
+/// An event that takes longer than this to record is held up by a full queue.
+constexpr std::chrono::milliseconds kLongestMarking{1};
+
 /// What the start of a call leaves for its end.
 struct Entered {
   bool runs;  ///< The call's work is not merely captured.
   bool starts_line;
+  bool is_crowded;  ///< Its stream has no room for an event that can be done without.
   std::uint32_t site;
   std::uint64_t at_ns;
   std::uint64_t held_ns;
@@ -46,6 +50,10 @@ bool joins_groups(const Call& call) {
 
 bool is_timed_as_launch(const Call& call) {
   return joins_groups(call) || call.kind == CallKind::GraphLaunch;
+}
+
+CopyWait wait_of(const Work& copy, const Call& call) {
+  return wait_of_copy(copy.from, copy.to, call.has(call_flag::kSynchronous));
 }
 
 bool conflict(StreamKind one, StreamKind other) {
@@ -86,8 +94,36 @@ bool EventTimer::take_allowance(std::uint64_t now) {
   return true;
 }
 
-bool EventTimer::mark(Place place, const std::optional<Work>& work) {
-  if (!place.context->events.mark(*place.stream, work)) return false;
+/// Another thread's event must be in its stream before a call that it would otherwise wait for. One
+/// that a full queue holds up is waited for only where that queue would hold up this call too.
+void EventTimer::wait_for_others_marks(Place own, std::unique_lock<std::mutex>& lock) {
+  if (absent_ == 0 || own.stream == nullptr) return;
+  const std::uint64_t start_ns = now_ns();
+  ++absent_;
+  const StreamKind kind = own.stream->kind;
+  const StreamKind other = kind == StreamKind::Legacy ? StreamKind::Blocking : StreamKind::Legacy;
+  marked_.wait_for(lock, kLongestMarking, [&] {
+    return !conflict(kind, other) || own.context->marking.at(static_cast<std::size_t>(other)) == 0;
+  });
+  marked_.wait(lock, [&] { return !own.stream->is_being_marked; });
+  --absent_;
+  if (const auto took_ns = now_ns() - start_ns; took_ns > kHeldUpNs) entered.held_ns += took_ns;
+}
+
+bool EventTimer::mark(Place place, const std::optional<Work>& work, const MarkedStream* in) {
+  if (place.stream->is_being_marked) return false;
+  if (in == nullptr) in = place.stream;
+  int& marking = place.context->marking.at(static_cast<std::size_t>(in->kind));
+  const auto count = [&](int step) {
+    place.stream->is_being_marked = step > 0;
+    marking += step;
+    absent_ += step;
+  };
+  count(1);
+  const bool is_marked = place.context->events.mark(*place.stream, in->handle, work, mutex_);
+  count(-1);
+  marked_.notify_all();
+  if (!is_marked) return false;
   const std::uint64_t took_ns = now_ns() - place.stream->marks.back().recorded_ns;
   if (took_ns > kHeldUpNs && !place.stream->is_idle) entered.held_ns += took_ns;
   return true;
@@ -99,31 +135,41 @@ void EventTimer::forget_group(Place place) {
                                   [&](Place other) { return other.stream == place.stream; }));
 }
 
-bool EventTimer::mark_group(Place place) {
-  if (!mark(place, place.stream->group->work)) return false;
+bool EventTimer::mark_group(Place place, const MarkedStream* in) {
+  if (!mark(place, place.stream->group->work, in)) return false;
   forget_group(place);
   return true;
 }
 
 /// A thread's launches end when it does something else. Another thread's end only if they must,
-/// since after this call an event behind them would wait for more.
+/// since after this call an event behind them would wait for more. Where their own stream cannot
+/// take an event, one just before this call will do, which waits for them too.
 void EventTimer::mark_groups_before(const Call& call, Place own, bool is_device_wide) {
   for (std::size_t i = with_groups_.size(); i-- > 0;) {
+    if (i >= with_groups_.size()) continue;
     const Place other = with_groups_[i];
-    LaunchGroup& group = *other.stream->group;
-    if (other.stream == own.stream || !group.may_be_marked) continue;
-    const bool must = is_device_wide || (other.context == own.context &&
-                                         conflict(other.stream->kind, own.stream->kind));
-    const bool may =
-        group.thread == call.thread && (!joins_groups(call) || take_allowance(entered.at_ns));
-    const bool can = other.stream->owner == 0 || other.stream->owner == call.thread;
-    if ((must || may) && can && other.context->pauses == 0 && mark_group(other)) continue;
-    if (must) group.may_be_marked = false;
+    MarkedStream& stream = *other.stream;
+    if (&stream == own.stream || stream.is_being_marked) continue;
+    const bool conflicts = other.context == own.context && conflict(stream.kind, own.stream->kind);
+    const bool must = is_device_wide || conflicts;
+    const bool can =
+        stream.group->may_be_marked && (stream.owner == 0 || stream.owner == call.thread);
+    const bool may = can && stream.group->thread == call.thread &&
+                     (!joins_groups(call) ||
+                      (take_allowance(entered.at_ns) && !other.context->events.is_crowded(stream)));
+    const bool in_own = conflicts && call.takes_turn_in_stream() &&
+                        (!can || (!may && other.context->events.is_crowded(stream)));
+    if ((in_own || (can && (must || may))) && other.context->pauses == 0 &&
+        mark_group(other, in_own ? own.stream : nullptr)) {
+      continue;
+    }
+    if (must) stream.group->may_be_marked = false;
   }
 }
 
 /// Ends the stream's group unless this call joins it, and marks where the call's work can start.
-void EventTimer::prepare_stream(const Call& call, Place own, std::uint64_t line) {
+void EventTimer::prepare_stream(const Interception& seen, const Call& call, Place own,
+                                std::uint64_t line) {
   MarkedStream& stream = *own.stream;
   Context& context = *own.context;
   if (!call.takes_turn_in_stream()) {
@@ -140,10 +186,13 @@ void EventTimer::prepare_stream(const Call& call, Place own, std::uint64_t line)
   const bool is_launch = joins_groups(call);
   entered.starts_line = is_launch && (std::exchange(stream.line, line) != line || stream.is_idle ||
                                       now > stream.launched_ns + kPauseNs);
+  entered.is_crowded = (call.kind == CallKind::Copy || entered.starts_line) &&
+                       context.events.is_crowded(stream) &&
+                       (is_launch || wait_of(work_of_copy(seen), call) == CopyWait::Nothing);
   if (stream.group) {
-    const bool joins = is_launch && !stream.is_held && stream.group->may_be_marked &&
-                       stream.group->launches < kMostInGroup &&
-                       !(entered.starts_line && take_allowance(now));
+    const bool joins = stream.group->may_be_marked && stream.group->calls < kMostInGroup &&
+                       (entered.is_crowded || (is_launch && !stream.is_held &&
+                                               !(entered.starts_line && take_allowance(now))));
     if (joins || !mark_group(own)) return;
     stream.is_held = false;
   }
@@ -164,7 +213,7 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   if (!entered.runs) return 0;
   const SiteAndLine from = is_timed_as_launch(call) ? current_site_and_line(seen) : SiteAndLine();
   entered.site = from.site;
-  const std::lock_guard<std::mutex> lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   entered.at_ns = now_ns();
   // An event would make a query fail that had succeeded without us.
   if (seen.form.role == Role::Query || call.has(call_flag::kStreamOrdered)) return 0;
@@ -176,7 +225,8 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   const bool is_device_wide = !has_stream && call.kind != CallKind::SyncEvent &&
                               call.kind != CallKind::CreateStream && call.kind != CallKind::Load;
   mark_groups_before(call, own, is_device_wide);
-  if (own.stream != nullptr) prepare_stream(call, own, from.line);
+  wait_for_others_marks(own, lock);
+  if (own.stream != nullptr) prepare_stream(seen, call, own, from.line);
   if (!is_timed_as_launch(call)) entered.at_ns = now_ns();
   return std::exchange(entered.held_ns, 0);
 }
@@ -184,15 +234,21 @@ std::uint64_t EventTimer::before(const Interception& seen) {
 void EventTimer::add_launch(Call& call, Place own) {
   MarkedStream& stream = *own.stream;
   stream.launched_ns = call.end_ns();
+  const Work work{WorkKind::Kernel, call.correlation, 0, 0, call.start_ns};
   if (stream.group) {
-    call.flags |= call_flag::kTimedWithEarlier;
-    ++stream.group->launches;
+    ++stream.group->calls;
     stream.group->thread = call.thread;
+    if (stream.group->work.kind == WorkKind::Kernel) {
+      call.flags |= call_flag::kTimedWithEarlier;
+    } else {  // A kernel's time must not be billed to a copy.
+      const Work copy = std::exchange(stream.group->work, work);
+      stream.marks.push_back({nullptr, copy.start_ns, copy, copy.start_ns});
+    }
     return;
   }
-  const Work work{WorkKind::Kernel, call.correlation, 0, 0, call.start_ns};
   const bool is_alone =
-      call.kind == CallKind::GraphLaunch || (entered.starts_line && take_allowance(entered.at_ns));
+      call.kind == CallKind::GraphLaunch ||
+      (entered.starts_line && !entered.is_crowded && take_allowance(entered.at_ns));
   if (is_alone && mark(own, work)) return;
   stream.group = {work, call.thread};
   with_groups_.push_back(own);
@@ -203,10 +259,21 @@ void EventTimer::add_launch(Call& call, Place own) {
 void EventTimer::add_copy(Work work, const Call& call, Place own) {
   work.correlation = call.correlation;
   work.start_ns = call.start_ns;
-  const CopyWait wait = wait_of_copy(work.from, work.to, call.has(call_flag::kSynchronous));
-  if (wait == CopyWait::Nothing && mark(own, work)) return;
-  own.stream->marks.push_back({nullptr, call.start_ns, work, call.end_ns()});
-  own.stream->is_idle = wait == CopyWait::Completion;
+  const CopyWait wait = wait_of(work, call);
+  MarkedStream& stream = *own.stream;
+  stream.is_idle = wait == CopyWait::Completion;
+  if (stream.is_idle && call.has(call_flag::kSynchronous)) note_stream_ended(own, call.end_ns());
+  if (wait == CopyWait::Nothing && entered.is_crowded) {
+    stream.launched_ns = call.end_ns();
+    if (!stream.group) {
+      stream.group = {work, call.thread};
+      return with_groups_.push_back(own);
+    }
+    ++stream.group->calls;
+  } else if (wait == CopyWait::Nothing && mark(own, work)) {
+    return;
+  }
+  stream.marks.push_back({nullptr, call.start_ns, work, call.end_ns()});
 }
 
 void EventTimer::note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t known_ns) {
@@ -218,21 +285,22 @@ void EventTimer::note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t k
   }
   if (stream.launched_ns > up_to_ns) return;
   stream.is_idle = true;
-  if (!stream.group) return;
+  if (!stream.group || stream.is_being_marked) return;
   stream.marks.push_back({nullptr, up_to_ns, stream.group->work, known_ns});
   forget_group(place);
 }
 
-void EventTimer::note_wait(const Interception& seen, const Call& call, Place own) {
-  if (call.kind == CallKind::SyncStream) {
-    note_ended(own, entered.at_ns, call.end_ns());
-    if (own.stream->kind != StreamKind::Legacy) return;
-    for (auto& stream : own.context->events.streams) {
-      if (stream.second.kind == StreamKind::Blocking)
-        note_ended({own.context, &stream.second}, entered.at_ns, call.end_ns());
-    }
-    return;
+void EventTimer::note_stream_ended(Place own, std::uint64_t known_ns) {
+  note_ended(own, entered.at_ns, known_ns);
+  if (own.stream->kind != StreamKind::Legacy) return;
+  for (auto& stream : own.context->events.streams) {
+    if (stream.second.kind == StreamKind::Blocking)
+      note_ended({own.context, &stream.second}, entered.at_ns, known_ns);
   }
+}
+
+void EventTimer::note_wait(const Interception& seen, const Call& call, Place own) {
+  if (call.kind == CallKind::SyncStream) return note_stream_ended(own, call.end_ns());
   Recorded awaited{seen.arguments[arg::Context] != 0 ? seen.arguments[arg::Context] : seen.context,
                    0, entered.at_ns};
   if (call.kind == CallKind::SyncEvent) {
@@ -262,7 +330,7 @@ void EventTimer::after(const Interception& seen, Call& call) {
       entered.runs ? call.flags & ~call_flag::kInCapture : call.flags | call_flag::kInCapture;
   call.site = entered.site;
 
-  const std::lock_guard<std::mutex> lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   if (sets_graph) {
     const Id graph = given[arg::Subject] | given.at(arg::Made);
     graph_blocks ? void(blocking_graphs_.insert(graph)) : void(blocking_graphs_.erase(graph));
@@ -276,6 +344,7 @@ void EventTimer::after(const Interception& seen, Call& call) {
   if (call.is_sync()) return note_wait(seen, call, own);
   if (!has_stream) return;
 
+  if (own.stream->is_being_marked) wait_for_others_marks(own, lock);
   MarkedStream& stream = *own.stream;
   stream.is_idle = call.kind == CallKind::CreateStream;
   stream.is_destroyed = seen.form.role == Role::DestroysStream;
@@ -304,13 +373,18 @@ void EventTimer::read_events(bool is_last) {
   const std::lock_guard<std::mutex> lock(mutex_);
   for (auto& context : contexts_) {
     if (context.second.pauses == 0) context.second.events.read(is_last);
+    if (absent_ == 0) context.second.events.forget_spent_streams();
   }
 }
 
 void EventTimer::pause(Address handle) {
-  const std::lock_guard<std::mutex> lock(mutex_);
+  std::unique_lock<std::mutex> lock(mutex_);
   const auto found = contexts_.find(handle);
-  if (found != contexts_.end() && found->second.pauses++ == 0) found->second.events.read(false);
+  if (found == contexts_.end()) return;
+  Context& context = found->second;
+  if (context.pauses++ > 0) return;
+  marked_.wait(lock, [&] { return context.marking == decltype(context.marking)(); });
+  context.events.read(false);
 }
 
 void EventTimer::resume(Address handle, bool has_ended) {

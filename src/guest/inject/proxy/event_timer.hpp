@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mutex>
+#include <condition_variable>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -18,6 +18,8 @@ namespace jx::inject {
 ///
 /// An event costs about as much as a launch. A line's first launch gets one, and the rest of that
 /// line's launches share one.
+///
+/// An event blocks behind a full queue, so the lock is let go round it and other threads go on.
 class EventTimer {
  public:
   /// Returns how long a full queue held our events up, which would otherwise have held up the call.
@@ -37,6 +39,7 @@ class EventTimer {
   struct Context {
     ContextEvents events;
     std::array<std::uint64_t, 2> calls = {};  ///< In the blocking streams, and in the legacy one.
+    std::array<int, 3> marking = {};          ///< Events on their way into each kind of stream.
     std::uint64_t idle_mark_ns = 0;
     int pauses = 0;
   };
@@ -56,17 +59,21 @@ class EventTimer {
   Context& context_at(Address handle);
   Place place_of(const Interception& seen, const Call& call);
   bool take_allowance(std::uint64_t now);
-  bool mark(Place place, const std::optional<Work>& work);
-  bool mark_group(Place place);
+  void wait_for_others_marks(Place own, std::unique_lock<std::mutex>& lock);
+  bool mark(Place place, const std::optional<Work>& work, const MarkedStream* in = nullptr);
+  bool mark_group(Place place, const MarkedStream* in = nullptr);
   void mark_groups_before(const Call& call, Place own, bool is_device_wide);
-  void prepare_stream(const Call& call, Place own, std::uint64_t line);
+  void prepare_stream(const Interception& seen, const Call& call, Place own, std::uint64_t line);
   void add_launch(Call& call, Place own);
   void add_copy(Work work, const Call& call, Place own);
+  void note_stream_ended(Place own, std::uint64_t known_ns);
   void note_wait(const Interception& seen, const Call& call, Place own);
   void note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t known_ns);
   void forget_group(Place place);
 
   std::mutex mutex_;
+  std::condition_variable marked_;
+  int absent_ = 0;  // These threads have let go of the lock, and still point at streams.
   std::map<Address, Context> contexts_;
   std::unordered_map<Id, Address> stream_contexts_;
   std::unordered_map<Id, Recorded> programs_events_;

@@ -102,14 +102,24 @@ CUcontext primary_context(CUdevice device) {
   return context;
 }
 
-/// A release ends the context only if it is the last, which shows afterwards.
+/// The context that a call would end, or 0 if that is not alive.
+Address context_at_stake(const StandIn& function, const Arguments& given) {
+  auto context = given.as<CUcontext>(arg::Subject);
+  if (function.form.has(arg::Device))
+    context = primary_context(static_cast<CUdevice>(given[arg::Device]));
+  if (function.name == "cuGreenCtxDestroy") driver().context_of_green(&context, context);
+  // That one needs its context to be current, which it no longer is once it has ended.
+  if (function.name == "cuCtxDetach" && current_context() != context) return 0;
+  return address_of(context);
+}
+
+/// A release or a detach ends the context only if it is the last, which shows afterwards.
 std::uint32_t end_context(const StandIn& function, const RawArguments& given) {
   const Arguments arguments(function.form, given.words.data());
-  const auto device = static_cast<CUdevice>(arguments[arg::Device]);
-  const Address context = function.form.has(arg::Device) ? address_of(primary_context(device))
-                                                         : arguments[arg::Subject];
+  const Address context = context_at_stake(function, arguments);
   if (context == 0) return function.forward(given);
-  const bool is_release = function.name.find("Release") != std::string::npos;
+  const bool is_release =
+      function.name.find("Release") != std::string::npos || function.name == "cuCtxDetach";
   const auto tell_of_end = [&] {
     forget_kernel_names();
     subscriber->on_module_unloading();
@@ -120,7 +130,8 @@ std::uint32_t end_context(const StandIn& function, const RawArguments& given) {
     EventTimer* timing = timer;
     if (timing != nullptr) timing->pause(context);
     const std::uint32_t result = function.forward(given);
-    const bool has_ended = is_release ? primary_context(device) == nullptr : result == CUDA_SUCCESS;
+    const bool has_ended =
+        is_release ? context_at_stake(function, arguments) == 0 : result == CUDA_SUCCESS;
     if (timing != nullptr) timing->resume(context, has_ended);
     if (is_release && has_ended) tell_of_end();
     return result;
@@ -208,6 +219,12 @@ void attach_proxy(Subscriber& given) {
     if (!is_redirected) note_bypass("The system would not let us change the driver's symbols.");
     if (!has_room) note_bypass("A process has more copies of the driver than we can follow.");
   }
+}
+
+bool proxy_missed_driver() {
+  const std::vector<LoadedLibrary> drivers = LoadedLibrary::all_named("libcuda.so");
+  return std::any_of(drivers.begin(), drivers.end(),
+                     [](const LoadedLibrary& one) { return !one.is_redirected(); });
 }
 
 bool proxy_saw_call() {

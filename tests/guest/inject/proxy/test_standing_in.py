@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from support import planted
-from support.harness import NO_GPU, ProgramTest, use_fake_driver, users_program
+from support.harness import NO_GPU, ProgramTest, execute, use_fake_driver, users_program
 
 RACE = """import ctypes as c, os, sys
 {load}
@@ -83,10 +83,18 @@ launch, sync = ask_for(b"cuLaunchKernel", {}, ask), ask_for(b"cuStreamSynchroniz
         self.assertIn("kernel convert", row["message"])
 
 
+class EndOfContext(Checked):
+    def test_only_the_last_detach_ends_the_work(self):
+        retain = """context = c.c_void_p()
+for _ in range(2): cuda.cuDevicePrimaryCtxRetain(c.byref(context), 0)"""
+        self.check(1, find=retain, between="cuda.cuCtxDetach(context)")
+        self.check(0, find=retain, between="for _ in range(2): cuda.cuCtxDetach(context)")
+
+
 class NotSeen(Checked):
     def assert_bypassed(self, report):
         self.assertFalse(report["complete"])
-        self.assertIn("round the proxy", " ".join(f["message"] for f in report["findings"]))
+        self.assertIn("round our library", " ".join(f["message"] for f in report["findings"]))
         self.assertNotIn("certain", [row["certainty"] for row in report["results"]])
 
     def test_an_unknown_call_keeps_its_arguments_and_leaves_later_hazards_possible(self):
@@ -106,6 +114,33 @@ assert given.value == 0.25"""
         script = '"$0" fixed udp; env -u LD_PRELOAD "$0" udp'
         words = ["--inject=proxy", "--", "sh", "-c", script, users_program("racy")]
         self.assert_bypassed(self.report_of("check", *words, code=4))
+
+    def test_a_process_that_lost_its_whole_environment(self):
+        lasts = self.write("other.py", RACE.format(load=LOAD, find="", between="sleep(1)"))
+        lasts.write_text("from time import sleep\n" + lasts.read_text())
+        script = '"$0" fixed udp; env -i LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$@"'
+        words = ["--", "sh", "-c", script, users_program("racy")]
+        for way in ["--inject=proxy", "--inject=driver"]:
+            report = self.report_of("check", way, *words, sys.executable, lasts, code=4)
+            self.assert_bypassed(report)
+        self.report_of("check", "--inject=proxy", *words, "sleep", "1")
+
+    def test_a_process_that_only_loads_the_driver_is_no_gap(self):
+        helper = "import ctypes; ctypes.CDLL('libcuda.so.1')"
+        words = ["sh", "-c", '"$0" fixed udp; "$@"', users_program("racy"), sys.executable]
+        self.report_of("check", "--inject=proxy", "--", *words, "-c", helper)
+
+    def test_a_program_that_is_linked_for_gprof_is_told_so(self):
+        source = """#include <dlfcn.h>
+int main() { return ((int (*)(int))dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuInit"))(0); }"""
+        program = self.folder / "profiled"
+        built = execute(
+            ["c++", "-pg", "-rdynamic", self.write("main.cpp", source), "-o", program, "-ldl"]
+        )
+        self.assertEqual(built.returncode, 0, built.stderr)
+        self.assertIn(
+            "-pg", self.run_program("check", "--inject=proxy", "--", program, code=4).stdout
+        )
 
     def test_a_driver_in_a_namespace_of_its_own(self):
         load = """dlmopen = c.CDLL("libdl.so.2").dlmopen

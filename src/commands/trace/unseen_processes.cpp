@@ -1,0 +1,47 @@
+#include "commands/trace/unseen_processes.hpp"
+
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/os/clock.hpp"
+#include "base/os/files.hpp"
+#include "base/os/program.hpp"
+#include "core/model/injection.hpp"
+
+namespace jx {
+namespace {
+
+/// A process counts once two looks have found it, which nvidia-smi and the like do not last for.
+constexpr double kLookPeriodUs = 250e3;
+
+bool has(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+}  // namespace
+
+UnseenProcesses::UnseenProcesses(const std::string& library) : library_(file_name(library)) {}
+
+/// To read a process's mappings holds that process up, so its environment is asked first.
+bool UnseenProcesses::is_unseen(const std::string& folder) const {
+  const std::string variables = read_system_file(folder + "/environ").value_or("");
+  if (has(variables, library_) && has(variables, injection::kFolderVariable)) return false;
+  const std::string mappings = read_system_file(folder + "/maps").value_or("");
+  return has(mappings, "/libcuda.so") && !has(mappings, library_);
+}
+
+void UnseenProcesses::look() {
+  if (!found_.empty() || now_us() < look_at_us_) return;
+  look_at_us_ = now_us() + kLookPeriodUs;
+  const std::set<pid_t> earlier = std::exchange(suspects_, {});
+  for (const pid_t pid : descendants()) {
+    const std::string folder = strf("/proc/{}", pid);
+    if (!is_unseen(folder)) continue;
+    suspects_.insert(pid);
+    if (earlier.count(pid) == 0) continue;
+    found_ = strf("{} loaded the driver with our environment variables reset, as by env -i.",
+                  file_name(link_target(folder + "/exe").value_or("A process")));
+  }
+}
+
+}  // namespace jx

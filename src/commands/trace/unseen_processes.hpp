@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <set>
+#include <string>
+
+namespace jx {
+
+/// Watches from outside for a process of the user's program that has the driver without our
+/// library, as after `env -i`. Nothing inside such a process could tell us of it.
+class UnseenProcesses {
+ public:
+  explicit UnseenProcesses(const std::string& library);
+
+  /// Looks a few times a second, however often it is called.
+  void look();
+
+  /// A sentence that names such a process, or nothing.
+  const std::string& found() const { return found_; }
+
+ private:
+  bool is_unseen(const std::string& folder) const;
+
+  std::string library_;
+  std::set<pid_t> suspects_;
+  double look_at_us_ = 0;
+  std::string found_;
+};
+
+}  // namespace jx
