@@ -17,7 +17,7 @@ device, pinned = made(cuda.cuMemAlloc_v2, four), made(cuda.cuMemHostAlloc, four,
 stream, other = made(cuda.cuStreamCreate, 1), made(cuda.cuStreamCreate, 1)
 def launch(stream, us=0):
     us = c.c_int(us)
-    cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, (c.c_void_p * 1)(c.addressof(us)), None)
+    cuda.cuLaunchKernel(kernel, *[1] * 6, 0, stream, (c.c_void_p * 1)(c.addressof(us)), None)
 gate, opened = threading.Event(), []
 hold = c.CFUNCTYPE(None, c.c_void_p)(lambda _: opened.append(gate.wait(10)))
 """
