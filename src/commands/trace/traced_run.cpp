@@ -25,6 +25,21 @@ constexpr double kClockPeriodUs = 50e3;
 /// With a long run's samples this many, each further one is taken half as often.
 constexpr std::size_t kClockSamplesAtFullRate = 20000;
 
+class ClockLog {
+ public:
+  void sample_if_due(double elapsed_us, RecordedRun& run) {
+    if (elapsed_us < due_us_) return;
+    if (const auto mhz = clock_.mhz())
+      run.clocks.push_back({static_cast<std::uint64_t>(elapsed_us * 1e3), *mhz});
+    const std::size_t doublings = run.clocks.size() / kClockSamplesAtFullRate;
+    due_us_ = elapsed_us + kClockPeriodUs * static_cast<double>(1U << doublings);
+  }
+
+ private:
+  const GpuClock clock_;
+  double due_us_ = 0;
+};
+
 std::string added_to(const char* variable, const std::string& more) {
   const char* existing = std::getenv(variable);
   return existing != nullptr && *existing != '\0' ? existing + (":" + more) : more;
@@ -93,23 +108,16 @@ std::string explain_silence(const TraceRequest& request, const RecordsFolder& fo
 
 RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording) {
   RecordsFolder folder(request.config.own_code, recording);
-  const GpuClock clock;
+  ClockLog clock_log;
   RecordedRun run{real_time_ns()};
   recording.add(Tag::Run, run);
   const double start_us = now_us();
-  double sample_at_us = 0;
   ProgramRun program{request.command, environment_for(request, folder), request.stdout_to_stderr};
   UnseenProcesses unseen(request.library);
   program.should_stop = [&] {
     if (request.check || request.config.way == Way::Proxy) unseen.look();
     const double elapsed_us = now_us() - start_us;
-    if (elapsed_us >= sample_at_us) {
-      if (const auto mhz = clock.mhz()) {
-        run.clocks.push_back({static_cast<std::uint64_t>(elapsed_us * 1e3), *mhz});
-      }
-      const std::size_t doublings = run.clocks.size() / kClockSamplesAtFullRate;
-      sample_at_us = elapsed_us + kClockPeriodUs * static_cast<double>(1U << doublings);
-    }
+    clock_log.sample_if_due(elapsed_us, run);
     const TraceConfig& config = request.config;
     if (!folder.read_some()) return true;
     // Attached early, a helper that never uses CUDA may fail to get CUPTI, and that is no matter.

@@ -36,14 +36,7 @@ class Backlog {
       if (node.issued_ns > call_.start_ns) continue;
       if (node.ended_by_ns <= call_.start_ns) break;
       const std::uint32_t thread = is_own_stream ? call_.thread : node.thread;
-      const bool moves_data = node.kind == CallKind::Prefetch || node.kind == CallKind::Attach;
-      if (moves_data || node.kind == CallKind::HostFunction ||
-          node.kind == CallKind::ExternalWait) {
-        note({names_.by_name[node.name], Span::of_ns(node.settled_ns, next_start_ns), moves_data},
-             thread);
-        // Neighbouring prefetches are one transfer, and must not hide a host function before them.
-        if (!moves_data) next_start_ns = std::min(next_start_ns, node.settled_ns);
-      }
+      add_if_untimed(node, thread, next_start_ns);
       if (!node.work.empty() && node.settled_ns <= call_.start_ns) break;
       if (!names_.by_site.empty() && node.kind <= CallKind::Memset)
         lines.insert(names_.by_site[node.site]);
@@ -81,6 +74,16 @@ class Backlog {
   }
 
  private:
+  void add_if_untimed(const Node& node, std::uint32_t thread, std::uint64_t& next_start_ns) {
+    const bool moves_data = node.kind == CallKind::Prefetch || node.kind == CallKind::Attach;
+    if (!moves_data && node.kind != CallKind::HostFunction && node.kind != CallKind::ExternalWait)
+      return;
+    note({names_.by_name[node.name], Span::of_ns(node.settled_ns, next_start_ns), moves_data},
+         thread);
+    // Neighbouring prefetches are one transfer, and must not hide a host function before them.
+    if (!moves_data) next_start_ns = std::min(next_start_ns, node.settled_ns);
+  }
+
   /// Work that outlasted the call, such as a launch on another thread that raced with it, is not
   /// what let the call go.
   std::pair<bool, std::uint64_t> claim_of(const Work& done) const {

@@ -86,7 +86,7 @@ std::size_t LoadedLibrary::symbol_count() const {
 }
 
 bool LoadedLibrary::is_redirected() const {
-  const Symbol* symbols = table<const Symbol>(DT_SYMTAB);
+  const auto* symbols = table<const Symbol>(DT_SYMTAB);
   return std::any_of(symbols, symbols + symbol_count(), [&](const Symbol& symbol) {
     return is_own_function(symbol) && segment_around(info_.dlpi_addr + symbol.st_value).empty();
   });
@@ -118,7 +118,7 @@ bool LoadedLibrary::change(AddressRange range, const std::function<void()>& writ
 
 /// A link that the loader has yet to make will be made from the changed symbols.
 bool LoadedLibrary::relink(const std::function<Address(Address)>& stand_in_for) const {
-  const Symbol* symbols = table<const Symbol>(DT_SYMTAB);
+  const auto* symbols = table<const Symbol>(DT_SYMTAB);
   bool is_whole = true;
   for (const auto& tags : {std::pair(DT_RELA, DT_RELASZ), std::pair(DT_JMPREL, DT_PLTRELSZ)}) {
     const auto* links = table<const ElfW(Rela)>(tags.first);

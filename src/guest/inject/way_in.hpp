@@ -71,7 +71,7 @@ void attach_cupti(Subscriber& subscriber);
 
 /// Stands in front of each driver that has been loaded since the last call. It runs under the
 /// loader's lock, perhaps before this library's constructors, so no global of ours may need one.
-void attach_proxy(Subscriber& subscriber);
+void attach_proxy(Subscriber& given);
 bool proxy_missed_driver();
 bool proxy_saw_call();
 

@@ -45,6 +45,9 @@ struct MarkedStream {
   std::uint64_t line = 0;  ///< Of its last launch.
 };
 
+/// Whether so many of our events wait in the stream that more could fill its queue.
+bool is_crowded(const MarkedStream& stream);
+
 /// One context's streams, and our events in them. None of this waits for the GPU, but that `mark`
 /// blocks behind a full queue as any call does.
 class ContextEvents {
@@ -56,9 +59,6 @@ class ContextEvents {
   /// Records an event in the stream `in`, at which `work` of `stream` has ended. It lets go of
   /// `held` meanwhile. Returns false if the driver would not.
   bool mark(MarkedStream& stream, CUstream in, const std::optional<Work>& work, std::mutex& held);
-
-  /// Whether so many of our events wait in the stream that more could fill its queue.
-  bool is_crowded(const MarkedStream& stream) const;
 
   /// Queues the work whose marks have been reached.
   void read(bool is_last);

@@ -48,6 +48,10 @@ bool joins_groups(const Call& call) {
          (call.kind == CallKind::Memset && !call.has(call_flag::kSynchronous));
 }
 
+bool is_timed_as_copy(const Call& call) {
+  return call.kind == CallKind::Copy || (call.kind == CallKind::Memset && !joins_groups(call));
+}
+
 bool is_timed_as_launch(const Call& call) {
   return joins_groups(call) || call.kind == CallKind::GraphLaunch;
 }
@@ -58,6 +62,10 @@ CopyWait wait_of(const Work& copy, const Call& call) {
 
 bool conflict(StreamKind one, StreamKind other) {
   return one != other && one != StreamKind::NonBlocking && other != StreamKind::NonBlocking;
+}
+
+bool can_mark_group(const MarkedStream& stream, std::uint32_t thread) {
+  return stream.group->may_be_marked && (stream.owner == 0 || stream.owner == thread);
 }
 
 }  // namespace
@@ -152,19 +160,30 @@ void EventTimer::mark_groups_before(const Call& call, Place own, bool is_device_
     if (&stream == own.stream || stream.is_being_marked) continue;
     const bool conflicts = other.context == own.context && conflict(stream.kind, own.stream->kind);
     const bool must = is_device_wide || conflicts;
-    const bool can =
-        stream.group->may_be_marked && (stream.owner == 0 || stream.owner == call.thread);
-    const bool may = can && stream.group->thread == call.thread &&
-                     (!joins_groups(call) ||
-                      (take_allowance(entered.at_ns) && !other.context->events.is_crowded(stream)));
-    const bool in_own = conflicts && call.takes_turn_in_stream() &&
-                        (!can || (!may && other.context->events.is_crowded(stream)));
+    const bool can = can_mark_group(stream, call.thread);
+    const bool may =
+        can && stream.group->thread == call.thread &&
+        (!joins_groups(call) || (take_allowance(entered.at_ns) && !is_crowded(stream)));
+    const bool in_own =
+        conflicts && call.takes_turn_in_stream() && (!can || (!may && is_crowded(stream)));
     if ((in_own || (can && (must || may))) && other.context->pauses == 0 &&
         mark_group(other, in_own ? own.stream : nullptr)) {
       continue;
     }
     if (must) stream.group->may_be_marked = false;
   }
+}
+
+/// Returns false if the call joins the stream's group, or the group's end cannot be marked.
+bool EventTimer::end_group_before(const Call& call, Place own) {
+  MarkedStream& stream = *own.stream;
+  const bool joins =
+      stream.group->may_be_marked && stream.group->calls < kMostInGroup &&
+      (entered.is_crowded || (joins_groups(call) && !stream.is_held &&
+                              !(entered.starts_line && take_allowance(entered.at_ns))));
+  if (joins || !mark_group(own)) return false;
+  stream.is_held = false;
+  return true;
 }
 
 /// Ends the stream's group unless this call joins it, and marks where the call's work can start.
@@ -186,16 +205,9 @@ void EventTimer::prepare_stream(const Interception& seen, const Call& call, Plac
   const bool is_launch = joins_groups(call);
   entered.starts_line = is_launch && (std::exchange(stream.line, line) != line || stream.is_idle ||
                                       now > stream.launched_ns + kPauseNs);
-  entered.is_crowded = (call.kind == CallKind::Copy || entered.starts_line) &&
-                       context.events.is_crowded(stream) &&
+  entered.is_crowded = (call.kind == CallKind::Copy || entered.starts_line) && is_crowded(stream) &&
                        (is_launch || wait_of(work_of_copy(seen), call) == CopyWait::Nothing);
-  if (stream.group) {
-    const bool joins = stream.group->may_be_marked && stream.group->calls < kMostInGroup &&
-                       (entered.is_crowded || (is_launch && !stream.is_held &&
-                                               !(entered.starts_line && take_allowance(now))));
-    if (joins || !mark_group(own)) return;
-    stream.is_held = false;
-  }
+  if (stream.group && !end_group_before(call, own)) return;
   const bool is_timed = call.kind <= CallKind::Copy && call.kind != CallKind::HostFunction;
   const bool sets_clock = is_launch && stream.is_idle && now >= context.idle_mark_ns;
   // The stream is held by a call of the program's, and so an event before its next changes nothing.
@@ -317,12 +329,35 @@ void EventTimer::note_wait(const Interception& seen, const Call& call, Place own
   }
 }
 
+void EventTimer::add_to_stream(const Interception& seen, Call& call, Place own, const Work& copy) {
+  MarkedStream& stream = *own.stream;
+  stream.is_idle = call.kind == CallKind::CreateStream;
+  stream.is_destroyed = seen.form.role == Role::DestroysStream;
+  if (call.kind == CallKind::CreateStream) {
+    stream.kind =
+        call.has(call_flag::kNonBlocking) ? StreamKind::NonBlocking : StreamKind::Blocking;
+  } else if (stream.is_destroyed) {
+    stream_contexts_.erase(call.stream);
+    if (stream.group) forget_group(own);
+  } else if (is_timed_as_launch(call)) {
+    if (call.kind == CallKind::GraphLaunch &&
+        blocking_graphs_.count(seen.arguments[arg::Subject]) != 0)
+      call.flags |= call_flag::kMayBlock;
+    add_launch(call, own);
+  } else if (is_timed_as_copy(call)) {
+    add_copy(copy, call, own);
+  } else if (call.kind == CallKind::RecordEvent) {
+    programs_events_[call.event] = {own.context->events.handle(), RunGraph::stream_of(call),
+                                    entered.at_ns};
+  } else {
+    stream.is_held = true;
+  }
+}
+
 void EventTimer::after(const Interception& seen, Call& call) {
   if (call.result != CUDA_SUCCESS) return;
   const Arguments& given = seen.arguments;
-  const bool is_copy =
-      call.kind == CallKind::Copy || (call.kind == CallKind::Memset && !joins_groups(call));
-  const Work copy = is_copy && entered.runs ? work_of_copy(seen) : Work();
+  const Work copy = is_timed_as_copy(call) && entered.runs ? work_of_copy(seen) : Work();
   const bool sets_graph = seen.form.role == Role::SetsGraph;
   const bool graph_blocks =
       sets_graph && downloads_to_pageable_memory(given.as<CUgraph>(arg::Object));
@@ -345,27 +380,7 @@ void EventTimer::after(const Interception& seen, Call& call) {
   if (!has_stream) return;
 
   if (own.stream->is_being_marked) wait_for_others_marks(own, lock);
-  MarkedStream& stream = *own.stream;
-  stream.is_idle = call.kind == CallKind::CreateStream;
-  stream.is_destroyed = seen.form.role == Role::DestroysStream;
-  if (call.kind == CallKind::CreateStream) {
-    stream.kind =
-        call.has(call_flag::kNonBlocking) ? StreamKind::NonBlocking : StreamKind::Blocking;
-  } else if (stream.is_destroyed) {
-    stream_contexts_.erase(call.stream);
-    if (stream.group) forget_group(own);
-  } else if (is_timed_as_launch(call)) {
-    if (call.kind == CallKind::GraphLaunch && blocking_graphs_.count(given[arg::Subject]) != 0)
-      call.flags |= call_flag::kMayBlock;
-    add_launch(call, own);
-  } else if (is_copy) {
-    add_copy(copy, call, own);
-  } else if (call.kind == CallKind::RecordEvent) {
-    programs_events_[call.event] = {own.context->events.handle(), RunGraph::stream_of(call),
-                                    entered.at_ns};
-  } else {
-    stream.is_held = true;
-  }
+  add_to_stream(seen, call, own, copy);
   call.length_ns += entered.held_ns;
 }
 
@@ -383,7 +398,10 @@ void EventTimer::pause(Address handle) {
   if (found == contexts_.end()) return;
   Context& context = found->second;
   if (context.pauses++ > 0) return;
-  marked_.wait(lock, [&] { return context.marking == decltype(context.marking)(); });
+  marked_.wait(lock, [&] {
+    return std::all_of(context.marking.begin(), context.marking.end(),
+                       [](int n) { return n == 0; });
+  });
   context.events.read(false);
 }
 

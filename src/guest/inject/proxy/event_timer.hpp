@@ -64,6 +64,8 @@ class EventTimer {
   bool mark_group(Place place, const MarkedStream* in = nullptr);
   void mark_groups_before(const Call& call, Place own, bool is_device_wide);
   void prepare_stream(const Interception& seen, const Call& call, Place own, std::uint64_t line);
+  bool end_group_before(const Call& call, Place own);
+  void add_to_stream(const Interception& seen, Call& call, Place own, const Work& copy);
   void add_launch(Call& call, Place own);
   void add_copy(Work work, const Call& call, Place own);
   void note_stream_ended(Place own, std::uint64_t known_ns);

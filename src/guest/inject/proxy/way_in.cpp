@@ -104,7 +104,7 @@ CUcontext primary_context(CUdevice device) {
 
 /// The context that a call would end, or 0 if that is not alive.
 Address context_at_stake(const StandIn& function, const Arguments& given) {
-  auto context = given.as<CUcontext>(arg::Subject);
+  auto* context = given.as<CUcontext>(arg::Subject);
   if (function.form.has(arg::Device))
     context = primary_context(static_cast<CUdevice>(given[arg::Device]));
   if (function.name == "cuGreenCtxDestroy") driver().context_of_green(&context, context);
