@@ -152,7 +152,7 @@ Marker enqueue(CUstream stream, Operation operation) {
   for (const Marker& marker : ahead_of(into, legacy, true)) operation.after.push_back(marker);
   into.queue.push_back(into.last = std::make_shared<Operation>(std::move(operation)));
   tegra::note_enqueued(into, into.last);
-  gpu().changed.notify_all();
+  if (into.queue.size() == 1) gpu().changed.notify_all();
   return into.last;
 }
 

@@ -1,5 +1,6 @@
 // What the test programs' kernels do, done on the CPU.
 
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -16,7 +17,8 @@ T argument(const Arguments& arguments, std::size_t index) {
 }
 
 bool take_time(const Arguments& arguments) {
-  std::this_thread::sleep_for(std::chrono::microseconds(argument<int>(arguments, 0)));
+  static const int times = std::getenv("FAKE_SLOW") != nullptr ? 10 : 1;
+  std::this_thread::sleep_for(times * std::chrono::microseconds(argument<int>(arguments, 0)));
   return true;
 }
 

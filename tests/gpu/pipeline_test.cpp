@@ -25,8 +25,11 @@ class PipelineWithABug : public CudaPipeline {
   std::unique_ptr<FrameRunner> open(const Route& route, int runner_index) override {
     if (route.strategy != "no-sync") return CudaPipeline::open(route, runner_index);
     const std::size_t bytes = payload_capacity(route.payload, workload().shape);
-    return CudaPipeline::open(
-        route, runner_index, std::make_unique<ForgetsToSync>(pinned_memory(bytes)), Crossing::Copy);
+    Route pinned = route;
+    pinned.strategy = "pinned";
+    return CudaPipeline::open(pinned, runner_index,
+                              std::make_unique<ForgetsToSync>(pinned_memory(bytes)),
+                              Crossing::Copy);
   }
 };
 

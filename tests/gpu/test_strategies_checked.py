@@ -16,8 +16,9 @@ def setUpModule():
 
 
 class CheckedForOrin(ProgramTest):
-    def checked(self, *words, code=0):
-        self.run_program("check", "--for=orin", "--json=a.json", "--", PROGRAM, *words, code=code)
+    def checked(self, *words, code=0, way="auto"):
+        options = ("--for=orin", "--inject", way, "--json=a.json")
+        self.run_program("check", *options, "--", PROGRAM, *words, code=code)
         return [json.loads((self.folder / name).read_text()) for name in ("a.json", "inner.json")]
 
     def assert_clean(self, *words):
@@ -46,8 +47,10 @@ class CheckedForOrin(ProgramTest):
 
     def test_the_row_that_an_orin_is_spared_would_be_caught(self):
         words = BENCH + ("--strategy=managed", "--in-flight=2")
+        _, inner = self.checked(*words, code=5)
+        self.assertIn("would crash", inner["results"][0]["reason"])
         if not self.report_of(*BENCH[:-1])["machine"]["attributes"]["concurrent_managed_access"]:
-            self.assertIn("would crash", self.run_program(*words, code=4).stdout)
             return
-        check, _ = self.checked(*words, code=1)
+        # Through CUPTI, bench is not told that it is on an Orin.
+        check, _ = self.checked(*words, code=1, way="driver")
         self.assertIn("managed", check["results"][0]["finding"])

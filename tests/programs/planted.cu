@@ -233,6 +233,7 @@ void every_kind() {
 }
 
 void full_queue() {
+  network<<<1, kThreads>>>(30000);
   repeat(1600, [] { network<<<1, kThreads>>>(100); });
   cudaDeviceSynchronize();
 }

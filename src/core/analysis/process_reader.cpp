@@ -169,8 +169,10 @@ void ProcessReader::split(const PendingCall& pending) {
   const std::string& name = call.kind == CallKind::Launch ? launch : work_names_.by_name[call.name];
   LineTotals& line = index_.lines[lines_[call.site]];
   std::vector<std::string>& api = line.api;
-  // The line's launches may have come first, through a library that its user never sees.
-  if (timed_by_events_ && api.empty()) line.library = process_.sites[call.site].library;
+  // A launch or an allocation may have come first, through a library that its user never sees.
+  const bool is_telling = call.kind == CallKind::Copy || call.is_sync();
+  if ((is_telling && index_.lines_with_library.insert(lines_[call.site]).second) || api.empty())
+    line.library = process_.sites[call.site].library;
   if (std::find(api.begin(), api.end(), name) == api.end()) api.push_back(name);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "core/analysis/trace_summary.hpp"
@@ -18,7 +19,8 @@ class Index {
   /// For a name that is shown as it is, such as a line's.
   std::uint32_t label_number(const std::string& label);
 
-  std::vector<LineTotals> lines;  ///< Each line's identity, with no totals.
+  std::vector<LineTotals> lines;               ///< Each line's identity, with no totals.
+  std::set<std::uint32_t> lines_with_library;  ///< Their first copy or sync has named it.
   std::vector<std::string> short_names = {"an unnamed kernel"};
 
  private:

@@ -186,6 +186,7 @@ void flush_queues() {
 }
 
 void flush_if_due() {
+  if (!way_in().flushes_best_when_idle()) return;
   const std::uint64_t now = now_ns();
   if (now < last_idle_flush_ns + kIdleFlushPeriodNs) return;
   last_idle_flush_ns = now;

@@ -99,6 +99,11 @@ void count_unknown_call() {
 }
 
 void record(const Interception& seen) {
+  // cuDNN asks for its kernels again before each launch.
+  if (seen.form.kind == CallKind::Load && seen.result == CUDA_SUCCESS && state.poll == nullptr &&
+      now_ns() <= seen.start_ns + kHeldUpNs) {
+    return;
+  }
   Call call = describe(seen);
   note_return(seen, call);
   way_in().after_timed_call(seen, call);
@@ -140,9 +145,9 @@ class Tracer : public Subscriber {
     if (!recording) ::pthread_once(&started, start_recording);
     if (!recording) return;
     state.in_call = true;
-    const std::uint64_t passed_ns = way_in().before_timed_call(seen);
     if (is_timed_on_cpu(seen.form)) state.cpu_at_entry_ns = thread_cpu_ns();
-    seen.start_ns = now_ns() - passed_ns;
+    const auto start_ns = way_in().before_timed_call(seen);
+    seen.start_ns = start_ns ? *start_ns : now_ns();
   }
 
   void on_leave(const Interception& seen) override {

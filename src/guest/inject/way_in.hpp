@@ -48,13 +48,18 @@ class WayIn {
   /// file that says why.
   virtual bool start_timing_work() = 0;
 
-  /// These two go round each call while work is being timed. The first returns how much of the
-  /// call's time has passed already. The second may add to the call's record.
-  virtual std::uint64_t before_timed_call(const Interception& /*seen*/) { return 0; }
+  /// These two go round each call while work is being timed. The first may give the call's start,
+  /// which is otherwise now. The second may add to the call's record.
+  virtual std::optional<std::uint64_t> before_timed_call(const Interception& /*seen*/) {
+    return std::nullopt;
+  }
   virtual void after_timed_call(const Interception& /*seen*/, Call& /*call*/) {}
 
   /// Queues the work that has ended. With `is_last`, it queues all that it can.
   virtual void flush_work(bool is_last) = 0;
+
+  /// Whether some of the work that has ended can be had only while the GPU is idle.
+  virtual bool flushes_best_when_idle() const { return true; }
 
   /// A profiler of the program's own may take the calls away.
   virtual bool callbacks_still_arrive() = 0;

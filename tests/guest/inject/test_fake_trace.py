@@ -1,6 +1,8 @@
 """`trace` from end to end on the fake driver: the GPU's tests, but for those that judge times."""
 
+import os
 import sys
+from unittest import mock
 
 from support import planted
 from support.harness import (
@@ -30,6 +32,8 @@ for _ in range(15):
     cuda.cuWaitExternalSemaphoresAsync(run(), None, 1, None)  # semaphore
     cuda.cuStreamSynchronize(None)  # after-semaphore
 """
+# The fake GPU is a thread. On a busy machine, it may finish a short kernel before the next call.
+with_slow_kernels = mock.patch.dict(os.environ, FAKE_SLOW="1")
 
 
 def setUpModule():
@@ -66,8 +70,12 @@ class Recording(test_trace.Recording):
             self.assertEqual(planted.work_awaited(row), ["network"])
             self.assertEqual([run["bytes"] // run["calls"] for run in row["runs"]], [2097152] * 2)
 
+    @with_slow_kernels
+    def test_a_launch_behind_a_full_queue_waits(self):
+        super().test_a_launch_behind_a_full_queue_waits()
+
+    @with_slow_kernels
     def test_every_kind_of_call_with_each_runtime(self):
-        # The fake GPU is a thread. On a busy machine it may finish before a poll has begun.
         for program in ["planted", "planted-shared"]:
             report = self.trace("every-kind", "--", users_program(program), "every-kind")
             planted.check_every_kind(self, report, missed_calls=13)

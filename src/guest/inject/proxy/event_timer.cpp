@@ -31,6 +31,7 @@ struct Entered {
   bool runs;  ///< The call's work is not merely captured.
   bool starts_line;
   bool is_crowded;  ///< Its stream has no room for an event that can be done without.
+  bool has_marked;  ///< It has recorded an event, or waited for another thread's.
   std::uint32_t site;
   std::uint64_t at_ns;
   std::uint64_t held_ns;
@@ -107,6 +108,7 @@ bool EventTimer::take_allowance(std::uint64_t now) {
 void EventTimer::wait_for_others_marks(Place own, std::unique_lock<std::mutex>& lock) {
   if (absent_ == 0 || own.stream == nullptr) return;
   const std::uint64_t start_ns = now_ns();
+  entered.has_marked = true;
   ++absent_;
   const StreamKind kind = own.stream->kind;
   const StreamKind other = kind == StreamKind::Legacy ? StreamKind::Blocking : StreamKind::Legacy;
@@ -128,6 +130,7 @@ bool EventTimer::mark(Place place, const std::optional<Work>& work, const Marked
     absent_ += step;
   };
   count(1);
+  entered.has_marked = true;
   const bool is_marked = place.context->events.mark(*place.stream, in->handle, work, mutex_);
   count(-1);
   marked_.notify_all();
@@ -218,29 +221,34 @@ void EventTimer::prepare_stream(const Interception& seen, const Call& call, Plac
 }
 
 std::uint64_t EventTimer::before(const Interception& seen) {
-  const Call call = describe(seen);
   entered = {};
+  if (seen.form.kind == CallKind::Load) {
+    const std::uint64_t now = now_ns();
+    if (loaded_ns_.exchange(now, std::memory_order_relaxed) + kLoadPeriodNs > now) return now;
+  }
+  const Call call = describe(seen);
   const bool has_stream = names_stream(seen, call);
   entered.runs = !has_stream || !is_being_captured(call);
-  if (!entered.runs) return 0;
+  if (!entered.runs) return now_ns();
   const SiteAndLine from = is_timed_as_launch(call) ? current_site_and_line(seen) : SiteAndLine();
   entered.site = from.site;
   std::unique_lock<std::mutex> lock(mutex_);
   entered.at_ns = now_ns();
   // An event would make a query fail that had succeeded without us.
-  if (seen.form.role == Role::Query || call.has(call_flag::kStreamOrdered)) return 0;
-  if (call.kind == CallKind::Load &&
-      std::exchange(loaded_ns_, entered.at_ns) + kLoadPeriodNs > entered.at_ns) {
-    return 0;
-  }
+  if (seen.form.role == Role::Query || call.has(call_flag::kStreamOrdered)) return entered.at_ns;
   const Place own = has_stream ? place_of(seen, call) : Place();
   const bool is_device_wide = !has_stream && call.kind != CallKind::SyncEvent &&
                               call.kind != CallKind::CreateStream && call.kind != CallKind::Load;
   mark_groups_before(call, own, is_device_wide);
   wait_for_others_marks(own, lock);
   if (own.stream != nullptr) prepare_stream(seen, call, own, from.line);
-  if (!is_timed_as_launch(call)) entered.at_ns = now_ns();
-  return std::exchange(entered.held_ns, 0);
+  // A launch that joins a group has taken no time worth reading the clock for.
+  if (!is_timed_as_launch(call) || entered.has_marked) {
+    const std::uint64_t now = now_ns();
+    if (!is_timed_as_launch(call)) entered.at_ns = now;
+    return now - std::exchange(entered.held_ns, 0);
+  }
+  return entered.at_ns;
 }
 
 void EventTimer::add_launch(Call& call, Place own) {
@@ -355,7 +363,7 @@ void EventTimer::add_to_stream(const Interception& seen, Call& call, Place own, 
 }
 
 void EventTimer::after(const Interception& seen, Call& call) {
-  if (call.result != CUDA_SUCCESS) return;
+  if (call.result != CUDA_SUCCESS || call.kind == CallKind::Load) return;
   const Arguments& given = seen.arguments;
   const Work copy = is_timed_as_copy(call) && entered.runs ? work_of_copy(seen) : Work();
   const bool sets_graph = seen.form.role == Role::SetsGraph;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <unordered_map>
 #include <unordered_set>
@@ -22,7 +23,8 @@ namespace jx::inject {
 /// An event blocks behind a full queue, so the lock is let go round it and other threads go on.
 class EventTimer {
  public:
-  /// Returns how long a full queue held our events up, which would otherwise have held up the call.
+  /// Returns when the call starts. That is earlier by as long as a full queue held our events up,
+  /// since it would otherwise have held up the call.
   std::uint64_t before(const Interception& seen);
 
   /// Gives a launch its site, and says in its flags how it is timed.
@@ -82,7 +84,7 @@ class EventTimer {
   std::unordered_set<Id> blocking_graphs_;
   std::vector<Place> with_groups_;
   std::uint64_t allowance_spent_ns_ = 0;
-  std::uint64_t loaded_ns_ = 0;
+  std::atomic<std::uint64_t> loaded_ns_{0};
 };
 
 }  // namespace jx::inject

@@ -50,7 +50,7 @@ class ProxyWayIn : public WayIn {
     return true;
   }
 
-  std::uint64_t before_timed_call(const Interception& seen) override {
+  std::optional<std::uint64_t> before_timed_call(const Interception& seen) override {
     return timer.load()->before(seen);
   }
 
@@ -62,6 +62,7 @@ class ProxyWayIn : public WayIn {
     if (EventTimer* timing = timer) timing->read_events(is_last);
   }
 
+  bool flushes_best_when_idle() const override { return false; }
   bool callbacks_still_arrive() override { return true; }
   bool sees_modules() const override { return false; }
 
