@@ -152,7 +152,7 @@ Marker enqueue(CUstream stream, Operation operation) {
   for (const Marker& marker : ahead_of(into, legacy, true)) operation.after.push_back(marker);
   into.queue.push_back(into.last = std::make_shared<Operation>(std::move(operation)));
   tegra::note_enqueued(into, into.last);
-  if (into.queue.size() == 1) gpu().changed.notify_all();
+  gpu().changed.notify_all();
   return into.last;
 }
 
@@ -187,7 +187,7 @@ CUresult wait_for(const std::vector<Marker>& markers) {
 }
 
 CUresult query(const std::vector<Marker>& markers) {
-  std::this_thread::yield();
+  if (!markers.empty()) std::this_thread::yield();
   const std::lock_guard<std::mutex> lock(gpu().mutex);
   if (!have_ended(markers)) return CUDA_ERROR_NOT_READY;
   tegra::note_seen_to_end(markers);
