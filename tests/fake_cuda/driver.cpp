@@ -245,8 +245,13 @@ FAKE_BOTH(cuStreamWaitEvent, _ptsz, (CUstream s, CUevent event, unsigned flags),
           Operation wait; wait.after = {std::atomic_load(&record_of(event))}; fake::enqueue(s, wait); return kOk)
 FAKE(cuEventSynchronize, (CUevent event), (event), return fake::wait_for({std::atomic_load(&record_of(event))}))
 FAKE(cuEventQuery, (CUevent event), (event), return fake::query({std::atomic_load(&record_of(event))}))
+// A test can hold up the reading of an event.
+static std::atomic<void (*)(void*)> before_reading{nullptr};
+extern "C" void fake_call_before_reading(void (*function)(void*)) { before_reading = function; }
+
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) {
+  if (const auto function = before_reading.exchange(nullptr)) function(nullptr);
   const std::array<void*, 3> given = {ms, start, end};
   return fake::traced("cuEventElapsedTime", &given, [&] {
     const CUresult result = fake::query({record_of(start), record_of(end)});

@@ -77,8 +77,8 @@ bool ContextEvents::may_read(const MarkedStream& stream, std::size_t place) cons
                      stream.marks.end(), [](const Mark& later) { return later.work.has_value(); });
 }
 
-/// Nothing until the event has happened. After that, the event is no longer its mark's.
-std::optional<double> ContextEvents::gpu_ns_of(CUevent event) {
+/// Nothing until the event has happened. After that, `event` is one that is free, or null.
+std::optional<double> ContextEvents::gpu_ns_of(CUevent& event) {
   float ms = 0;
   if (driver().elapsed_time(&ms, base_ != nullptr ? base_ : event, event) != CUDA_SUCCESS)
     return std::nullopt;
@@ -87,31 +87,51 @@ std::optional<double> ContextEvents::gpu_ns_of(CUevent event) {
     std::swap(base_, event);
     base_ns_ = ns;
   }
-  if (event != nullptr) spare_events_.push_back(event);
   return ns;
 }
 
-void ContextEvents::read(bool is_last) {
-  const InContext in_context(context_);
-  const RelaxedCapture relaxed;
-  std::vector<std::pair<MarkedStream*, std::optional<double>>> reached;
-  bool has_event = false;
+std::vector<ContextEvents::Reading> ContextEvents::reached_marks(bool is_last, std::mutex& held) {
+  std::vector<Reading> readable;
   for (auto& entry : streams) {
     MarkedStream& stream = entry.second;
     for (std::size_t place = 0; place < stream.marks.size(); ++place) {
-      const Mark& next = stream.marks[place];
-      std::optional<double> gpu_ns;
-      if (next.event != nullptr) {
-        if (!(is_last || may_read(stream, place)) || !(gpu_ns = gpu_ns_of(next.event))) break;
-        offset_.add_event(*gpu_ns, static_cast<double>(next.recorded_ns),
-                          static_cast<double>(std::min(next.known_ns, now_ns())));
-        has_event = true;
-      }
-      reached.emplace_back(&stream, gpu_ns);
+      CUevent event = stream.marks[place].event;
+      if (event != nullptr && !is_last && !may_read(stream, place)) break;
+      readable.push_back({&stream, place, event});
     }
   }
-  const double offset_ns = has_event ? offset_.settle(static_cast<double>(now_ns())) : 0;
-  for (const auto& [stream, gpu_ns] : reached) {
+  held.unlock();
+  std::vector<Reading> reached;
+  const MarkedStream* busy = nullptr;
+  for (Reading next : readable) {
+    if (next.stream != busy && (next.event == nullptr || (next.gpu_ns = gpu_ns_of(next.event)))) {
+      reached.push_back(next);
+    } else {
+      busy = next.stream;
+    }
+  }
+  held.lock();
+  return reached;
+}
+
+void ContextEvents::read(bool is_last, std::mutex& held) {
+  const InContext in_context(context_);
+  const RelaxedCapture relaxed;
+  const std::vector<Reading> reached = reached_marks(is_last, held);
+  const std::uint64_t now = now_ns();
+  bool has_event = false;
+  for (const Reading& reading : reached) {
+    if (reading.event != nullptr) spare_events_.push_back(reading.event);
+    if (!reading.gpu_ns) continue;
+    const Mark& next = reading.stream->marks[reading.place];
+    offset_.add_event(*reading.gpu_ns, static_cast<double>(next.recorded_ns),
+                      static_cast<double>(std::min(next.known_ns, now)));
+    has_event = true;
+  }
+  const double offset_ns = has_event ? offset_.settle(static_cast<double>(now)) : 0;
+  for (const Reading& reading : reached) {
+    MarkedStream* stream = reading.stream;
+    const std::optional<double> gpu_ns = reading.gpu_ns;
     const Mark next = stream->marks.front();
     stream->marks.pop_front();
     const std::uint64_t start_ns =

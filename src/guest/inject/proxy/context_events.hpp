@@ -60,15 +60,24 @@ class ContextEvents {
   /// `held` meanwhile. Returns false if the driver would not.
   bool mark(MarkedStream& stream, CUstream in, const std::optional<Work>& work, std::mutex& held);
 
-  /// Queues the work whose marks have been reached.
-  void read(bool is_last);
+  /// Queues the work whose marks have been reached. One thread reads at a time, and it lets go of
+  /// `held` while it asks the driver, which can take milliseconds in all.
+  void read(bool is_last, std::mutex& held);
 
   void forget_spent_streams();
 
   std::map<Id, MarkedStream> streams;
 
  private:
-  std::optional<double> gpu_ns_of(CUevent event);
+  struct Reading {
+    MarkedStream* stream;
+    std::size_t place;  ///< Among the stream's marks.
+    CUevent event;
+    std::optional<double> gpu_ns = {};
+  };
+
+  std::vector<Reading> reached_marks(bool is_last, std::mutex& held);
+  std::optional<double> gpu_ns_of(CUevent& event);
   bool may_read(const MarkedStream& stream, std::size_t place) const;
 
   CUcontext context_;

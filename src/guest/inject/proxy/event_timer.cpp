@@ -392,25 +392,31 @@ void EventTimer::after(const Interception& seen, Call& call) {
   call.length_ns += entered.held_ns;
 }
 
+void EventTimer::read(Context& context, bool is_last) {
+  context.is_being_read = true;
+  context.events.read(is_last, mutex_);
+  context.is_being_read = false;
+  marked_.notify_all();
+}
+
 void EventTimer::read_events(bool is_last) {
   const std::lock_guard<std::mutex> lock(mutex_);
   for (auto& context : contexts_) {
-    if (context.second.pauses == 0) context.second.events.read(is_last);
+    if (context.second.pauses > 0) continue;
+    read(context.second, is_last);
     if (absent_ == 0) context.second.events.forget_spent_streams();
   }
 }
 
 void EventTimer::pause(Address handle) {
   std::unique_lock<std::mutex> lock(mutex_);
-  const auto found = contexts_.find(handle);
-  if (found == contexts_.end()) return;
-  Context& context = found->second;
-  if (context.pauses++ > 0) return;
+  auto found = contexts_.end();
   marked_.wait(lock, [&] {
-    return std::all_of(context.marking.begin(), context.marking.end(),
-                       [](int n) { return n == 0; });
+    found = contexts_.find(handle);
+    return found == contexts_.end() ||
+           (!found->second.is_being_read && found->second.marking == decltype(Context::marking){});
   });
-  context.events.read(false);
+  if (found != contexts_.end() && found->second.pauses++ == 0) read(found->second, false);
 }
 
 void EventTimer::resume(Address handle, bool has_ended) {

@@ -44,6 +44,7 @@ class EventTimer {
     std::array<int, 3> marking = {};          ///< Events on their way into each kind of stream.
     std::uint64_t idle_mark_ns = 0;
     int pauses = 0;
+    bool is_being_read = false;
   };
 
   struct Place {
@@ -74,6 +75,7 @@ class EventTimer {
   void note_wait(const Interception& seen, const Call& call, Place own);
   void note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t known_ns);
   void forget_group(Place place);
+  void read(Context& context, bool is_last);
 
   std::mutex mutex_;
   std::condition_variable marked_;

@@ -62,6 +62,14 @@ graph = made(cuda.cuGraphInstantiateWithFlags, captured, c.c_uint64(0))
 """
             self.trace(graph + GATED.format(fill.format(first)))
 
+    def test_the_reading_of_events_holds_up_no_launch(self):
+        self.trace("""cuda.fake_call_before_reading(hold)
+for _ in range(60): launch(stream); cuda.cuStreamSynchronize(stream); time.sleep(0.01)
+gate.set()
+while not opened: time.sleep(0.01)
+assert opened == [True]
+""")
+
     def test_a_copy_behind_a_crowded_queue_waits_for_the_kernels(self):
         report = self.trace(
             """for _ in range(12):
