@@ -27,12 +27,6 @@ Effects RunGraph::add(const Call& call) {
   return effects;
 }
 
-Id RunGraph::stream_of(const Call& call) {
-  if (call.stream > kThreadStream) return call.stream;
-  const Id owner = call.stream == kThreadStream ? call.thread : 0;
-  return (owner << 30U | call.context) << 2U | call.stream;
-}
-
 Frontier RunGraph::frontier_of(const Call& call) const {
   if (call.kind == CallKind::SyncEvent) return order_.event_frontier(call.event);
   if (call.takes_turn_in_stream() || call.kind == CallKind::SyncStream)

@@ -21,7 +21,11 @@ class RunGraph {
   Effects add(const Call& call);
 
   /// The id of the call's stream. A default stream has one for each context, and for each thread.
-  static Id stream_of(const Call& call);
+  static Id stream_of(const Call& call) {
+    if (call.stream > kThreadStream) return call.stream;
+    const Id owner = call.stream == kThreadStream ? call.thread : 0;
+    return (owner << 30U | call.context) << 2U | call.stream;
+  }
 
   /// The handle that a stream's id was made from.
   static Id handle_of(Id stream) { return stream % 4 == 0 ? stream : stream % 4; }

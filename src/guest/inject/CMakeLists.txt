@@ -6,8 +6,10 @@ if(JX_HAS_CUDA)
   endif()
   add_library(jetson-xfer-inject MODULE ${sources} ${cupti_sources})
   jx_join_by_folder(jetson-xfer-inject)
-  # Nothing can take the place of its functions, so they may be inlined though it is shared.
-  target_compile_options(jetson-xfer-inject PRIVATE -fno-semantic-interposition)
+  # Its functions are inlined across files, for the reason in launch_path.hpp.
+  target_compile_options(jetson-xfer-inject PRIVATE -fno-semantic-interposition -fno-plt
+    $<$<CXX_COMPILER_ID:GNU>:-flto>)
+  target_link_options(jetson-xfer-inject PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-flto;-flto-partition=one>")
   target_compile_definitions(jetson-xfer-inject PRIVATE JX_HAS_CUPTI=$<BOOL:${JX_HAS_CUPTI}>)
   target_include_directories(jetson-xfer-inject SYSTEM PRIVATE
     $<$<BOOL:${JX_HAS_CUPTI}>:${JX_cupti_DIR}> ${CUDAToolkit_INCLUDE_DIRS})

@@ -50,14 +50,15 @@ std::vector<NativeFrame> frames_of(const CallStack& stack, std::size_t most) {
   return frames;
 }
 
+JX_SELDOM const PythonFrames* find_python() {
+  const auto* made = new PythonFrames;
+  if (!made->unknown_version().empty())
+    recorder().add(Tag::Note, Note{NoteKind::UnknownPython, 0, made->unknown_version()});
+  return made;
+}
+
 const PythonFrames& python() {
-  static const PythonFrames* const reader = [] {
-    const auto* made = new PythonFrames;
-    if (!made->unknown_version().empty()) {
-      recorder().add(Tag::Note, Note{NoteKind::UnknownPython, 0, made->unknown_version()});
-    }
-    return made;
-  }();
+  static const PythonFrames* const reader = find_python();
   return *reader;
 }
 
@@ -87,6 +88,20 @@ SiteAndLine site_with(std::uint64_t key, Make make) {
   return recent_sites.get(key, [&] { return recorder().site_with(key, make); });
 }
 
+/// A stack takes much room, so this has a frame of its own.
+template <class TakeStack>
+JX_APART SiteAndLine native_site_of(const char* kernel, TakeStack take_stack) {
+  const CallStack stack = take_stack();
+  std::uint64_t key = 0;
+  for (std::size_t i = 0; i < stack.depth; ++i) key = hash_with(key, stack.addresses[i]);
+  return site_with(key, [&] {
+    Site site;
+    site.frames = frames_of(stack, stack.depth);
+    if (kernel != nullptr) site.kernel = kernel;
+    return with_likely_line(std::move(site));
+  });
+}
+
 /// `form` tells apart the calls that one Python line makes, since each may come through another
 /// library.
 template <class TakeStack>
@@ -102,22 +117,16 @@ SiteAndLine site_of(const DriverCall* form, const char* kernel, TakeStack take_s
       return with_likely_line(std::move(site));
     });
   }
-  const CallStack stack = take_stack();
-  std::uint64_t key = 0;
-  for (std::size_t i = 0; i < stack.depth; ++i) key = hash_with(key, stack.addresses[i]);
-  return site_with(key, [&] {
-    Site site;
-    site.frames = frames_of(stack, stack.depth);
-    if (kernel != nullptr) site.kernel = kernel;
-    return with_likely_line(std::move(site));
-  });
+  return native_site_of(kernel, take_stack);
 }
 
 }  // namespace
 
 SiteAndLine current_site_and_line(const Interception& call) {
-  static auto* const stacks = new KnownStacks;
-  return site_of(&call.form, call.kernel, [] { return stacks->current(); });
+  return site_of(&call.form, call.kernel, [] {
+    static auto* const stacks = new KnownStacks;
+    return stacks->current();
+  });
 }
 
 std::uint32_t site_of_stack(const CallStack& stack) {

@@ -4,7 +4,6 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <chrono>
 #include <csignal>
 
 #include "guest/guard/in_guest_code.hpp"
@@ -72,6 +71,11 @@ void* flush_for_ever(void* /*nothing*/) {
   }
 }
 
+JX_SELDOM std::uint32_t shared_context_number(Address context) {
+  const std::lock_guard<std::mutex> lock(stream->contexts_mutex);
+  return stream->contexts.try_emplace(context, stream->contexts.size()).first->second;
+}
+
 /// CUlaunchConfig starts like this. A driver may be newer than the toolkit that we were built with.
 struct LaunchConfig {
   unsigned extents[7];
@@ -83,11 +87,16 @@ static_assert(offsetof(LaunchConfig, stream) == offsetof(CUlaunchConfig, hStream
 
 }  // namespace
 
+std::uint64_t read_clock(clockid_t clock) {
+  timespec time{};
+  ::clock_gettime(clock, &time);
+  return static_cast<std::uint64_t>(time.tv_sec * 1000000000LL + time.tv_nsec);
+}
+
 void start_call_stream() {
   stream = new StreamState;
   start_clock_ns = way_in().clock_ns();
-  const std::chrono::nanoseconds epoch = std::chrono::system_clock::now().time_since_epoch();
-  recorder().add(Tag::Note, Note{NoteKind::Started, static_cast<std::uint64_t>(epoch.count())});
+  recorder().add(Tag::Note, Note{NoteKind::Started, read_clock(CLOCK_REALTIME)});
   recorder().flush();
   // Our thread has every signal blocked, so that the program's signals go to its own threads.
   sigset_t all;
@@ -109,9 +118,7 @@ std::uint64_t now_ns() {
 
 std::uint32_t context_number(Address context) {
   thread_local std::pair<Address, std::uint32_t> last;
-  if (last.first == context) return last.second;
-  const std::lock_guard<std::mutex> lock(stream->contexts_mutex);
-  last = *stream->contexts.try_emplace(context, stream->contexts.size()).first;
+  if (last.first != context) last = {context, shared_context_number(context)};
   return last.second;
 }
 
@@ -161,7 +168,9 @@ void queue_call(const Call& call, const char* name) {
   auto& slot = queues.names[(address_of(name) * 0x9e3779b97f4a7c15ULL >> 32U) % kNameSlots];
   if (slot.first != name) slot = {name, recorder().name_number(name)};
   Call& queued = queues.calls.emplace_back(call);
-  __builtin_prefetch(&queued + 2, 1);  // The flushing thread had that memory last.
+  // The flushing thread had the next call's memory last.
+  for (std::size_t byte = 0; byte <= sizeof(Call); byte += 64)
+    __builtin_prefetch(pointer_to(address_of(&queued + 1) + byte), 1);
   queued.name = slot.second;
 }
 
@@ -170,7 +179,7 @@ void queue_work(const Work& work) {
   stream->filling->work.push_back(work);
 }
 
-void flush_queues() {
+JX_APART void flush_queues() {
   const std::lock_guard<std::mutex> draining(stream->draining_mutex);
   {
     const std::lock_guard<std::mutex> lock(stream->filling_mutex);
@@ -185,7 +194,7 @@ void flush_queues() {
   recorder().flush();
 }
 
-void flush_if_due() {
+JX_APART void flush_if_due() {
   if (!way_in().flushes_best_when_idle()) return;
   const std::uint64_t now = now_ns();
   if (now < last_idle_flush_ns + kIdleFlushPeriodNs) return;

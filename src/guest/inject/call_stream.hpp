@@ -1,8 +1,12 @@
 #pragma once
 
+#include <ctime>
+
 #include "guest/inject/way_in.hpp"
 
 namespace jx::inject {
+
+std::uint64_t read_clock(clockid_t clock);
 
 // The calls and the GPU work of this process, on their way to the recorder. Any thread may use
 // these, but not from a signal handler.

@@ -10,7 +10,7 @@
 namespace jx::inject {
 namespace {
 
-Driver load_driver() {
+JX_SELDOM Driver load_driver() {
   void* library = ::dlopen("libcuda.so.1", RTLD_LAZY);
   Driver found{};
   const auto find = [&](auto& function, const char* name) {

@@ -85,7 +85,7 @@ void Recorder::write_buffer() {
   buffer_.clear();
 }
 
-Recorder& recorder() {
+JX_APART Recorder& recorder() {
   static auto* const instance = new Recorder;
   return *instance;
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/model/record_encoding.hpp"
+#include "guest/inject/launch_path.hpp"
 
 namespace jx::inject {
 
@@ -27,16 +28,16 @@ class Recorder {
   Recorder();
 
   template <class Fields>
-  void add(Tag tag, const Fields& record) {
+  JX_APART void add(Tag tag, const Fields& record) {
     const std::lock_guard<std::mutex> lock(mutex_);
     append(tag, record);
   }
 
-  std::uint32_t name_number(const char* name);
+  JX_SELDOM std::uint32_t name_number(const char* name);
 
   /// The site with this key. If it is new, `make` gives it and its line, with no lock held.
   template <class Make>
-  SiteAndLine site_with(std::uint64_t key, Make make) {
+  JX_SELDOM SiteAndLine site_with(std::uint64_t key, Make make) {
     std::unique_lock<std::mutex> lock(mutex_);
     const auto found = sites_.find(key);
     if (found != sites_.end()) return found->second;

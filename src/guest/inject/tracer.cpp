@@ -32,13 +32,11 @@ struct ThreadState {
 };
 thread_local ThreadState state{};
 
-std::uint64_t thread_cpu_ns() {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<std::uint64_t>(time.tv_sec * 1000000000LL + time.tv_nsec);
+JX_SELDOM std::uint64_t thread_cpu_ns() {
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
-__attribute__((cold)) void start_recording() {
+JX_SELDOM void start_recording() {
   start_call_stream();
   if (!way_in().start_timing_work()) return;
   recording = true;
@@ -53,7 +51,7 @@ __attribute__((cold)) void start_recording() {
 }
 
 /// One failed query is a look, and two or more are a wait.
-void end_poll(std::uint32_t flag) {
+JX_SELDOM void end_poll(std::uint32_t flag) {
   const std::unique_ptr<Call> poll(std::exchange(state.poll, nullptr));
   if (std::exchange(state.failed_queries, 0) < 2) return;
   poll->flags |= flag;
@@ -61,7 +59,7 @@ void end_poll(std::uint32_t flag) {
   queue_call(*poll, state.query_name);
 }
 
-__attribute__((noinline)) void add_query(const Call& query, const Interception& seen) {
+JX_SELDOM void add_query(const Call& query, const Interception& seen) {
   if (state.poll != nullptr && query.start_ns > state.poll->end_ns() + kLongestPollGapNs)
     end_poll(call_flag::kGaveUp);
   // In a loop over several streams, one that is done does not end the wait for another.
@@ -93,7 +91,7 @@ bool is_timed_on_cpu(const DriverCall& form) {
 }
 
 /// A record for each would fill the recording, so only each power of two gets one, and the last.
-void count_unknown_call() {
+JX_SELDOM void count_unknown_call() {
   const std::uint64_t count = ++unknown_calls;
   if ((count & (count - 1)) == 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, count});
 }
@@ -134,13 +132,13 @@ void record(const Interception& seen) {
 
 class Tracer : public Subscriber {
  public:
-  bool wants(const DriverCall& form) const override {
+  JX_EACH_LAUNCH bool wants(const DriverCall& form) const override {
     // Of the calls that are not saved, these decide where an event may go.
     return form.is_saved() || (form.role != Role::None && form.role != Role::ElapsedTime &&
                                form.role <= Role::SetsGraph && !form.is_for_proxy());
   }
 
-  void on_enter(const Interception& seen) override {
+  JX_EACH_LAUNCH void on_enter(const Interception& seen) override {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     if (!recording) ::pthread_once(&started, start_recording);
     if (!recording) return;
@@ -150,7 +148,7 @@ class Tracer : public Subscriber {
     seen.start_ns = start_ns ? *start_ns : now_ns();
   }
 
-  void on_leave(const Interception& seen) override {
+  JX_EACH_LAUNCH void on_leave(const Interception& seen) override {
     if (!recording) return;
     record(seen);
     state.in_call = false;

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "guest/inject/driver_calls.hpp"
+#include "guest/inject/launch_path.hpp"
 
 namespace jx::inject {
 

@@ -58,7 +58,7 @@ bool ContextEvents::mark(MarkedStream& stream, CUstream in, const std::optional<
 }
 
 /// The event that is asked about has work behind it, so the query counts as no sync.
-bool is_crowded(const MarkedStream& stream) {
+JX_SELDOM bool is_crowded(const MarkedStream& stream) {
   if (stream.marks.size() < kMostWaitingMarks) return false;
   const auto early =
       std::find_if(stream.marks.rbegin() + kMostWaitingMarks - 1, stream.marks.rend(),

@@ -71,13 +71,17 @@ bool can_mark_group(const MarkedStream& stream, std::uint32_t thread) {
 
 }  // namespace
 
-EventTimer::Context& EventTimer::context_at(Address handle) {
+JX_SELDOM EventTimer::Place EventTimer::add_place(Address handle, const Call& call) {
   auto found = contexts_.find(handle);
   if (found == contexts_.end()) {
     const ContextEvents events(static_cast<CUcontext>(pointer_to(handle)));
     found = contexts_.emplace(handle, Context{events}).first;
   }
-  return found->second;
+  MarkedStream& stream = found->second.events.streams[RunGraph::stream_of(call)];
+  stream.handle = static_cast<CUstream>(pointer_to(call.stream));
+  if (call.stream == kLegacyStream) stream.kind = StreamKind::Legacy;
+  if (call.stream == kThreadStream) stream.owner = call.thread;
+  return {&found->second, &stream};
 }
 
 EventTimer::Place EventTimer::place_of(const Interception& seen, const Call& call) {
@@ -85,15 +89,12 @@ EventTimer::Place EventTimer::place_of(const Interception& seen, const Call& cal
       call.stream > kThreadStream ? stream_contexts_.find(call.stream) : stream_contexts_.end();
   const Address handle = made_in != stream_contexts_.end() ? made_in->second : seen.context;
   if (handle == 0) return {};
-  Context& context = context_at(handle);
-  const auto added = context.events.streams.try_emplace(RunGraph::stream_of(call));
-  MarkedStream& stream = added.first->second;
-  if (added.second) {
-    stream.handle = static_cast<CUstream>(pointer_to(call.stream));
-    if (call.stream == kLegacyStream) stream.kind = StreamKind::Legacy;
-    if (call.stream == kThreadStream) stream.owner = call.thread;
+  if (const auto context = contexts_.find(handle); context != contexts_.end()) {
+    auto& streams = context->second.events.streams;
+    if (const auto stream = streams.find(RunGraph::stream_of(call)); stream != streams.end())
+      return {&context->second, &stream->second};
   }
-  return {&context, &stream};
+  return add_place(handle, call);
 }
 
 bool EventTimer::take_allowance(std::uint64_t now) {
@@ -105,8 +106,7 @@ bool EventTimer::take_allowance(std::uint64_t now) {
 
 /// Another thread's event must be in its stream before a call that it would otherwise wait for. One
 /// that a full queue holds up is waited for only where that queue would hold up this call too.
-void EventTimer::wait_for_others_marks(Place own, std::unique_lock<std::mutex>& lock) {
-  if (absent_ == 0 || own.stream == nullptr) return;
+JX_SELDOM void EventTimer::wait_for_others_marks(Place own, std::unique_lock<std::mutex>& lock) {
   const std::uint64_t start_ns = now_ns();
   entered.has_marked = true;
   ++absent_;
@@ -120,7 +120,8 @@ void EventTimer::wait_for_others_marks(Place own, std::unique_lock<std::mutex>& 
   if (const auto took_ns = now_ns() - start_ns; took_ns > kHeldUpNs) entered.held_ns += took_ns;
 }
 
-bool EventTimer::mark(Place place, const std::optional<Work>& work, const MarkedStream* in) {
+JX_SELDOM bool EventTimer::mark(Place place, const std::optional<Work>& work,
+                                const MarkedStream* in) {
   if (place.stream->is_being_marked) return false;
   if (in == nullptr) in = place.stream;
   int& marking = place.context->marking.at(static_cast<std::size_t>(in->kind));
@@ -146,7 +147,7 @@ void EventTimer::forget_group(Place place) {
                                   [&](Place other) { return other.stream == place.stream; }));
 }
 
-bool EventTimer::mark_group(Place place, const MarkedStream* in) {
+JX_SELDOM bool EventTimer::mark_group(Place place, const MarkedStream* in) {
   if (!mark(place, place.stream->group->work, in)) return false;
   forget_group(place);
   return true;
@@ -240,7 +241,7 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   const bool is_device_wide = !has_stream && call.kind != CallKind::SyncEvent &&
                               call.kind != CallKind::CreateStream && call.kind != CallKind::Load;
   mark_groups_before(call, own, is_device_wide);
-  wait_for_others_marks(own, lock);
+  if (absent_ != 0 && own.stream != nullptr) wait_for_others_marks(own, lock);
   if (own.stream != nullptr) prepare_stream(seen, call, own, from.line);
   // A launch that joins a group has taken no time worth reading the clock for.
   if (!is_timed_as_launch(call) || entered.has_marked) {
@@ -253,18 +254,21 @@ std::uint64_t EventTimer::before(const Interception& seen) {
 
 void EventTimer::add_launch(Call& call, Place own) {
   MarkedStream& stream = *own.stream;
+  stream.is_idle = stream.is_destroyed = false;
   stream.launched_ns = call.end_ns();
+  if (!stream.group) return start_kernels(call, own);
+  ++stream.group->calls;
+  stream.group->thread = call.thread;
+  if (stream.group->work.kind != WorkKind::Kernel) return start_kernels(call, own);
+  call.flags |= call_flag::kTimedWithEarlier;
+}
+
+JX_SELDOM void EventTimer::start_kernels(const Call& call, Place own) {
+  MarkedStream& stream = *own.stream;
   const Work work{WorkKind::Kernel, call.correlation, 0, 0, call.start_ns};
-  if (stream.group) {
-    ++stream.group->calls;
-    stream.group->thread = call.thread;
-    if (stream.group->work.kind == WorkKind::Kernel) {
-      call.flags |= call_flag::kTimedWithEarlier;
-    } else {  // A kernel's time must not be billed to a copy.
-      const Work copy = std::exchange(stream.group->work, work);
-      stream.marks.push_back({nullptr, copy.start_ns, copy, copy.start_ns});
-    }
-    return;
+  if (stream.group) {  // It has only copies so far, and they must not be billed a kernel's time.
+    const Work copy = std::exchange(stream.group->work, work);
+    return stream.marks.push_back({nullptr, copy.start_ns, copy, copy.start_ns});
   }
   const bool is_alone =
       call.kind == CallKind::GraphLaunch ||
@@ -276,7 +280,7 @@ void EventTimer::add_launch(Call& call, Place own) {
 
 /// A copy that the call waits for, or stages, ends with the call. An event behind it would come
 /// after what may count as a sync.
-void EventTimer::add_copy(Work work, const Call& call, Place own) {
+JX_SELDOM void EventTimer::add_copy(Work work, const Call& call, Place own) {
   work.correlation = call.correlation;
   work.start_ns = call.start_ns;
   const CopyWait wait = wait_of(work, call);
@@ -319,7 +323,7 @@ void EventTimer::note_stream_ended(Place own, std::uint64_t known_ns) {
   }
 }
 
-void EventTimer::note_wait(const Interception& seen, const Call& call, Place own) {
+JX_SELDOM void EventTimer::note_wait(const Interception& seen, const Call& call, Place own) {
   if (call.kind == CallKind::SyncStream) return note_stream_ended(own, call.end_ns());
   Recorded awaited{seen.arguments[arg::Context] != 0 ? seen.arguments[arg::Context] : seen.context,
                    0, entered.at_ns};
@@ -337,7 +341,8 @@ void EventTimer::note_wait(const Interception& seen, const Call& call, Place own
   }
 }
 
-void EventTimer::add_to_stream(const Interception& seen, Call& call, Place own, const Work& copy) {
+JX_SELDOM void EventTimer::add_to_stream(const Interception& seen, Call& call, Place own,
+                                         const Work& copy) {
   MarkedStream& stream = *own.stream;
   stream.is_idle = call.kind == CallKind::CreateStream;
   stream.is_destroyed = seen.form.role == Role::DestroysStream;
@@ -347,9 +352,8 @@ void EventTimer::add_to_stream(const Interception& seen, Call& call, Place own, 
   } else if (stream.is_destroyed) {
     stream_contexts_.erase(call.stream);
     if (stream.group) forget_group(own);
-  } else if (is_timed_as_launch(call)) {
-    if (call.kind == CallKind::GraphLaunch &&
-        blocking_graphs_.count(seen.arguments[arg::Subject]) != 0)
+  } else if (call.kind == CallKind::GraphLaunch) {
+    if (blocking_graphs_.count(seen.arguments[arg::Subject]) != 0)
       call.flags |= call_flag::kMayBlock;
     add_launch(call, own);
   } else if (is_timed_as_copy(call)) {
@@ -362,22 +366,22 @@ void EventTimer::add_to_stream(const Interception& seen, Call& call, Place own, 
   }
 }
 
+JX_SELDOM void EventTimer::note_graph(const Arguments& given) {
+  const bool blocks = downloads_to_pageable_memory(given.as<CUgraph>(arg::Object));
+  const Id graph = given[arg::Subject] | given.at(arg::Made);
+  const std::lock_guard<std::mutex> lock(mutex_);
+  blocks ? void(blocking_graphs_.insert(graph)) : void(blocking_graphs_.erase(graph));
+}
+
 void EventTimer::after(const Interception& seen, Call& call) {
   if (call.result != CUDA_SUCCESS || call.kind == CallKind::Load) return;
-  const Arguments& given = seen.arguments;
   const Work copy = is_timed_as_copy(call) && entered.runs ? work_of_copy(seen) : Work();
-  const bool sets_graph = seen.form.role == Role::SetsGraph;
-  const bool graph_blocks =
-      sets_graph && downloads_to_pageable_memory(given.as<CUgraph>(arg::Object));
+  if (seen.form.role == Role::SetsGraph) note_graph(seen.arguments);
   call.flags =
       entered.runs ? call.flags & ~call_flag::kInCapture : call.flags | call_flag::kInCapture;
   call.site = entered.site;
 
   std::unique_lock<std::mutex> lock(mutex_);
-  if (sets_graph) {
-    const Id graph = given[arg::Subject] | given.at(arg::Made);
-    graph_blocks ? void(blocking_graphs_.insert(graph)) : void(blocking_graphs_.erase(graph));
-  }
   if (call.kind == CallKind::RecordEvent) programs_events_.erase(call.event);
   if (call.kind == CallKind::CreateStream) stream_contexts_[call.stream] = seen.context;
   if (!entered.runs) return;
@@ -388,7 +392,7 @@ void EventTimer::after(const Interception& seen, Call& call) {
   if (!has_stream) return;
 
   if (own.stream->is_being_marked) wait_for_others_marks(own, lock);
-  add_to_stream(seen, call, own, copy);
+  joins_groups(call) ? add_launch(call, own) : add_to_stream(seen, call, own, copy);
   call.length_ns += entered.held_ns;
 }
 

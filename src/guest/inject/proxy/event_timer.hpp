@@ -59,7 +59,7 @@ class EventTimer {
     std::uint64_t ns;
   };
 
-  Context& context_at(Address handle);
+  Place add_place(Address handle, const Call& call);
   Place place_of(const Interception& seen, const Call& call);
   bool take_allowance(std::uint64_t now);
   void wait_for_others_marks(Place own, std::unique_lock<std::mutex>& lock);
@@ -70,10 +70,12 @@ class EventTimer {
   bool end_group_before(const Call& call, Place own);
   void add_to_stream(const Interception& seen, Call& call, Place own, const Work& copy);
   void add_launch(Call& call, Place own);
+  void start_kernels(const Call& call, Place own);
   void add_copy(Work work, const Call& call, Place own);
   void note_stream_ended(Place own, std::uint64_t known_ns);
   void note_wait(const Interception& seen, const Call& call, Place own);
   void note_ended(Place place, std::uint64_t up_to_ns, std::uint64_t known_ns);
+  void note_graph(const Arguments& given);
   void forget_group(Place place);
   void read(Context& context, bool is_last);
 

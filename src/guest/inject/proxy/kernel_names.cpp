@@ -6,6 +6,7 @@
 
 #include "core/model/recording.hpp"
 #include "guest/inject/driver.hpp"
+#include "guest/inject/launch_path.hpp"
 #include "guest/inject/recent_answers.hpp"
 
 namespace jx::inject {
@@ -31,7 +32,7 @@ const char* keep_name(Address handle, const char* name) {
   return names.by_handle[handle] = has_room ? names.texts.emplace(name).first->c_str() : "";
 }
 
-const char* shared_name(Address handle) {
+JX_SELDOM const char* shared_name(Address handle) {
   KernelNames& names = kernel_names();
   {
     const std::lock_guard<std::mutex> lock(names.mutex);

@@ -20,7 +20,7 @@ MemoryKind memory_at(const CopyEnd& end) {
 
 }  // namespace
 
-Work work_of_copy(const Interception& seen) {
+JX_SELDOM Work work_of_copy(const Interception& seen) {
   const Operation copy = copy_operation(seen.form, seen.arguments);
   Work work{copy.is_memset ? WorkKind::Memset : WorkKind::Copy};
   work.size = std::max(copy.from.width * copy.from.rows, copy.to.width * copy.to.rows);

@@ -6,11 +6,11 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 
 #include "core/model/injection.hpp"
+#include "guest/inject/call_stream.hpp"
 #include "guest/inject/driver.hpp"
 #include "guest/inject/loaded_library.hpp"
 #include "guest/inject/proxy/event_timer.hpp"
@@ -40,21 +40,18 @@ struct Intercepting {
 
 class ProxyWayIn : public WayIn {
  public:
-  std::uint64_t clock_ns() override {
-    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    return static_cast<std::uint64_t>(now.count());
-  }
+  JX_EACH_LAUNCH std::uint64_t clock_ns() override { return read_clock(CLOCK_MONOTONIC); }
 
   bool start_timing_work() override {
     timer = new EventTimer;
     return true;
   }
 
-  std::optional<std::uint64_t> before_timed_call(const Interception& seen) override {
+  JX_EACH_LAUNCH std::optional<std::uint64_t> before_timed_call(const Interception& seen) override {
     return timer.load()->before(seen);
   }
 
-  void after_timed_call(const Interception& seen, Call& call) override {
+  JX_EACH_LAUNCH void after_timed_call(const Interception& seen, Call& call) override {
     timer.load()->after(seen, call);
   }
 
@@ -115,7 +112,7 @@ Address context_at_stake(const StandIn& function, const Arguments& given) {
 }
 
 /// A release or a detach ends the context only if it is the last, which shows afterwards.
-std::uint32_t end_context(const StandIn& function, const RawArguments& given) {
+JX_SELDOM std::uint32_t end_context(const StandIn& function, const RawArguments& given) {
   const Arguments arguments(function.form, given.words.data());
   const Address context = context_at_stake(function, arguments);
   if (context == 0) return function.forward(given);
@@ -154,7 +151,7 @@ void substitute_function(const char* name, void*& found) {
   }
 }
 
-void follow_result(const DriverCall& form, const Arguments& given) {
+JX_APART void follow_result(const DriverCall& form, const Arguments& given) {
   if (form.role == Role::FindsFunction && given[arg::Made] != 0)
     substitute_function(given.as<const char*>(arg::Value), *given.as<void**>(arg::Made));
   if (form.role == Role::GivesAttribute && denies_concurrent_access &&
@@ -166,8 +163,8 @@ void follow_result(const DriverCall& form, const Arguments& given) {
   if (form.role == Role::UnloadsCode) subscriber->on_module_unloading();
 }
 
-__attribute__((noinline)) std::uint32_t follow_call(const StandIn& function,
-                                                    const RawArguments& given) {
+JX_EACH_LAUNCH JX_APART std::uint32_t follow_call(const StandIn& function,
+                                                  const RawArguments& given) {
   saw_call.store(true, std::memory_order_relaxed);
   const DriverCall& form = function.form;
   if (form.role == Role::EndsContext) return end_context(function, given);
@@ -180,7 +177,7 @@ __attribute__((noinline)) std::uint32_t follow_call(const StandIn& function,
 
 /// A framework passes kernels structures that it has only partly filled in. A buffer's address
 /// that we had left on the stack could turn up in one, and look like the kernel's.
-__attribute__((noinline)) void wipe_stack(RawArguments& given) {
+JX_APART void wipe_stack(RawArguments& given) {
   std::array<char, 8192> below;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   ::explicit_bzero(below.data(), below.size());
   ::explicit_bzero(&given, sizeof given);
@@ -188,7 +185,7 @@ __attribute__((noinline)) void wipe_stack(RawArguments& given) {
 
 }  // namespace
 
-std::uint32_t intercept(const StandIn& function, RawArguments given) {
+JX_EACH_LAUNCH std::uint32_t intercept(const StandIn& function, RawArguments given) {
   if (is_intercepting) return function.forward(given);
   const Intercepting intercepting;
   const std::uint32_t result = follow_call(function, given);
