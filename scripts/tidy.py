@@ -2,7 +2,8 @@
 """Runs clang-tidy on every source file of a build: tidy.py BUILD_FOLDER [FOLDER_TO_CHECK...].
 
 Most of clang-tidy's time goes on the headers that every file includes, so a folder's files are
-checked together, as one. Kernels are read as plain C++, since clang does not know every CUDA.
+checked together, as one, and so are a layer's unit tests. Kernels are read as plain C++, since
+clang does not know every CUDA.
 """
 
 import json
@@ -17,6 +18,15 @@ from typing import Dict, List, Tuple
 from plain_cpp import ROOT, write_copies
 
 CHECKED = ("src", "tests", "bench")
+UNIT_TESTS = [ROOT / "tests" / layer for layer in ("base", "core", "output", "commands")]
+
+
+def group_of(source: Path) -> Path:
+    return next((layer for layer in UNIT_TESTS if layer in source.parents), source.parent)
+
+
+def sources_under(folder: Path) -> List[Path]:
+    return sorted(p for p in folder.rglob("*") if p.suffix in (".cpp", ".cu"))
 
 
 def preprocessor_flags(command: str) -> List[str]:
@@ -28,18 +38,18 @@ def folders_of(build: Path) -> Dict[Path, List[str]]:
     """Each folder that has sources, with the flags of all of them."""
     flags: Dict[Path, List[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        flags.setdefault(Path(entry["file"]).parent, []).extend(
+        flags.setdefault(group_of(Path(entry["file"])), []).extend(
             preprocessor_flags(entry["command"])
         )
     if not any(path.name == "kernels" for path in flags):
         sys.exit("this build has no CUDA, so the GPU code cannot be checked")
     everything = [flag for some in flags.values() for flag in some]
-    sources = [p for top in CHECKED for p in (ROOT / top).rglob("*") if p.suffix in (".cpp", ".cu")]
-    return {p.parent: list(dict.fromkeys(flags.get(p.parent, []) + everything)) for p in sources}
+    groups = [group_of(p) for top in CHECKED for p in sources_under(ROOT / top)]
+    return {group: list(dict.fromkeys(flags.get(group, []) + everything)) for group in groups}
 
 
 def check(build: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
-    sources = sorted(p for p in folder.iterdir() if p.suffix in (".cpp", ".cu"))
+    sources = [p for p in sources_under(folder) if group_of(p) == folder]
     parts = folder.relative_to(ROOT).parts
     # clang's analyser follows the includes of a file with this name. Tests would take it minutes.
     joined = build / "tidy" / ("-".join(parts) + ("" if "tests" in parts else "-UnifiedSource"))
@@ -58,7 +68,7 @@ def check(build: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
-    wanted = [Path(name).resolve() for name in sys.argv[2:]]
+    wanted = [group_of(Path(name).resolve() / "any.cpp") for name in sys.argv[2:]]
     folders = [item for item in folders_of(build).items() if not wanted or item[0] in wanted]
     write_copies(build / "tidy")
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
