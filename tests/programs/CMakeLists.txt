@@ -11,6 +11,11 @@ function(jx_users_program name)
   set_property(GLOBAL APPEND PROPERTY JX_USERS_PROGRAMS ${name})
 endfunction()
 
+# Each says for itself whether it has lines, and nvcc's -g would overrule that.
+foreach(type DEBUG RELWITHDEBINFO)
+  string(REGEX REPLACE "(^| )-g( |$)" " " CMAKE_CUDA_FLAGS_${type} "${CMAKE_CUDA_FLAGS_${type}}")
+endforeach()
+
 # As most people build. A call that ends a function must keep its line.
 set(lines -g -Xcompiler=-fno-optimize-sibling-calls)
 jx_users_program(planted planted.cu RUNTIME Static OPTIONS ${lines})
