@@ -4,14 +4,13 @@
 #include <ctime>
 
 #include "base/os/interrupt.hpp"
+#include "base/read_clock.hpp"
 
 namespace jx {
 namespace {
 
 double read_us(clockid_t clock) {
-  timespec time{};
-  ::clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) * 1e6 + static_cast<double>(time.tv_nsec) / 1e3;
+  return static_cast<double>(read_clock_ns(clock)) / 1e3;
 }
 
 }  // namespace
@@ -25,7 +24,7 @@ double process_cpu_us() {
 }
 
 std::uint64_t real_time_ns() {
-  return static_cast<std::uint64_t>(read_us(CLOCK_REALTIME) * 1e3);
+  return read_clock_ns(CLOCK_REALTIME);
 }
 
 void sleep_until_us(double deadline_us) {

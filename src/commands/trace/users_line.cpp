@@ -7,8 +7,9 @@
 
 namespace jx {
 
-SiteResolver::SiteResolver(std::vector<std::string> own_code)
+SiteResolver::SiteResolver(std::vector<std::string> own_code, bool quotes_source)
     : own_code_(std::move(own_code)),
+      quotes_source_(quotes_source),
       python_(own_code_,
               [this](const std::string& file, std::uint32_t line) { return text_of(file, line); }) {
 }
@@ -16,7 +17,7 @@ SiteResolver::SiteResolver(std::vector<std::string> own_code)
 Site SiteResolver::resolve(Site site) {
   constexpr std::size_t kLongestText = 200;
   const auto safe_text = [&](const std::string& file, std::uint32_t line) {
-    return without_names(text_of(file, line)).substr(0, kLongestText);
+    return quotes_source_ ? without_names(text_of(file, line)).substr(0, kLongestText) : "";
   };
   std::vector<NativeFrame>& frames = site.frames;
   frames.erase(frames.begin(), std::find_if(frames.begin(), frames.end(), [](const auto& frame) {

@@ -10,7 +10,7 @@ namespace jx {
 class SiteResolver {
  public:
   /// `own_code` names the packages and libraries that count as the user's.
-  explicit SiteResolver(std::vector<std::string> own_code = {});
+  explicit SiteResolver(std::vector<std::string> own_code = {}, bool quotes_source = true);
   SiteResolver(const SiteResolver&) = delete;
   SiteResolver& operator=(const SiteResolver&) = delete;
 
@@ -21,6 +21,7 @@ class SiteResolver {
   std::string text_of(const std::string& file, std::uint32_t line);
 
   std::vector<std::string> own_code_;
+  bool quotes_source_;
   SourceLookup lookup_;
   PythonLines python_;
   std::map<std::string, std::vector<std::string>> sources_;

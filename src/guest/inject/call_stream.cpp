@@ -87,16 +87,10 @@ static_assert(offsetof(LaunchConfig, stream) == offsetof(CUlaunchConfig, hStream
 
 }  // namespace
 
-std::uint64_t read_clock(clockid_t clock) {
-  timespec time{};
-  ::clock_gettime(clock, &time);
-  return static_cast<std::uint64_t>(time.tv_sec * 1000000000LL + time.tv_nsec);
-}
-
 void start_call_stream() {
   stream = new StreamState;
   start_clock_ns = way_in().clock_ns();
-  recorder().add(Tag::Note, Note{NoteKind::Started, read_clock(CLOCK_REALTIME)});
+  recorder().add(Tag::Note, Note{NoteKind::Started, read_clock_ns(CLOCK_REALTIME)});
   recorder().flush();
   // Our thread has every signal blocked, so that the program's signals go to its own threads.
   sigset_t all;

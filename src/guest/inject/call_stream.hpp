@@ -1,12 +1,9 @@
 #pragma once
 
-#include <ctime>
-
+#include "base/read_clock.hpp"
 #include "guest/inject/way_in.hpp"
 
 namespace jx::inject {
-
-std::uint64_t read_clock(clockid_t clock);
 
 // The calls and the GPU work of this process, on their way to the recorder. Any thread may use
 // these, but not from a signal handler.

@@ -33,7 +33,14 @@ struct ThreadState {
 thread_local ThreadState state{};
 
 JX_SELDOM std::uint64_t thread_cpu_ns() {
-  return read_clock(CLOCK_THREAD_CPUTIME_ID);
+  return read_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+void end_recording() {
+  // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
+  if (!recording.exchange(false) || state.in_call) return;
+  if (unknown_calls > 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, unknown_calls});
+  finish_call_stream();
 }
 
 JX_SELDOM void start_recording() {
@@ -42,12 +49,7 @@ JX_SELDOM void start_recording() {
   recording = true;
   // CUDA is unusable in a fork, and a flush there hangs.
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
-  std::atexit([] {
-    // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
-    if (!recording.exchange(false) || state.in_call) return;
-    if (unknown_calls > 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, unknown_calls});
-    finish_call_stream();
-  });
+  std::atexit(end_recording);
 }
 
 /// One failed query is a look, and two or more are a wait.
@@ -98,10 +100,7 @@ JX_SELDOM void count_unknown_call() {
 
 void record(const Interception& seen) {
   // cuDNN asks for its kernels again before each launch.
-  if (seen.form.kind == CallKind::Load && seen.result == CUDA_SUCCESS && state.poll == nullptr &&
-      now_ns() <= seen.start_ns + kHeldUpNs) {
-    return;
-  }
+  if (seen.form.kind == CallKind::Load && now_ns() <= seen.start_ns + kHeldUpNs) return;
   Call call = describe(seen);
   note_return(seen, call);
   way_in().after_timed_call(seen, call);
@@ -113,7 +112,6 @@ void record(const Interception& seen) {
   }
   if (state.poll != nullptr) end_poll(call_flag::kGaveUp);
   const bool is_held_up = call.length_ns > kHeldUpNs;
-  if (call.kind == CallKind::Load && !is_held_up) return;
   if (is_timed_on_cpu(seen.form)) {
     call.cpu_start_ns = state.cpu_at_entry_ns;
     call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
@@ -153,6 +151,8 @@ class Tracer : public Subscriber {
     record(seen);
     state.in_call = false;
   }
+
+  void on_process_ending() override { end_recording(); }
 };
 
 }  // namespace

@@ -30,6 +30,9 @@ class Subscriber {
   virtual void on_enter(const Interception& call) = 0;
   virtual void on_leave(const Interception& call) = 0;
 
+  /// Writes out what is left. It may come twice, before any call, or in a fork.
+  virtual void on_process_ending() {}
+
   /// Whether it wants the three below.
   virtual bool wants_resources() const { return false; }
   virtual void on_module_loaded(std::string_view /*cubin*/) {}

@@ -40,7 +40,7 @@ struct Intercepting {
 
 class ProxyWayIn : public WayIn {
  public:
-  JX_EACH_LAUNCH std::uint64_t clock_ns() override { return read_clock(CLOCK_MONOTONIC); }
+  JX_EACH_LAUNCH std::uint64_t clock_ns() override { return read_clock_ns(CLOCK_MONOTONIC); }
 
   bool start_timing_work() override {
     timer = new EventTimer;
