@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "core/model/recording.hpp"
+#include "core/model/thread_sample.hpp"
 
 namespace jx {
 
@@ -21,9 +22,11 @@ enum class Tag : std::uint8_t {
   Finish,  ///< The recording is whole.
   Sighting,
   Count,
-  RunEnd,  ///< RecordedRun again, now that the program has ended.
-  Calls,   ///< Batch
-  Works,   ///< Batch
+  RunEnd,   ///< RecordedRun again, now that the program has ended.
+  Calls,    ///< Batch
+  Works,    ///< Batch
+  Samples,  ///< Batch of ThreadSample
+  Ranges,   ///< Batch of NamedRange
 };
 
 /// Many calls, or many pieces of work, with a column for each field. A column holds each value's
