@@ -34,6 +34,8 @@ struct GpuWork {
   Span span;
   bool is_copy = false;      ///< Otherwise a kernel, a memset or a host function.
   std::uint64_t stream = 0;  ///< 0 if unknown.
+  std::string line = {};     ///< The line that launched it, if that is known.
+  double idle_us = 0;        ///< Where it stands for several pieces, the time between them.
 };
 
 }  // namespace jx

@@ -10,6 +10,8 @@ void map_json(Json& json, TraceConfig& config) {
   json.field("inject", config.injection);
   json.field_or_default("own_code", config.own_code);
   json.field_or_default("way_in", config.way);
+  json.field("frames", config.frames);
+  json.field("frame_end", config.frame_end);
 }
 
 void map_json(Json& json, LineRun& run) {
@@ -78,6 +80,7 @@ void map_json(Json& json, RunTotals& run) {
 
 void map_json(Json& json, TraceReport& report) {
   map_json(json, static_cast<Report<TraceConfig, LineTotals>&>(report));
+  json.field_or_default("loops", report.loops);
   json.field("runs", report.runs);
   json.field_or_default("rows_by_direction", report.rows_by_direction);
   json.field_or_default("upper_bounds", report.upper_bounds);

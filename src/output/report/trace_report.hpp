@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/loop_summary.hpp"
 #include "core/analysis/trace_summary.hpp"
 #include "output/report/bench_report.hpp"
 
@@ -35,9 +36,12 @@ struct TraceConfig {
   Injection injection = Injection::Auto;
   std::vector<std::string> own_code;
   Way way = Way::Cupti;
+  std::optional<std::uint64_t> frames;
+  std::optional<std::string> frame_end;
 };
 
 struct TraceReport : Report<TraceConfig, LineTotals> {
+  std::vector<LoopSummary> loops;  ///< The main loop comes first.
   std::vector<RunTotals> runs;
   bool rows_by_direction = false;           ///< The earliest reports have one row for each line.
   std::vector<std::string> upper_bounds;    ///< The keys whose figures the way in can only bound.
