@@ -133,6 +133,13 @@ std::string tail_of(const std::string& text, std::size_t most) {
   return "..." + text.substr(start);
 }
 
+std::string head_of(const std::string& text, std::size_t most) {
+  if (columns(text) <= most) return text;
+  std::size_t end = 0;
+  for (std::size_t kept = 3; kept < most;) kept += is_continuation(text[++end]) ? 0 : 1;
+  return text.substr(0, end) + "...";
+}
+
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   std::vector<std::string> words;
   for (const std::string& word : split(text, ' ')) {

@@ -29,6 +29,9 @@ std::string printable(std::string_view text);
 /// the part that tells.
 std::string tail_of(const std::string& text, std::size_t most);
 
+/// The same, but it keeps the start.
+std::string head_of(const std::string& text, std::size_t most);
+
 /// Code points, which is the width on a terminal of everything that we write ourselves.
 std::size_t columns(std::string_view text);
 

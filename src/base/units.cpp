@@ -125,6 +125,10 @@ std::string format_duration(double us) {
   return three_digits(us / 1e6) + " s";
 }
 
+std::string format_rate(double fps) {
+  return three_digits(fps) + " fps";
+}
+
 std::string format_change(double percent) {
   if (std::abs(percent) < 0.05) return "0.0%";
   return strf(std::abs(percent) < 19.95 ? "{:+.1f}%" : "{:+.0f}%", percent);

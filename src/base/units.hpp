@@ -42,6 +42,8 @@ Size2d parse_size2d(std::string_view text, int longest_side);
 
 /// Three significant digits: "42.4 us", "40.3 ms".
 std::string format_duration(double us);
+/// "11.2 fps".
+std::string format_rate(double fps);
 /// The change is signed: "+4.2%", "-31%".
 std::string format_change(double percent);
 std::string format_bytes(std::uint64_t bytes);

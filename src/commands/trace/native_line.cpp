@@ -116,7 +116,7 @@ std::vector<Candidate> candidates_in(const Site& site, const std::vector<std::st
 bool is_cuda_or_system(const std::string& module) {
   return starts_with_any(file_name(module),
                          {"libcuda.", "libcudart", "libcupti", "libjetson-xfer", "libnvidia-",
-                          "libc.", "libc-", "libpthread", "linux-vdso", "ld-"});
+                          "libc.", "libc-", "libm.", "libm-", "libpthread", "linux-vdso", "ld-"});
 }
 
 void find_native_line(Site& site, const std::vector<std::string>& own_code, SourceLookup& lookup) {
@@ -128,6 +128,13 @@ void find_native_line(Site& site, const std::vector<std::string>& own_code, Sour
   site.file = chosen.place.file;
   site.line = chosen.place.line;
   site.function = chosen.place.function;
+  const bool has_lines = std::any_of(candidates.begin(), candidates.end(),
+                                     [](const Candidate& one) { return !one.place.file.empty(); });
+  for (const Candidate& one : candidates) {
+    if (has_lines && one.place.file.empty()) continue;
+    site.path.push_back(
+        {one.place.file, one.place.line, one.place.function, file_name(one.frame->module)});
+  }
   if (!site.function.empty()) return;
   // With no symbols, the innermost frame may be the runtime's and the same for every caller.
   std::vector<std::uint64_t> addresses;

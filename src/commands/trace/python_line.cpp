@@ -56,25 +56,29 @@ std::size_t frames_of_compiled_code(const std::vector<PythonFrame>& frames) {
 PythonLines::Choice PythonLines::choose(const std::vector<PythonFrame>& frames) {
   const auto compiled_end =
       frames.begin() + static_cast<std::ptrdiff_t>(frames_of_compiled_code(frames));
-  const auto first = [](auto begin, auto end, auto holds) -> const PythonFrame* {
-    const auto found = std::find_if(begin, end, holds);
-    return found == end ? nullptr : &*found;
-  };
   Choice choice;
-  choice.generated = first(frames.begin(), compiled_end, [&](const PythonFrame& frame) {
+  const auto generated = std::find_if(frames.begin(), compiled_end, [&](const PythonFrame& frame) {
     return frame.function == "call" && package_of(frame.file).empty();
   });
+  if (generated != compiled_end) choice.generated = &*generated;
   const auto end = std::max(compiled_end, frames.end() - (is_launcher(frames) ? 1 : 0));
-  choice.line = first(compiled_end, end, [&](const PythonFrame& frame) {
+  const auto take_those = [&](auto holds) {
+    for (auto frame = compiled_end; frame != end; ++frame) {
+      if (holds(*frame)) choice.own.push_back(&*frame);
+    }
+  };
+  take_those([&](const PythonFrame& frame) {
     const std::string& package = package_of(frame.file);
     return package.empty() ? !is_nobodys(frame.file) : own_code_.count(package) != 0;
   });
-  if (choice.line != nullptr) return choice;
-  const std::string own = entry_package(frames);
-  choice.line = first(compiled_end, end, [&](const PythonFrame& frame) {
-    return !own.empty() && package_of(frame.file) == own;
-  });
-  if (choice.line == nullptr) choice.line = is_launcher(frames) ? &frames.back() : &frames.front();
+  if (choice.own.empty()) {
+    const std::string own = entry_package(frames);
+    take_those(
+        [&](const PythonFrame& frame) { return !own.empty() && package_of(frame.file) == own; });
+  }
+  choice.line = !choice.own.empty()   ? choice.own.front()
+                : is_launcher(frames) ? &frames.back()
+                                      : &frames.front();
   return choice;
 }
 

@@ -17,8 +17,9 @@ class PythonLines {
       : own_code_(own_code.begin(), own_code.end()), text_of_(std::move(text_of)) {}
 
   struct Choice {
-    const PythonFrame* line = nullptr;       ///< The user's, or else the innermost.
-    const PythonFrame* generated = nullptr;  ///< The line of torch.compile's that it led to.
+    const PythonFrame* line = nullptr;         ///< The user's, or else the innermost.
+    const PythonFrame* generated = nullptr;    ///< The line of torch.compile's that it led to.
+    std::vector<const PythonFrame*> own = {};  ///< All of the user's frames, innermost first.
   };
 
   /// `frames` has the innermost first, and is not empty.

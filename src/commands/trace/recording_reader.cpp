@@ -19,6 +19,10 @@ void require_times(const Timed& record) {
   require_sound(record.start_ns < kLatestNs && record.length_ns < kLatestNs, "a time is absurd");
 }
 
+void require_line(std::uint32_t line) {
+  require_sound(line <= std::numeric_limits<int>::max(), "a line is absurd");
+}
+
 }  // namespace
 
 void RecordingReader::take(const RawRecord& record) {
@@ -55,7 +59,8 @@ void RecordingReader::take_setup(const std::string& json) {
     check_setup = setup.as<CheckReport>();
   } else {
     trace_setup = setup.as<TraceReport>();
-    analyser.set_up(trace_setup->machine.attributes, trace_setup->config.skip_us,
+    analyser.set_up(trace_setup->machine.attributes,
+                    {trace_setup->config.skip_us, trace_setup->config.frame_end},
                     trace_setup->config.way == Way::Proxy);
   }
   require_sound(!trace_setup || !check_setup, "it is of both a trace and a check");
@@ -87,8 +92,15 @@ void RecordingReader::take_note(const Note& note) {
   if (note.kind == NoteKind::Ended) process_->ended = true;
 }
 
+template <class SampleOrRange>
+void RecordingReader::take_of_thread(const SampleOrRange& record) {
+  require_times(record);
+  require_sound(record.site < process_->sites.size(), "a sample names something unknown");
+  if (trace_setup) analyser.add_of_thread(runs.back(), *process_, record);
+}
+
 void RecordingReader::take_for_process(const RawRecord& record) {
-  if (record.tag() < Tag::Setup || record.tag() > Tag::Works) return void(++skipped);
+  if (record.tag() < Tag::Setup || record.tag() > Tag::Ranges) return void(++skipped);
   require_sound(process_ != nullptr, "a record is outside any process");
   switch (record.tag()) {
     case Tag::Name:
@@ -96,8 +108,8 @@ void RecordingReader::take_for_process(const RawRecord& record) {
       break;
     case Tag::Site:
       process_->sites.push_back(record.as<Site>());
-      require_sound(process_->sites.back().line <= std::numeric_limits<int>::max(),
-                    "a line is absurd");
+      require_line(process_->sites.back().line);
+      for (const UsersLine& step : process_->sites.back().path) require_line(step.line);
       break;
     case Tag::Call:
       return take_call(record.as<Call>());
@@ -107,6 +119,14 @@ void RecordingReader::take_for_process(const RawRecord& record) {
       return take_work(record.as<Work>());
     case Tag::Works:
       return record.for_each_row<Work>([&](const Work& work) { take_work(work); });
+    case Tag::Samples:
+      return record.for_each_row<ThreadSample>([&](const ThreadSample& sample) {
+        require_sound(sample.fault_ns < kLatestNs, "a time is absurd");
+        sample.kind <= SampleKind::Tick ? take_of_thread(sample) : void(++skipped);
+      });
+    case Tag::Ranges:
+      return record.for_each_row<NamedRange>(
+          [&](const NamedRange& range) { take_of_thread(range); });
     case Tag::Sighting:
       return take_sighting(record.as<HazardSighting>());
     default:

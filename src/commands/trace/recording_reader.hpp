@@ -34,6 +34,8 @@ class RecordingReader {
   void take_for_process(const RawRecord& record);
   void take_call(Call call);
   void take_work(const Work& work);
+  template <class SampleOrRange>
+  void take_of_thread(const SampleOrRange& record);
   void take_sighting(const HazardSighting& sighting);
 
   bool run_is_open_ = false;

@@ -93,10 +93,12 @@ TraceReport report_on_trace(RecordingReader& recording) {
   TraceReport report = recording.trace_setup.value();
   TraceAnalysis analysis = recording.analyser.finish();
   report.results = std::move(analysis.lines);
+  report.loops = std::move(analysis.loops);
   report.runs = std::move(analysis.runs);
   report.rows_by_direction = true;
   if (report.config.way == Way::Proxy) {
-    report.upper_bounds = {"gpu_busy_us", "kernel_us", "transfer_us", "waited_for"};
+    report.upper_bounds = {"gpu_busy_us", "kernel_us",   "transfer_us", "waited_for",
+                           "gpu_us",      "gpu_copy_us", "copy_us"};
     report.not_looked_for = findings_that_need_kernel_times();
   }
 
@@ -116,7 +118,15 @@ TraceReport report_on_trace(RecordingReader& recording) {
   add_program_failure(recording, findings);
   findings.insert(findings.end(), empty.begin(), empty.end());
   findings.insert(findings.end(), missing.begin(), missing.end());
-  add_condition_findings(report.machine, findings);
+  if (analysis.missed_frame_end && !report.results.empty())
+    findings.push_back(
+        word_finding({FindingId::FrameEndNotFound}, fact("end", *report.config.frame_end)));
+  std::vector<Finding> of_machine;
+  add_condition_findings(report.machine, of_machine);
+  add_setting_findings(report.machine.board, of_machine);
+  const auto notes =
+      std::stable_partition(of_machine.begin(), of_machine.end(), changes_every_figure);
+  findings.insert(findings.end(), of_machine.begin(), notes);
   findings.insert(findings.end(), analysis.findings.begin(), analysis.findings.end());
   add_notes_on_program(recording, findings);
   std::uint64_t unknown = 0;
@@ -128,6 +138,7 @@ TraceReport report_on_trace(RecordingReader& recording) {
     findings.push_back(word_finding({FindingId::RecordsSkipped},
                                     fact("records", count_of(recording.skipped, "record"))));
   }
+  findings.insert(findings.end(), notes, of_machine.end());
   return report;
 }
 

@@ -18,6 +18,10 @@ class SiteResolver {
 
  private:
   std::string library_name(const std::string& module);
+  void finish_path(Site& site);
+  const UsersLine& described(const UsersLine& place, bool is_python);
+  const std::vector<std::string>& source_of(const std::string& file);
+  std::string safe_text(const std::string& file, std::uint32_t line);
   std::string text_of(const std::string& file, std::uint32_t line);
 
   std::vector<std::string> own_code_;
@@ -25,6 +29,7 @@ class SiteResolver {
   SourceLookup lookup_;
   PythonLines python_;
   std::map<std::string, std::vector<std::string>> sources_;
+  std::map<std::pair<std::string, std::uint32_t>, UsersLine> lines_;
 };
 
 }  // namespace jx

@@ -1,13 +1,11 @@
 #include "core/analysis/call_split.hpp"
 
 #include <algorithm>
-#include <set>
+
+#include "core/analysis/backlog.hpp"
 
 namespace jx {
 namespace {
-
-/// CUPTI places GPU times on the host's clock by interpolation, which can be a little off.
-constexpr std::uint64_t kClockSlackNs = 100000;
 
 /// A queue holds about a thousand launches. A slow launch with far fewer ahead of it is not waiting
 /// for a place.
@@ -15,101 +13,6 @@ constexpr std::size_t kFullQueue = 256;
 
 /// A load that waits for nothing still takes tens of microseconds, in which a kernel may end.
 constexpr double kShortestLoadWaitUs = 200;
-
-/// The work that a call depends on and that was unfinished when the call began.
-class Backlog {
- public:
-  Backlog(const Call& call, const WorkWindow& window, const WorkNames& names)
-      : call_(call), window_(window), names_(names) {}
-
-  /// Work that is not timed is taken to last until the next that is, or else until `open_end_ns`.
-  void add(Position last, std::uint64_t open_end_ns) {
-    const WorkWindow::Stream& stream = window_.stream(last.stream);
-    // Work that a helper puts in this thread's stream, as PyTorch's autograd does, is its own.
-    const auto first_use = stream.first_use_ns.find(call_.thread);
-    const bool is_own_stream =
-        first_use != stream.first_use_ns.end() && first_use->second <= call_.start_ns;
-    std::uint64_t next_start_ns = open_end_ns;
-    std::set<std::string_view> lines;
-    for (std::size_t i = stream.count_to(last.tick); i-- > 0;) {
-      const Node& node = stream.nodes[i];
-      if (node.issued_ns > call_.start_ns) continue;
-      if (node.ended_by_ns <= call_.start_ns) break;
-      const std::uint32_t thread = is_own_stream ? call_.thread : node.thread;
-      add_if_untimed(node, thread, next_start_ns);
-      if (!node.work.empty() && node.settled_ns <= call_.start_ns) break;
-      if (!names_.by_site.empty() && node.kind <= CallKind::Memset)
-        lines.insert(names_.by_site[node.site]);
-      for (const Work& done : node.work) {
-        next_start_ns = next_start_ns == 0 ? done.start_ns : std::min(next_start_ns, done.start_ns);
-        add(done, thread, lines);
-      }
-      if (!node.is_timed_with_earlier) lines.clear();
-    }
-  }
-
-  /// Any of `lines` may have launched all of the work, so each is given all of its time.
-  void add(const Work& done, std::uint32_t thread, const std::set<std::string_view>& lines = {}) {
-    if (done.end_ns() <= call_.start_ns) return;
-    const bool is_copy = done.kind == WorkKind::Copy;
-    const Work*& last = is_copy ? last_copy_ : last_kernel_;
-    if (last == nullptr || claim_of(done) > claim_of(*last)) last = &done;
-    if (done.kind == WorkKind::Kernel && !lines.empty()) {
-      for (const std::string_view line : lines) note({std::string(line), done.span()}, thread);
-      return;
-    }
-    note({is_copy                         ? "a copy"
-          : done.kind == WorkKind::Memset ? "a memset"
-                                          : names_.by_name[done.name],
-          done.span(), is_copy},
-         thread);
-  }
-
-  CallSplit split() const {
-    const Span span = Span::of_ns(call_.start_ns, call_.end_ns());
-    CallSplit result{split_call(span, work_), 0, foreign_thread_, last_kernel_, last_copy_};
-    const double own_us = Span{span.start_us, own_end_us_}.length_us();
-    if (foreign_thread_ != 0) result.foreign_wait_us = std::max(0.0, result.split.wait_us - own_us);
-    return result;
-  }
-
- private:
-  void add_if_untimed(const Node& node, std::uint32_t thread, std::uint64_t& next_start_ns) {
-    const bool moves_data = node.kind == CallKind::Prefetch || node.kind == CallKind::Attach;
-    if (!moves_data && node.kind != CallKind::HostFunction && node.kind != CallKind::ExternalWait)
-      return;
-    note({names_.by_name[node.name], Span::of_ns(node.settled_ns, next_start_ns), moves_data},
-         thread);
-    // Neighbouring prefetches are one transfer, and must not hide a host function before them.
-    if (!moves_data) next_start_ns = std::min(next_start_ns, node.settled_ns);
-  }
-
-  /// Work that outlasted the call, such as a launch on another thread that raced with it, is not
-  /// what let the call go.
-  std::pair<bool, std::uint64_t> claim_of(const Work& done) const {
-    return {done.end_ns() <= call_.end_ns() + kClockSlackNs, done.end_ns()};
-  }
-
-  void note(GpuWork item, std::uint32_t thread) {
-    if (thread == call_.thread) {
-      own_end_us_ = std::max(own_end_us_, item.span.end_us);
-    } else if (item.span.end_us > foreign_end_us_) {
-      foreign_end_us_ = item.span.end_us;
-      foreign_thread_ = thread;
-    }
-    work_.push_back(std::move(item));
-  }
-
-  const Call& call_;
-  const WorkWindow& window_;
-  const WorkNames& names_;
-  std::vector<GpuWork> work_;
-  double own_end_us_ = 0;
-  double foreign_end_us_ = 0;
-  std::uint32_t foreign_thread_ = 0;
-  const Work* last_kernel_ = nullptr;
-  const Work* last_copy_ = nullptr;
-};
 
 /// Works out which of the ways to block a call took.
 class Splitter {
@@ -156,14 +59,25 @@ class Splitter {
     return wait_of_copy(own_[0]->from, own_[0]->to, call_.has(call_flag::kSynchronous));
   }
 
-  CallSplit waiting_for(const Frontier& frontier, std::uint64_t open_end_ns) const {
+  Backlog backlog_of(const Frontier& frontier, std::uint64_t open_end_ns) const {
     Backlog ahead = backlog();
     for (const Position& position : frontier.positions()) ahead.add(position, open_end_ns);
-    return ahead.split();
+    return ahead;
+  }
+
+  CallSplit waiting_for(const Frontier& frontier, std::uint64_t open_end_ns) const {
+    return backlog_of(frontier, open_end_ns).split();
   }
 
   CallSplit sure_wait() {
-    CallSplit result = waiting_for(pending_.frontier, call_.end_ns());
+    Backlog ahead = backlog_of(pending_.frontier, call_.end_ns());
+    // A poll may sleep between its queries, and an upload may be staged before its transfer.
+    if (call_.is_sync() && !call_.has(call_flag::kPolled)) {
+      ahead.add_unseen_until(call_.end_ns());
+    } else if (!own_.empty() && own_[0]->from != MemoryKind::Pageable) {
+      ahead.add_unseen_until(std::min(own_[0]->start_ns, call_.end_ns()));
+    }
+    CallSplit result = ahead.split();
     if (!call_.has(call_flag::kGaveUp)) graph_.host_waited(call_, pending_.frontier);
     return result;
   }

@@ -24,6 +24,9 @@ struct CallSplit {
   const Work* last_copy = nullptr;
   std::vector<const Work*> copies = {};  ///< The copies that are billed to the call.
   bool loaded = false;                   ///< The call waited in order to load code.
+  double shared_wait_us = 0;             ///< These three are as in a Visit.
+  std::uint32_t shared_thread = 0;
+  std::vector<Span> holes = {};
 };
 
 /// What a process's work is called.

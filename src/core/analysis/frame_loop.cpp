@@ -1,138 +1,37 @@
 #include "core/analysis/frame_loop.hpp"
 
-#include <algorithm>
-#include <numeric>
-#include <set>
-#include <unordered_map>
-#include <utility>
-
 #include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
+#include "core/analysis/frame_stats.hpp"
 
 namespace jx {
 namespace {
 
-constexpr std::size_t kFewestPasses = 3;
-constexpr double kSlowFrame = 1.5;
-
-/// A marker, and its passes. Visits with nothing between them are one pass, as when results are
-/// read one by one.
-struct Candidate {
-  Marker marker;
-  std::vector<double> pass_ends_us;
-  std::vector<double> blocked_us;
-  const LoopSoFar* so_far = nullptr;  ///< The passes that have left the timeline, if any.
-
-  std::size_t passes() const { return pass_ends_us.size(); }
-  double all_passes() const {
-    return static_cast<double>(passes() + (so_far != nullptr ? so_far->frames : 0));
-  }
-  double weight_us() const { return marker.blocked_us * all_passes(); }
-  double span_us() const { return marker.period_us * all_passes(); }
-};
-
-std::vector<double> gaps_between(const std::vector<double>& ends_us) {
-  std::vector<double> gaps(ends_us.size() - 1);
-  std::transform(ends_us.begin() + 1, ends_us.end(), ends_us.begin(), gaps.begin(), std::minus<>());
-  return gaps;
-}
-
-/// Where most of the time is in many gaps far longer than the usual one, each burst is one pass.
-void merge_bursts(Candidate& candidate) {
-  std::vector<double> gaps_us = gaps_between(candidate.pass_ends_us);
-  const double usual_us = median(gaps_us);
-  const auto long_gaps = std::partition(gaps_us.begin(), gaps_us.end(),
-                                        [&](double gap_us) { return gap_us <= 4 * usual_us; });
-  if (std::accumulate(long_gaps, gaps_us.end(), 0.0) <=
-      std::accumulate(gaps_us.begin(), long_gaps, 0.0)) {
-    return;
-  }
-  const double parting_us = percentile({long_gaps, gaps_us.end()}, 0.9) / 2;
-  std::vector<double> ends_us;
-  std::vector<double> blocked_us;
-  for (std::size_t i = 0; i < candidate.passes(); ++i) {
-    if (i == 0 || candidate.pass_ends_us[i] - ends_us.back() > parting_us) {
-      ends_us.push_back(0);
-      blocked_us.push_back(0);
-    }
-    ends_us.back() = candidate.pass_ends_us[i];
-    blocked_us.back() += candidate.blocked_us[i];
-  }
-  if (ends_us.size() <= kEnoughFrames) return;
-  candidate.pass_ends_us = std::move(ends_us);
-  candidate.blocked_us = std::move(blocked_us);
-}
-
-std::vector<Candidate> gather_candidates(const Timeline& timeline, double skip_us,
-                                         const std::vector<LoopSoFar>& so_far) {
-  // A pause like this separates frames even where nothing is launched, as in a loop of copies.
-  constexpr double kPauseUs = 1000;
-  constexpr std::uint64_t kSmallBytes = 4096;
-  std::map<decltype(Marker().key()), Candidate> by_kind;
-  for (const LoopSoFar& loop : so_far) by_kind[loop.marker.key()] = {loop.marker, {}, {}, &loop};
-  std::unordered_map<std::uint32_t, const Candidate*> previous;
-  for (const Visit& visit : timeline.visits) {
-    if (visit.span.start_us < skip_us || visit.kinds == visit_kind::kLoad) continue;
-    const Marker marker{visit.line, visit.thread, visit.kinds, visit.direction,
-                        visit.bytes > 0 && visit.bytes <= kSmallBytes};
-    Candidate& candidate = by_kind[marker.key()];
-    if (candidate.so_far == nullptr) candidate.marker = marker;
-    if (std::exchange(previous[visit.thread], &candidate) != &candidate || visit.follows_launch ||
-        visit.span.start_us - candidate.pass_ends_us.back() > kPauseUs) {
-      candidate.pass_ends_us.push_back(candidate.passes() > 0 ? candidate.pass_ends_us.back() : 0);
-      candidate.blocked_us.push_back(0);
-    }
-    // Calls that overlap, as in a damaged recording, must not make a frame end before the last.
-    candidate.pass_ends_us.back() = std::max(candidate.pass_ends_us.back(), visit.span.end_us);
-    candidate.blocked_us.back() += visit.blocked_us;
-  }
-  std::vector<Candidate> candidates;
-  for (auto& entry : by_kind) {
-    if (entry.second.passes() >= kFewestPasses || entry.second.so_far != nullptr)
-      candidates.push_back(std::move(entry.second));
-  }
-  return candidates;
-}
-
-void weigh(std::vector<Candidate>& candidates, const Timeline& timeline) {
-  std::vector<double> kernels_us;
-  for (const Work& work : timeline.work) {
-    if (work.kind == WorkKind::Kernel) kernels_us.push_back(work.span().start_us);
-  }
-  const auto kernels_before = [&](double us) {
-    return static_cast<std::size_t>(std::lower_bound(kernels_us.begin(), kernels_us.end(), us) -
-                                    kernels_us.begin());
-  };
-  for (Candidate& candidate : candidates) {
-    if (candidate.passes() < kFewestPasses) continue;
-    merge_bursts(candidate);
-    const std::vector<double>& ends_us = candidate.pass_ends_us;
-    candidate.marker.blocked_us = median(candidate.blocked_us);
-    candidate.marker.period_us = median(gaps_between(ends_us));
-    candidate.marker.runs_kernels |=
-        kernels_before(ends_us.back()) >= kernels_before(ends_us.front()) + candidate.passes() / 2;
-  }
-}
+using Choice = std::vector<const Candidate*>;
 
 /// Keeps the candidates for which `holds` is true, unless that would leave none.
 template <class Holds>
-void keep_those(std::vector<Candidate>& candidates, Holds holds) {
-  const auto others = std::stable_partition(candidates.begin(), candidates.end(), holds);
+void keep_those(Choice& candidates, Holds holds) {
+  const auto others = std::stable_partition(candidates.begin(), candidates.end(),
+                                            [&](const Candidate* one) { return holds(*one); });
   if (others != candidates.begin()) candidates.erase(others, candidates.end());
 }
 
 template <class Figure>
-const Candidate& greatest(const std::vector<Candidate>& candidates, Figure figure) {
-  return *std::max_element(
+const Candidate& greatest(const Choice& candidates, Figure figure) {
+  return **std::max_element(
       candidates.begin(), candidates.end(),
-      [&](const Candidate& a, const Candidate& b) { return figure(a) < figure(b); });
+      [&](const Candidate* a, const Candidate* b) { return figure(*a) < figure(*b); });
 }
 
 /// Building or loading a model is a loop too, and so is saving the results. The frame loop is the
 /// last that runs kernels and lasts, and its frame ends at the call that blocks most.
-const Candidate& choose_marker(std::vector<Candidate>& candidates) {
+const Candidate& choose_marker(Choice candidates) {
   constexpr double kLastsUs = 200e3;
   constexpr double kQuickCallUs = 200;
+  keep_those(candidates, [](const Candidate& c) { return c.marker.is_named; });
+  keep_those(candidates,
+             [](const Candidate& c) { return c.marker.stack == 0 || c.so_far != nullptr; });
   keep_those(candidates, [](const Candidate& c) { return c.marker.runs_kernels; });
   const double longest_us =
       greatest(candidates, [](const Candidate& c) { return c.span_us(); }).span_us();
@@ -143,7 +42,7 @@ const Candidate& choose_marker(std::vector<Candidate>& candidates) {
   });
   const Candidate& last =
       greatest(candidates, [](const Candidate& c) { return c.pass_ends_us.back(); });
-  const double middle_us = last.pass_ends_us[last.passes() / 2];
+  const double middle_us = last.middle_us.value_or(last.pass_ends_us[last.passes() / 2]);
   keep_those(candidates, [&](const Candidate& c) { return c.pass_ends_us.back() >= middle_us; });
   keep_those(candidates, [](const Candidate& c) { return c.all_passes() > kEnoughFrames; });
   // Quick reads of a few bytes are mostly an inner loop, over a frame's results.
@@ -151,6 +50,76 @@ const Candidate& choose_marker(std::vector<Candidate>& candidates) {
     return !c.marker.is_small_copy || c.marker.blocked_us > kQuickCallUs;
   });
   return greatest(candidates, [](const Candidate& c) { return c.weight_us(); });
+}
+
+/// Whether `outer` comes once for every few passes of `inner`, and always the same number.
+bool comes_once_in_few(const Candidate& outer, const Candidate& inner) {
+  constexpr std::ptrdiff_t kMostInFrame = 8;
+  Sums<std::ptrdiff_t> counts;
+  const std::vector<double>& ends_us = inner.pass_ends_us;
+  for (std::size_t i = 1; i < outer.passes(); ++i) {
+    ++counts[std::upper_bound(ends_us.begin(), ends_us.end(), outer.pass_ends_us[i]) -
+             std::upper_bound(ends_us.begin(), ends_us.end(), outer.pass_ends_us[i - 1])];
+  }
+  const auto usual = counts.greatest();
+  return usual.first >= 2 && usual.first <= kMostInFrame && usual.second >= kFewestPasses &&
+         usual.second >= 0.8 * static_cast<double>(outer.passes() - 1) &&
+         usual.second * static_cast<double>(usual.first) >=
+             0.7 * static_cast<double>(inner.passes());
+}
+
+/// A line may block several times in a frame: from several places in a library, or in an inner loop
+/// that the frame's one upload is outside of.
+const Candidate& whole_frame_of(const Candidate& chosen, const std::vector<Candidate>& candidates,
+                                const Index& index) {
+  const Marker& own = chosen.marker;
+  const auto is_outside = [&](const Marker& other) {
+    const std::uint32_t first = index.loops_round[own.line][0];
+    const std::string file = index.lines[own.line].file.value_or("");
+    return other.line == own.line || (first != 0 && !index.is_in_loop(other.line, file, first));
+  };
+  Choice outer;
+  for (const Candidate& other : candidates) {
+    Marker any_stack = other.marker;
+    any_stack.stack = 0;
+    const bool is_upload = other.marker.direction == Direction::ToDevice &&
+                           !other.marker.is_small_copy && is_outside(other.marker);
+    if ((any_stack.key() == own.key() || is_upload) && comes_once_in_few(other, chosen))
+      outer.push_back(&other);
+  }
+  if (outer.empty()) return chosen;
+  keep_those(outer, [](const Candidate& c) { return c.so_far != nullptr; });
+  keep_those(outer, [](const Candidate& c) { return c.marker.direction != Direction::ToDevice; });
+  return greatest(outer, [](const Candidate& c) { return c.marker.blocked_us; });
+}
+
+/// A warm-up or a last check may reach the loop's own call from another line.
+std::vector<double> own_passes_of(const Candidate& chosen) {
+  const auto at = [&](std::size_t tenths) {
+    return chosen.paths.begin() + static_cast<std::ptrdiff_t>((chosen.passes() * tenths + 9) / 10);
+  };
+  const std::set<std::uint32_t> own(at(5) - 1, at(9));
+  std::size_t first = 0;
+  std::size_t end = chosen.passes();
+  while (own.count(chosen.paths[first]) == 0) ++first;
+  while (own.count(chosen.paths[end - 1]) == 0) --end;
+  if (end - first < kFewestPasses) return chosen.pass_ends_us;
+  return {chosen.pass_ends_us.begin() + static_cast<std::ptrdiff_t>(first),
+          chosen.pass_ends_us.begin() + static_cast<std::ptrdiff_t>(end)};
+}
+
+std::size_t frames_of_warm_up(const std::vector<double>& periods_us) {
+  constexpr std::size_t kMostBeforeStall = 20;
+  const double usual_us = median(periods_us);
+  std::size_t warming = 0;
+  for (std::size_t i = 0; i + 2 < periods_us.size() && i < kMostBeforeStall; ++i) {
+    if (periods_us[i] <= usual_us + kStallUs) continue;
+    warming = i + 1;
+    break;
+  }
+  const std::size_t most = warming + (periods_us.size() - warming) / 3;
+  while (warming < most && periods_us[warming] > kSlowFrame * usual_us) ++warming;
+  return warming;
 }
 
 /// The first frame began with the first visit or kernel of those that the steady state has too.
@@ -179,11 +148,11 @@ double loop_start_us(const Timeline& timeline, const Span& steady, double skip_u
 
 }  // namespace
 
-std::vector<FoundLoop> find_frame_loops(const Timeline& timeline, double skip_us,
+std::vector<FoundLoop> find_frame_loops(const TimelineView& view, std::uint32_t crew,
+                                        const LoopRules& rules,
                                         const std::vector<LoopSoFar>& so_far) {
-  std::vector<Candidate> candidates = gather_candidates(timeline, skip_us, so_far);
+  std::vector<Candidate> candidates = candidates_of(view, crew, rules, so_far);
   if (candidates.empty()) return {};
-  weigh(candidates, timeline);
   std::vector<FoundLoop> loops;
   for (Candidate& candidate : candidates) {
     if (candidate.so_far == nullptr) continue;
@@ -193,24 +162,36 @@ std::vector<FoundLoop> find_frame_loops(const Timeline& timeline, double skip_us
     ends_us.insert(ends_us.begin(), last_us);
     loops.push_back({candidate.marker, false, ends_us});
   }
-  const Candidate& chosen = choose_marker(candidates);
+  const Candidate& line = choose_marker(pointers_to(candidates));
+  // A pool's threads have stacks of their own.
+  const bool stands = line.marker.is_named || view.crews().at(crew).size() > 1;
+  const Candidate& chosen = stands ? line : whole_frame_of(line, candidates, view.index);
   if (chosen.so_far != nullptr) {
     sort_by(loops, [&](const FoundLoop& loop) { return loop.marker.key() != chosen.marker.key(); });
     return loops;
   }
 
-  const std::vector<double>& ends_us = chosen.pass_ends_us;
-  const std::vector<double> periods_us = gaps_between(ends_us);
-  const double slow_us = kSlowFrame * median(periods_us);
-  std::size_t warming = 0;
-  while (warming < periods_us.size() / 3 && periods_us[warming] > slow_us) ++warming;
+  const std::vector<double> ends_us = own_passes_of(chosen);
+  const std::size_t warming = frames_of_warm_up(gaps_between(ends_us));
   const Span one_frame{ends_us[warming], ends_us[warming + 1]};
-  loops.insert(loops.begin(),
-               {chosen.marker,
-                true,
-                {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
-                Span{loop_start_us(timeline, one_frame, skip_us), ends_us.front()}.length_us()});
+  loops.insert(
+      loops.begin(),
+      {chosen.marker,
+       true,
+       {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
+       Span{loop_start_us(view.timeline, one_frame, rules.skip_us), chosen.pass_ends_us.front()}
+           .length_us()});
   return loops;
+}
+
+std::size_t main_loop_of(const std::vector<LoopSoFar>& loops) {
+  std::vector<Candidate> candidates;
+  for (const LoopSoFar& loop : loops) {
+    candidates.push_back({loop.marker, {}, {}, {}, &loop});
+    candidates.back().pass_ends_us = {loop.steady.end_us};
+    candidates.back().middle_us = (loop.steady.start_us + loop.steady.end_us) / 2;
+  }
+  return static_cast<std::size_t>(choose_marker(pointers_to(candidates)).so_far - loops.data());
 }
 
 }  // namespace jx

@@ -32,7 +32,9 @@ class LineRules {
 
  private:
   bool is(unsigned kind) const { return (tally_.kinds & kind) != 0; }
-  bool matters(double us, double share) const { return us >= share * all_.steady_us; }
+  bool matters(double us, double share) const {
+    return us >= share * (all_.steady_us - all_.stalled_us);
+  }
   std::string each(double us) const { return format_duration(us / calls_); }
   std::string per_frame(double us) const { return format_duration(us / all_.frames); }
   bool reads_pinned_uncached() const {
@@ -52,7 +54,10 @@ class LineRules {
     const double passes = several ? all_.frames : calls_;
     const BlockingCall call{line_.id + (several ? " in each frame" : ""), line_.blocked_us / passes,
                             per_call(line_.split, passes), line_.ceiling_us.has_value()};
-    if (line_.bytes == 0 || !is_mostly_wait(call) || !matters(line_.split.wait_us, 0.05)) return;
+    // A script with no loop spends most of its time starting, which is nothing to measure by.
+    if (line_.bytes == 0 || !is_mostly_wait(call) ||
+        (all_.loop && !matters(line_.split.wait_us, 0.05)))
+      return;
     findings_.push_back(
         placed(explain_blocking_call(call, framework_of(line_.python, line_.library)), &line_,
                line_.split.wait_us));
@@ -129,9 +134,11 @@ class LineRules {
         fact("spins", is(visit_kind::kPoll) ? "polls" : "spins"));
   }
 
+  /// Where threads were not sampled, the calls round a stretch are all that is known of it.
   void computing() {
+    if (!all_.loops.empty() && all_.loops.front().is_sampled) return;
     const double cpu_us = tally_.computing_after_us;
-    if (cpu_us / all_.frames < 1000 || !matters(cpu_us, 0.5) || matters(all_.gpu_busy_us, 0.5))
+    if (cpu_us / all_.frames < 1000 || !matters(cpu_us, 0.5) || matters(all_.kernel_us, 0.5))
       return;
     add({FindingId::CpuBound}, cpu_us, fact("cpu", per_frame(cpu_us)));
   }

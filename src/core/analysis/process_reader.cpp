@@ -47,6 +47,19 @@ void ProcessReader::add(const Work& work) {
   graph_.window().add(work);
 }
 
+void ProcessReader::add(const ThreadSample& sample) {
+  number_sites();
+  timeline_.add(Look{Span::of_ns(offset_ns_ + sample.start_ns, offset_ns_ + sample.end_ns()),
+                     numbers_.of(sample.thread), sample_paths_[sample.site],
+                     numbers_.of(sample.woken_by), sample.kind, us_of(sample.fault_ns)});
+}
+
+void ProcessReader::add(const NamedRange& range) {
+  const std::uint64_t start_ns = offset_ns_ + range.start_ns;
+  timeline_.add(Range{Span::of_ns(start_ns, start_ns + range.length_ns), numbers_.of(range.thread),
+                      index_.label_number(process_.sites[range.site].range)});
+}
+
 void ProcessReader::next_round(std::size_t most_kept) {
   follow_until(latest_ns_[1]);
   std::size_t kept = graph_.window().size();
@@ -75,11 +88,16 @@ void ProcessReader::finish() {
   timeline_.lost += std::max(process_.lost, timed_by_events_ ? 0 : lost_);
 }
 
-void ProcessReader::follow_until(std::uint64_t ns) {
-  for (std::size_t i = lines_.size(); i < process_.sites.size(); ++i) {
-    lines_.push_back(index_.line_number(process_.sites[i]));
-    if (timed_by_events_) work_names_.by_site.push_back(index_.lines[lines_.back()].id);
+void ProcessReader::number_sites() {
+  for (std::size_t i = places_.size(); i < process_.sites.size(); ++i) {
+    places_.push_back(index_.place_of(process_.sites, i));
+    sample_paths_.push_back(index_.path_of_sample(process_.sites[i]));
+    if (timed_by_events_) work_names_.by_site.push_back(index_.lines[places_.back().line].id);
   }
+}
+
+void ProcessReader::follow_until(std::uint64_t ns) {
+  number_sites();
   for (std::size_t i = names_.size(); i < process_.names.size(); ++i) {
     names_.push_back(index_.name_number(process_.names[i]));
     work_names_.by_name.push_back(index_.short_names[names_.back()]);
@@ -117,7 +135,10 @@ void ProcessReader::follow(const Call& call) {
   if (call.kind == CallKind::Launch) {
     may_load = !was_launched_[call.name];
     was_launched_[call.name] = true;
-    timeline_.add_launch(us_of(call.start_ns));
+  }
+  if (call.kind <= CallKind::Memset) {
+    timeline_.add(Enqueue{us_of(call.start_ns), numbers_.of(call.thread), places_[call.site].path,
+                       call.kind == CallKind::Launch});
   }
   // Streams are numbered in the order in which the program first names them.
   if (call.kind == CallKind::CreateStream || call.takes_turn_in_stream())
@@ -163,15 +184,16 @@ void ProcessReader::split(const PendingCall& pending) {
   const Call& call = pending.call;
   const auto result = split_traced_call(pending, graph_, work_names_);
   const bool counts = result && call.end_ns() <= cut_off_ns_;
-  visits_.add(pending, lines_[call.site], counts ? &*result : nullptr);
+  visits_.add(pending, places_[call.site], counts ? &*result : nullptr);
   if (!counts) return;
   static const std::string launch = "cuLaunchKernel";
   const std::string& name = call.kind == CallKind::Launch ? launch : work_names_.by_name[call.name];
-  LineTotals& line = index_.lines[lines_[call.site]];
+  LineTotals& line = index_.lines[places_[call.site].line];
   std::vector<std::string>& api = line.api;
   // A launch or an allocation may have come first, through a library that its user never sees.
   const bool is_telling = call.kind == CallKind::Copy || call.is_sync();
-  if ((is_telling && index_.lines_with_library.insert(lines_[call.site]).second) || api.empty())
+  if ((is_telling && index_.lines_with_library.insert(places_[call.site].line).second) ||
+      api.empty())
     line.library = process_.sites[call.site].library;
   if (std::find(api.begin(), api.end(), name) == api.end()) api.push_back(name);
 }
@@ -189,7 +211,7 @@ void ProcessReader::note_error(const PendingCall& pending) {
   // Those with no record of an end come first, and of those the earliest: the rest were behind it.
   sort_by(suspects, [](const Node* n) { return std::make_pair(!n->work.empty(), n->issued_ns); });
   timeline_.error = {call.result,
-                     lines_[call.site],
+                     places_[call.site].line,
                      call.thread,
                      call.kind == CallKind::Launch ? "a launch" : work_names_.by_name[call.name],
                      {}};
@@ -218,19 +240,40 @@ void ProcessReader::retire_until(std::uint64_t ns, std::size_t most_nodes) {
       [&](Id stream) { return needed_from_ns.try_emplace(stream, ns).first->second; }, most_nodes,
       [&](Id stream, const Node& node) {
         if (is_lost_launch(node) && node.issued_ns < std::min(lost_until_ns_, fault_ns_)) ++lost_;
-        for (const Work& work : node.work) hand_over(work, stream_number(stream), node.site);
+        if (!node.work.empty()) hand_over(node, stream_number(stream));
       });
   retire_unmatched(ns);
   visits_.close_before(us_of(all_split_ns));
 }
 
 void ProcessReader::retire_unmatched(std::uint64_t ns) {
-  graph_.window().retire_unmatched(ns, [&](const Work& work) { hand_over(work, 0, 0); });
+  graph_.window().retire_unmatched(ns, [&](const Work& work) { hand_over(work, 0); });
 }
 
-void ProcessReader::hand_over(Work work, std::uint32_t stream, std::uint32_t site) {
+/// A line is billed as two events round it would time it: overlaps count once, and the moment that
+/// a stream takes to go on to work that was already queued counts too.
+void ProcessReader::hand_over(const Node& node, std::uint32_t stream) {
+  constexpr std::uint64_t kLongestChangeOverNs = 20000;
+  std::vector<Work> pieces = node.work;
+  sort_by(pieces, [](const Work& work) { return work.start_ns; });
+  std::uint64_t& billed_ns = billed_until_ns_[stream];
+  for (Work& work : pieces) {
+    const bool follows_on =
+        work.start_ns < billed_ns ||
+        (node.issued_ns < billed_ns && work.start_ns < billed_ns + kLongestChangeOverNs);
+    if (!follows_on) billed_ns = work.start_ns;
+    work.billed_ns = std::max(work.end_ns(), billed_ns) - billed_ns;
+    billed_ns += work.billed_ns;
+    work.stream = stream;
+    work.thread = numbers_.of(node.thread);
+    work.issued_ns = node.issued_ns;
+    hand_over(work, node.site);
+  }
+}
+
+void ProcessReader::hand_over(Work work, std::uint32_t site) {
   work.name = timed_by_events_ ? index_.label_number(work_names_.by_site[site]) : names_[work.name];
-  work.stream = stream;
+  work.path = places_[site].path;
   timeline_.add(work);
 }
 

@@ -19,9 +19,11 @@ class ProcessReader {
 
   bool reads(const RecordedProcess& process) const { return &process == &process_; }
 
-  /// A call is on the process's clock, and work is already on the run's.
+  /// Work is already on the run's clock, and the rest is on the process's.
   void add(Call call);
   void add(const Work& work);
+  void add(const ThreadSample& sample);
+  void add(const NamedRange& range);
 
   /// Past `most_kept` nodes and pending calls, calls are split with whatever times have come.
   void next_round(std::size_t most_kept);
@@ -49,7 +51,9 @@ class ProcessReader {
   void note_error(const PendingCall& pending);
   void retire_until(std::uint64_t ns, std::size_t most_nodes);
   void retire_unmatched(std::uint64_t ns);
-  void hand_over(Work work, std::uint32_t stream, std::uint32_t site);
+  void hand_over(const Node& node, std::uint32_t stream);
+  void hand_over(Work work, std::uint32_t site);
+  void number_sites();
   void find_missing_end();
   std::uint32_t stream_number(Id stream);
 
@@ -59,7 +63,8 @@ class ProcessReader {
   Index& index_;
   bool timed_by_events_;
   RunGraph graph_;
-  VisitBuilder visits_{timeline_, index_};
+  ThreadNumbers numbers_{timeline_};
+  VisitBuilder visits_{timeline_, index_, numbers_};
 
   std::vector<Call> unsorted_;
   std::list<PendingCall> pending_;
@@ -68,12 +73,14 @@ class ProcessReader {
   std::array<std::uint64_t, 3> latest_ns_ = {};
   std::uint64_t split_until_ns_ = 0;
 
-  // These four give the run's numbers and names for the process's.
-  std::vector<std::uint32_t> lines_;
+  // These give the run's numbers and names for the process's.
+  std::vector<CallPlace> places_;
+  std::vector<std::uint32_t> sample_paths_;
   std::vector<std::uint32_t> names_;
   WorkNames work_names_;
   std::unordered_map<Id, std::uint32_t> streams_;
-  std::vector<bool> was_launched_;  // by name
+  std::vector<bool> was_launched_;                                    // by name
+  std::unordered_map<std::uint32_t, std::uint64_t> billed_until_ns_;  // by stream
 
   std::uint64_t lost_ = 0;
   std::uint64_t last_work_ns_ = 0;

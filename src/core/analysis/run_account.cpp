@@ -2,26 +2,24 @@
 
 #include <cmath>
 
-#include "base/sorting.hpp"
-#include "base/stats/summary.hpp"
-#include "core/analysis/trace_lanes.hpp"
-
 namespace jx {
 
-void LoopAccount::add_totals(const Timeline& timeline, const Span& fresh, double skip_us,
+void LoopAccount::add_totals(TimelineView& view, const Span& fresh, double skip_us,
                              int multiprocessors) {
-  const Span frames = loop ? loop->steady : Span{skip_us, skip_us};
-  steady.add_gpu(timeline, frames.within(fresh), multiprocessors);
-  after.add_gpu(timeline, Span{frames.end_us, fresh.end_us}.within(fresh), multiprocessors);
-  for (const Visit& visit : timeline.visits) {
+  const Span passed = loop ? loop->steady : Span{skip_us, skip_us};
+  const Span rest = Span{passed.end_us, fresh.end_us}.within(fresh);
+  steady.add_gpu(view.timeline, passed.within(fresh), multiprocessors);
+  after.add_gpu(view.timeline, rest, multiprocessors);
+  if (loop) steady.costs.add(view, loop->marker.crew, passed.within(fresh));
+  if (loop && std::isfinite(rest.end_us)) after.costs.add(view, loop->marker.crew, rest);
+  for (const Visit& visit : view.timeline.visits) {
     const double end_us = visit.span.end_us;
     if (end_us > fresh.end_us) continue;
-    (end_us <= frames.start_us ? before : end_us <= frames.end_us ? steady : after).add(visit);
+    (end_us <= passed.start_us ? before : end_us <= passed.end_us ? steady : after).add(visit);
   }
 }
 
-void LoopAccount::add_frames(FoundLoop found, const Timeline& timeline, const Index& index,
-                             const Span& fresh) {
+void LoopAccount::add_frames(FoundLoop found, TimelineView& view, const Span& fresh) {
   std::vector<double>& ends_us = found.ends_us;
   loop->marker = found.marker;
   ends_us.erase(std::upper_bound(ends_us.begin() + 1, ends_us.end(), fresh.end_us), ends_us.end());
@@ -29,86 +27,115 @@ void LoopAccount::add_frames(FoundLoop found, const Timeline& timeline, const In
   steady += std::exchange(after, {});
   loop->steady.end_us = ends_us.back();
   loop->frames += ends_us.size() - 1;
-  for (std::size_t i = 1; i < ends_us.size(); ++i)
-    periods_us.add(ends_us[i], ends_us[i] - ends_us[i - 1]);
-
-  std::vector<double> all_us = periods_us.values();
-  const auto middle = all_us.begin() + static_cast<std::ptrdiff_t>(all_us.size() / 2);
-  std::nth_element(all_us.begin(), middle, all_us.end());
-  double off_us = median_frame ? std::abs(median_frame->length_us - *middle) : HUGE_VAL;
-  std::optional<Span> nearest;
-  for (std::size_t i = 1; i < ends_us.size(); ++i) {
-    // Part of a frame that began earlier has left the timeline.
-    const Span frame{ends_us[i - 1], ends_us[i]};
-    if (frame.start_us < fresh.start_us || std::abs(frame.length_us() - *middle) >= off_us)
-      continue;
-    off_us = std::abs(frame.length_us() - *middle);
-    nearest = frame;
-  }
-  if (nearest) median_frame = lanes_of_frame(timeline, index, *nearest);
+  frames.add(view, found.marker.crew, ends_us, fresh.start_us);
 }
 
-void RunAccount::add(const Timeline& timeline, const Index& index, double skip_us, double until_us,
+void LoopAccount::thin() {
+  constexpr std::size_t kMostSamples = 8192;
+  for (auto& line : before.lines) line.second.each_us.thin(1);
+  for (Totals* totals : {&steady, &after}) {
+    for (auto& line : totals->lines) line.second.each_us.thin(kMostSamples);
+  }
+  frames.periods_us.thin(kMostSamples);
+}
+
+bool LoopAccount::only_prepares() const {
+  const bool blocks_elsewhere =
+      std::any_of(after.lines.begin(), after.lines.end(), [&](const auto& line) {
+        return steady.lines.count(line.first) == 0 && line.second.kinds != visit_kind::kAllocation;
+      });
+  const double kernel_us = steady.kernel_us.greatest().second;
+  const double later_us = after.kernel_us.greatest().second;
+  if (loop->marker.is_named || !blocks_elsewhere || later_us <= 0) return false;
+  const bool warms_up =
+      loop->frames < kEnoughFrames && later_us >= kernel_us / static_cast<double>(loop->frames) / 2;
+  // Loading a model uploads and converts its layers, which is less work than to run it once.
+  return warms_up || (later_us >= kernel_us && later_us >= steady.busy_us.greatest().second / 10);
+}
+
+void RunAccount::add(TimelineView& view, const LoopRules& rules, double until_us,
                      int multiprocessors) {
+  const Span fresh{added_until_us_, until_us};
+  for (const auto& crew : view.crews()) add_loops_of(crew.first, view, rules, fresh);
+  loopless_.add_totals(view, fresh, rules.skip_us, multiprocessors);
+  for (LoopAccount& account : loops_)
+    account.add_totals(view, fresh, rules.skip_us, multiprocessors);
+  const auto widen = [&](const Span& span) { whole_ = whole_.value_or(span).with(span); };
+  for (const Work& work : view.timeline.work) widen(work.span());
+  for (const Visit& visit : view.timeline.visits) widen(visit.span);
+  added_until_us_ = std::max(added_until_us_, until_us);
+}
+
+void RunAccount::add_loops_of(std::uint32_t crew, TimelineView& view, const LoopRules& rules,
+                              const Span& fresh) {
   std::vector<LoopSoFar> so_far;
-  for (const LoopAccount* account : accounts()) {
-    if (account->loop) so_far.push_back(*account->loop);
+  for (const LoopAccount& account : loops_) {
+    if (account.loop->marker.crew == crew) so_far.push_back(*account.loop);
   }
-  const std::vector<FoundLoop> loops = find_frame_loops(timeline, skip_us, so_far);
-  if (!loops.empty()) take_up(loops.front());
-  const Span fresh{added_until_us, until_us};
-  for (LoopAccount* account : accounts()) {
-    for (const FoundLoop& found : loops) {
-      if (account->is_of(found)) account->add_frames(found, timeline, index, fresh);
+  const std::vector<FoundLoop> found = find_frame_loops(view, crew, rules, so_far);
+  if (found.empty()) return;
+  current_[crew] = found.front().marker;
+  if (found.front().is_new) take_up(found.front());
+  for (LoopAccount& account : loops_) {
+    for (const FoundLoop& more : found) {
+      if (account.is_of(more.marker)) account.add_frames(more, view, fresh);
     }
-    account->add_totals(timeline, fresh, skip_us, multiprocessors);
   }
-  const auto widen = [&](const Span& span) { whole = whole.value_or(span).with(span); };
-  for (const Work& work : timeline.work) widen(work.span());
-  for (const Visit& visit : timeline.visits) widen(visit.span);
-  idle.add(timeline, skip_us, until_us);
-  added_until_us = std::max(added_until_us, until_us);
 }
 
 void RunAccount::take_up(const FoundLoop& found) {
-  constexpr std::size_t kMostDisplaced = 3;
-  for (LoopAccount& earlier : displaced_) {
-    if (earlier.is_of(found)) std::swap<LoopAccount>(*this, earlier);
+  constexpr std::size_t kMostLoops = 20;
+  constexpr std::ptrdiff_t kMostOfOneCrew = 4;
+  const auto is_crews = [&](const LoopAccount& one) {
+    return one.loop->marker.crew == found.marker.crew;
+  };
+  const bool is_crew_full = std::count_if(loops_.begin(), loops_.end(), is_crews) >= kMostOfOneCrew;
+  if (is_crew_full || loops_.size() >= kMostLoops) {
+    const auto worth = [&](const LoopAccount& one) {
+      return std::make_pair(is_crew_full && !is_crews(one), one.loop->steady.length_us());
+    };
+    loops_.erase(std::min_element(loops_.begin(), loops_.end(), [&](const auto& a, const auto& b) {
+      return worth(a) < worth(b);
+    }));
   }
-  if (!found.is_new) return;
-  if (loop) displaced_.push_back(*this);
-  sort_by(displaced_, [](const LoopAccount& one) { return -one.loop->steady.length_us(); });
-  displaced_.resize(std::min(displaced_.size(), kMostDisplaced));
-  (before += std::exchange(steady, {})) += std::exchange(after, {});
-  loop = {found.marker, {found.ends_us[0], found.ends_us[0]}, 0, found.first_frame_us};
-  periods_us = {};
-  median_frame.reset();
-}
-
-std::vector<LoopAccount*> RunAccount::accounts() {
-  std::vector<LoopAccount*> all = {this};
-  for (LoopAccount& earlier : displaced_) all.push_back(&earlier);
-  return all;
+  LoopAccount& account = loops_.emplace_back(loopless_);
+  account.before += std::exchange(account.after, {});
+  account.loop = {found.marker, {found.ends_us[0], found.ends_us[0]}, 0, found.first_frame_us};
 }
 
 void RunAccount::thin() {
-  constexpr std::size_t kMostSamples = 8192;
-  for (LoopAccount* account : accounts()) {
-    for (auto& line : account->before.lines) line.second.each_us.thin(1);
-    for (Totals* totals : {&account->steady, &account->after}) {
-      for (auto& line : totals->lines) line.second.each_us.thin(kMostSamples);
-    }
-    account->periods_us.thin(kMostSamples);
-  }
-  idle.thin();
+  loopless_.thin();
+  for (LoopAccount& account : loops_) account.thin();
 }
 
-Span RunAccount::close(double skip_us) {
-  displaced_.clear();
-  if (loop && loop->frames > 0) return loop->steady;
-  loop.reset();
-  steady += std::exchange(after, {});
-  return whole ? Span{std::max(whole->start_us - 1e-3, skip_us), whole->end_us} : Span{};
+LoopAccount RunAccount::without_loop(LoopAccount account, double from_us) const {
+  account.before += std::exchange(account.steady, std::exchange(account.after, {}));
+  account.loop.reset();
+  if (whole_) account.span = {std::max(whole_->start_us - 1e-3, from_us), whole_->end_us};
+  return account;
+}
+
+std::vector<LoopAccount> RunAccount::close(double skip_us) {
+  std::vector<LoopAccount> accounts;
+  std::vector<LoopSoFar> loops;
+  for (LoopAccount& account : loops_) {
+    if (account.loop->frames == 0 || !account.is_of(current_[account.loop->marker.crew])) continue;
+    account.span = account.loop->steady;
+    loops.push_back(*account.loop);
+    accounts.push_back(std::move(account));
+  }
+  if (accounts.empty()) return {without_loop(loopless_, skip_us)};
+  const auto main = accounts.begin() + static_cast<std::ptrdiff_t>(main_loop_of(loops));
+  if (main->only_prepares()) return {without_loop(*main, main->span.end_us)};
+  std::rotate(accounts.begin(), main, main + 1);
+  const Span span = accounts.front().span;
+  const auto is_apart = [&](const LoopAccount& other) {
+    return other.loop->frames < kEnoughFrames ||
+           other.span.within(span).length_us() <
+               std::min(span.length_us(), other.span.length_us()) / 4;
+  };
+  accounts.erase(std::remove_if(accounts.begin() + 1, accounts.end(), is_apart), accounts.end());
+  return accounts;
 }
 
 }  // namespace jx

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <list>
+
 #include "core/analysis/frame_loop.hpp"
-#include "core/analysis/idle_effect.hpp"
+#include "core/analysis/frame_stats.hpp"
 #include "core/analysis/totals.hpp"
 
 namespace jx {
@@ -12,41 +14,47 @@ struct LoopAccount {
   Totals steady;
   Totals after;  ///< Until the next frame ends, which makes it part of the steady state.
   std::optional<LoopSoFar> loop;
-  Sample periods_us;
-  std::optional<Lanes> median_frame;
+  FrameStats frames;
+  Span span;  ///< Of the steady state, once the run is closed.
 
-  bool is_of(const FoundLoop& found) const {
-    return loop && loop->marker.key() == found.marker.key();
-  }
+  bool is_of(const Marker& marker) const { return loop && loop->marker.key() == marker.key(); }
 
   // These two add what ended within `fresh`.
-  void add_frames(FoundLoop found, const Timeline& timeline, const Index& index, const Span& fresh);
-  void add_totals(const Timeline& timeline, const Span& fresh, double skip_us, int multiprocessors);
-};
-
-/// The running totals of one run, by its frame loop. A later loop that lasts takes over, and all
-/// before it then counts as start-up, unless the earlier loop comes back.
-struct RunAccount : LoopAccount {
-  IdleMeter idle;
-  std::optional<Span> whole;  ///< From the first visit or work to the last.
-  double added_until_us = 0;
-
-  /// Adds what had ended by `until_us`, which the caller then drops from the timeline. The rest of
-  /// the timeline helps to find the loop. Nothing before `skip_us` is steady.
-  void add(const Timeline& timeline, const Index& index, double skip_us, double until_us,
-           int multiprocessors);
+  void add_frames(FoundLoop found, TimelineView& view, const Span& fresh);
+  void add_totals(TimelineView& view, const Span& fresh, double skip_us, int multiprocessors);
 
   /// Bounds the memory that the samples take. From here on, medians are those of a sample.
   void thin();
 
-  /// With no loop, makes all after `skip_us` the steady state. Returns the steady state's span.
-  Span close(double skip_us);
+  /// Whether the loop only sets up, or warms up, for a pass that comes after it.
+  bool only_prepares() const;
+};
+
+/// The running totals of one run, by each crew's frame loop. A crew's later loop that lasts takes
+/// over, and all before it then counts as start-up, unless the earlier loop comes back.
+class RunAccount {
+ public:
+  /// Adds what had ended by `until_us`, which the caller then drops from the timeline. The rest of
+  /// the timeline helps to find the loops.
+  void add(TimelineView& view, const LoopRules& rules, double until_us, int multiprocessors);
+
+  void thin();
+
+  /// The main loop comes first, and then those that ran beside it. With no loop there is one
+  /// account, whose steady state is all that came after `skip_us` and any preparation.
+  std::vector<LoopAccount> close(double skip_us);
 
  private:
+  void add_loops_of(std::uint32_t crew, TimelineView& view, const LoopRules& rules,
+                    const Span& fresh);
   void take_up(const FoundLoop& found);
-  std::vector<LoopAccount*> accounts();
+  LoopAccount without_loop(LoopAccount account, double from_us) const;
 
-  std::vector<LoopAccount> displaced_;
+  LoopAccount loopless_;
+  std::list<LoopAccount> loops_;
+  std::map<std::uint32_t, Marker> current_;  // by crew
+  std::optional<Span> whole_;                // From the first visit or work to the last.
+  double added_until_us_ = 0;
 };
 
 }  // namespace jx

@@ -1,12 +1,12 @@
 #include "core/analysis/timeline.hpp"
 
-#include "base/format.hpp"
 #include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
-#include "core/model/symbols.hpp"
 
 namespace jx {
 namespace {
+
+constexpr std::size_t kStepsAPiece = 2;
 
 std::size_t weight_of(const Visit& visit) {
   return 4 + visit.waited_us.size() / 8;
@@ -19,39 +19,6 @@ void erase_those(std::vector<Item>& items, Holds holds) {
 
 }  // namespace
 
-std::uint32_t Index::line_number(const Site& site) {
-  LineTotals line;
-  line.function = site.python ? site.function : short_name(site.function);
-  if (!site.file.empty()) {
-    line.file = site.file;
-    line.line = static_cast<int>(site.line);
-    line.id = strf("{}:{}", site.file, site.line);
-  } else {
-    line.id =
-        site.module.empty() ? "an unknown line" : strf("{} in {}", line.function, site.module);
-  }
-  const auto added = line_numbers_.emplace(line.id, lines.size());
-  if (added.second) {
-    line.library = site.library;
-    line.text = site.text;
-    line.python = site.python;
-    lines.push_back(line);
-  }
-  return added.first->second;
-}
-
-std::uint32_t Index::name_number(const std::string& name) {
-  const auto added = name_numbers_.try_emplace(name, short_names.size());
-  if (added.second) short_names.push_back(short_name(name));
-  return added.first->second;
-}
-
-std::uint32_t Index::label_number(const std::string& label) {
-  const auto added = label_numbers_.try_emplace(label, short_names.size());
-  if (added.second) short_names.push_back(label);
-  return added.first->second;
-}
-
 void Timeline::add(Visit visit) {
   weight += weight_of(visit);
   visits.push_back(std::move(visit));
@@ -62,19 +29,33 @@ void Timeline::add(const Work& done) {
   work.push_back(done);
 }
 
-void Timeline::add_launch(double at_us) {
-  launches_us.push_back(at_us);
-  if (launches_us.size() % 8 == 0) ++weight;
+void Timeline::add(const Enqueue& step) {
+  steps.push_back(step);
+  if (steps.size() % kStepsAPiece == 0) ++weight;
+}
+
+void Timeline::add(const Look& look) {
+  ++weight;
+  looks.push_back(look);
+}
+
+void Timeline::add(const Range& range) {
+  ++weight;
+  ranges.push_back(range);
 }
 
 void Timeline::sort() {
   sort_by(visits, [](const Visit& visit) { return visit.span.start_us; });
   sort_by(work, [](const Work& done) { return done.start_ns; });
-  sort_by(launches_us, [](double at_us) { return at_us; });
+  sort_by(steps, [](const Enqueue& step) { return step.at_us; });
+  sort_by(looks, [](const Look& look) { return look.span.end_us; });
+  sort_by(ranges, [](const Range& range) { return range.span.start_us; });
 }
 
 double Timeline::middle_us() const {
-  std::vector<double> ends_us = launches_us;
+  std::vector<double> ends_us = gather(steps, [](const Enqueue& step) { return step.at_us; });
+  for (const Look& look : looks) ends_us.push_back(look.span.end_us);
+  for (const Range& range : ranges) ends_us.push_back(range.span.end_us);
   for (const Work& done : work) ends_us.push_back(done.span().end_us);
   for (const Visit& visit : visits) ends_us.push_back(visit.span.end_us);
   const Span choice{percentile(ends_us, 0.25), percentile(ends_us, 0.5)};
@@ -87,11 +68,29 @@ double Timeline::middle_us() const {
 }
 
 void Timeline::drop_until(double us) {
-  erase_those(visits, [&](const Visit& visit) { return visit.span.end_us <= us; });
+  dropped_until_us = std::max(dropped_until_us, us);
+  std::map<std::uint32_t, double> last_us;
+  const auto drops = [&](double end_us, std::uint32_t thread, std::uint32_t path) {
+    if (end_us <= us && path != 0 && end_us >= last_us[thread]) {
+      last_us[thread] = end_us;
+      last_dropped[thread] = path;
+    }
+    return end_us <= us;
+  };
+  erase_those(visits,
+              [&](const Visit& one) { return drops(one.span.end_us, one.thread, one.path); });
+  erase_those(steps, [&](const Enqueue& one) { return drops(one.at_us, one.thread, one.path); });
   erase_those(work, [&](const Work& done) { return done.span().end_us <= us; });
-  erase_those(launches_us, [&](double at_us) { return at_us <= us; });
-  weight = work.size() + launches_us.size() / 8;
+  erase_those(looks, [&](const Look& look) { return look.span.end_us <= us; });
+  erase_those(ranges, [&](const Range& range) { return range.span.end_us <= us; });
+  weight = work.size() + steps.size() / kStepsAPiece + looks.size() + ranges.size();
   for (const Visit& visit : visits) weight += weight_of(visit);
+}
+
+std::uint32_t ThreadNumbers::of(std::uint32_t thread) {
+  const auto added = numbers_.try_emplace(thread, timeline_.process_of.size());
+  if (added.second) timeline_.process_of.push_back(process_);
+  return added.first->second;
 }
 
 }  // namespace jx

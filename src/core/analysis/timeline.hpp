@@ -1,33 +1,9 @@
 #pragma once
 
-#include <set>
-#include <unordered_map>
-
-#include "core/analysis/trace_summary.hpp"
-#include "core/model/recording.hpp"
+#include "core/analysis/index.hpp"
+#include "core/model/thread_sample.hpp"
 
 namespace jx {
-
-/// Numbers the user's lines and the kernels' names, which processes and runs share.
-class Index {
- public:
-  std::uint32_t line_number(const Site& site);
-
-  /// Two kernels with one short name keep their own numbers.
-  std::uint32_t name_number(const std::string& name);
-
-  /// For a name that is shown as it is, such as a line's.
-  std::uint32_t label_number(const std::string& label);
-
-  std::vector<LineTotals> lines;               ///< Each line's identity, with no totals.
-  std::set<std::uint32_t> lines_with_library;  ///< Their first copy or sync has named it.
-  std::vector<std::string> short_names = {"an unnamed kernel"};
-
- private:
-  std::unordered_map<std::string, std::uint32_t> line_numbers_;
-  std::unordered_map<std::string, std::uint32_t> name_numbers_ = {{"", 0}};
-  std::unordered_map<std::string, std::uint32_t> label_numbers_;
-};
 
 namespace visit_kind {
 constexpr unsigned kCopy = 1;
@@ -60,6 +36,37 @@ struct Visit {
   std::vector<std::pair<std::uint32_t, float>> waited_us = {};  ///< By the number of a short name.
   std::uint32_t last_kernel = 0;  ///< The ids of the work that let the call go; 0 is none.
   std::uint32_t last_copy = 0;
+  std::uint32_t path = 0;
+  /// Tells apart the calls that one line makes in a frame. It never differs from frame to frame.
+  std::uint32_t stack = 0;
+  double shared_wait_us = 0;  ///< For another thread's work, ahead of this one's in its stream.
+  std::uint32_t shared_thread = 0;
+  std::vector<Span> holes = {};  ///< The parts of the wait that the work ahead does not explain.
+};
+
+/// A call that gave the GPU work. It shows where its thread was at that instant.
+struct Enqueue {
+  double at_us = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t path = 0;
+  bool is_launch = false;
+};
+
+/// A ThreadSample, in the run's numbers.
+struct Look {
+  Span span;
+  std::uint32_t thread = 0;
+  std::uint32_t path = 0;
+  std::uint32_t woken_by = 0;
+  SampleKind kind = SampleKind::Running;
+  double fault_us = 0;
+};
+
+/// An NVTX range.
+struct Range {
+  Span span;
+  std::uint32_t thread = 0;
+  std::uint32_t name = 0;
 };
 
 /// The first error that poisons a context.
@@ -77,8 +84,12 @@ struct StickyError {
 struct Timeline {
   std::vector<Visit> visits;
   std::vector<Work> work;  ///< Its names are the Index's.
-  std::vector<double> launches_us;
-  std::size_t weight = 0;  ///< The memory that those three take, in pieces of work.
+  std::vector<Enqueue> steps;
+  std::vector<Look> looks;
+  std::vector<Range> ranges;
+  std::size_t weight = 0;  ///< The memory that those take, in pieces of work.
+  double dropped_until_us = 0;
+  std::map<std::uint32_t, std::uint32_t> last_dropped;  ///< The path of each thread's last call.
 
   // The rest is about the whole run.
   std::optional<StickyError> error;
@@ -86,14 +97,17 @@ struct Timeline {
   std::uint64_t lost = 0;
   double missing_us = 0;
   bool has_pinned_memory = false;
-  std::uint32_t threads = 0;
+  std::vector<std::uint32_t> process_of = {0};  ///< By thread. Both count from 1.
+  std::uint32_t processes = 0;
   std::uint32_t streams = 0;
 
   void add(Visit visit);
   void add(const Work& done);
-  void add_launch(double at_us);
+  void add(const Enqueue& step);
+  void add(const Look& look);
+  void add(const Range& range);
 
-  /// Puts each list in the order of its starts, as every query needs.
+  /// Puts each list in the order of its starts, or for looks of their ends, as every query needs.
   void sort();
 
   /// A time by which between a quarter and a half of the timeline had ended.
@@ -101,6 +115,21 @@ struct Timeline {
 
   /// Drops what had ended by then.
   void drop_until(double us);
+};
+
+/// Gives the run's numbers to one process's threads.
+class ThreadNumbers {
+ public:
+  explicit ThreadNumbers(Timeline& timeline)
+      : timeline_(timeline), process_(++timeline.processes) {}
+
+  /// 0 stays 0.
+  std::uint32_t of(std::uint32_t thread);
+
+ private:
+  Timeline& timeline_;
+  std::uint32_t process_;
+  std::unordered_map<std::uint32_t, std::uint32_t> numbers_ = {{0, 0}};
 };
 
 }  // namespace jx

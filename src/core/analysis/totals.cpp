@@ -72,10 +72,12 @@ void Totals::add(const Visit& visit) {
 }
 
 void Totals::add_gpu(const Timeline& timeline, const Span& span, int multiprocessors) {
+  if (span.length_us() <= 0) return;
   constexpr double kDenseGapUs = 200;
   double last_us = -kDenseGapUs;
-  for (const double at_us : timeline.launches_us) {
-    if (at_us <= span.start_us || at_us > span.end_us) continue;
+  for (const Enqueue& step : timeline.steps) {
+    const double at_us = step.at_us;
+    if (!step.is_launch || at_us <= span.start_us || at_us > span.end_us) continue;
     ++launches;
     if (at_us - last_us < kDenseGapUs) launching_us += at_us - last_us;
     last_us = at_us;
@@ -87,6 +89,8 @@ void Totals::add_gpu(const Timeline& timeline, const Span& span, int multiproces
   };
   busy_us += covered_by_device(timeline, span, [](const Work& /*work*/) { return true; });
   kernel_us += covered_by_device(timeline, span, is_kernel);
+  copy_us += covered_by_device(timeline, span,
+                               [](const Work& work) { return work.kind == WorkKind::Copy; });
   filled_us += covered_by_device(timeline, span, fills);
   for (const Work& work : timeline.work) {
     if (fills(work)) filled_by_stream_us[work.stream] += work.span().within(span).length_us();
@@ -97,6 +101,8 @@ Totals& Totals::operator+=(const Totals& other) {
   lines += other.lines;
   busy_us += other.busy_us;
   kernel_us += other.kernel_us;
+  copy_us += other.copy_us;
+  costs += other.costs;
   filled_us += other.filled_us;
   filled_by_stream_us += other.filled_by_stream_us;
   launches += other.launches;

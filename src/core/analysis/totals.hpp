@@ -1,25 +1,9 @@
 #pragma once
 
 #include "base/stats/sample.hpp"
-#include "core/analysis/timeline.hpp"
+#include "core/analysis/loop_costs.hpp"
 
 namespace jx {
-
-/// Figures by some key, which add up.
-template <class Key, class Figure = double>
-struct Sums : std::map<Key, Figure> {
-  Sums& operator+=(const Sums& other) {
-    for (const auto& entry : other) (*this)[entry.first] += entry.second;
-    return *this;
-  }
-
-  /// The entry with the greatest figure, or a default one if there is none.
-  std::pair<Key, Figure> greatest() const {
-    const auto less = [](const auto& a, const auto& b) { return a.second < b.second; };
-    if (this->empty()) return {};
-    return *std::max_element(this->begin(), this->end(), less);
-  }
-};
 
 /// What some visits to one line come to.
 struct LineTally {
@@ -53,13 +37,15 @@ struct Totals {
   /// By line, and by whether the visits are uploads.
   Sums<std::pair<std::uint32_t, bool>, LineTally> lines;
 
-  // These three are by device. A kernel fills the GPU if it has enough threads to.
+  // These four are by device. A kernel fills the GPU if it has enough threads to.
   Sums<std::uint32_t> busy_us;
   Sums<std::uint32_t> kernel_us;
+  Sums<std::uint32_t> copy_us;
   Sums<std::uint32_t> filled_us;
   Sums<std::uint32_t> filled_by_stream_us;
   std::uint64_t launches = 0;
   double launching_us = 0;  ///< Host time in dense runs of launches.
+  LoopCosts costs;          ///< Those of one loop's crew. The rest is of every thread.
 
   void add(const Visit& visit);
 

@@ -22,25 +22,28 @@ std::uint64_t offset_ns_of(const RecordedProcess& process, const RecordedRun& ru
 
 }  // namespace
 
-void TraceAnalyser::set_up(const std::optional<DeviceTraits>& device, double skip_us,
+void TraceAnalyser::set_up(const std::optional<DeviceTraits>& device, LoopRules rules,
                            bool timed_by_events) {
   evidence_.device = device;
   evidence_.timed_by_events = timed_by_events;
-  skip_us_ = skip_us;
+  rules_ = std::move(rules);
 }
 
 void TraceAnalyser::add(const RecordedRun& run, const RecordedProcess& process, const Call& call) {
   reader_for(run, process).add(call);
-  count_record();
+  ++records_;
+  count_for_round();
 }
 
 void TraceAnalyser::add(const RecordedRun& run, const RecordedProcess& process, Work work) {
   work.id = static_cast<std::uint32_t>(records_ % UINT32_MAX + 1);
   work.start_ns += offset_ns_of(process, run);
   busy_ns_[work.device] += work.length_ns;
-  if (work.span().start_us >= skip_us_) working_ = working_.value_or(work.span()).with(work.span());
+  if (work.span().start_us >= rules_.skip_us)
+    working_ = working_.value_or(work.span()).with(work.span());
   reader_for(run, process).add(work);
-  count_record();
+  ++records_;
+  count_for_round();
 }
 
 ProcessReader& TraceAnalyser::reader_for(const RecordedRun& run, const RecordedProcess& process) {
@@ -51,8 +54,8 @@ ProcessReader& TraceAnalyser::reader_for(const RecordedRun& run, const RecordedP
                                 evidence_.timed_by_events);
 }
 
-void TraceAnalyser::count_record() {
-  if (++records_ % options_.round != 0) return;
+void TraceAnalyser::count_for_round() {
+  if (++counted_ % options_.round != 0) return;
   for (ProcessReader& reader : readers_) reader.next_round(kRoundsInGraph * options_.round);
   readers_.remove_if([](ProcessReader& reader) {
     const bool is_done = reader.is_done();
@@ -67,75 +70,110 @@ void TraceAnalyser::count_record() {
     if (timeline_.weight != sorted_weight) timeline_.sort();
     add_timeline_until(until_us);
     account_.thin();
+    idle_.thin();
   }
 }
 
 void TraceAnalyser::add_timeline_until(double us) {
   const int multiprocessors = evidence_.device ? evidence_.device->multiprocessors : 0;
-  account_.add(timeline_, index_, skip_us_, us, multiprocessors);
-  if (options_.on_timeline) options_.on_timeline(runs_.size(), lanes_until(timeline_, index_, us));
+  TimelineView view(timeline_, index_, crews_);
+  account_.add(view, rules_, us, multiprocessors);
+  idle_.add(timeline_, rules_.skip_us, us);
+  if (options_.on_timeline) options_.on_timeline(runs_.size(), lanes_until(view, us));
   timeline_.drop_until(us);
 }
 
 void TraceAnalyser::end_run(const RecordedRun& run) {
-  RunTotals totals;
-  for (const RecordedProcess& process : run.processes)
-    totals.processes += process.calls > 0 ? 1 : 0;
   readers_.reverse();
   for (; !readers_.empty(); readers_.pop_front()) readers_.front().finish();
   timeline_.sort();
   add_timeline_until(HUGE_VAL);
-  const Span steady = account_.close(skip_us_);
+  const LoopAccount& main = accounts_.emplace_back(account_.close(rules_.skip_us)).front();
+  runs_.push_back(totals_of(run, main));
+  add_evidence(run, main, runs_.back());
+  timeline_ = {};
+  crews_ = {};
+  account_ = {};
+  idle_ = {};
+  records_ = counted_ = 0;
+  working_.reset();
+}
+
+RunTotals TraceAnalyser::totals_of(const RecordedRun& run, const LoopAccount& main) const {
+  RunTotals totals;
+  for (const RecordedProcess& process : run.processes)
+    totals.processes += process.calls > 0 ? 1 : 0;
   totals.exit_status = static_cast<int>(run.exit_status);
   if (run.signal != 0) totals.signal = static_cast<int>(run.signal);
   totals.stopped = run.stopped;
-  totals.records = std::exchange(records_, 0);
+  totals.records = records_;
   totals.lost_records = timeline_.lost;
   totals.missing_us = timeline_.missing_us;
-  totals.steady_us = steady.length_us();
-  totals.gpu_busy_us = account_.steady.busy_us.greatest().second;
-  totals.kernel_us = account_.steady.kernel_us.greatest().second;
-  totals.launches = account_.steady.launches;
-  if (const auto& loop = account_.loop) {
-    const std::vector<double> periods_us = account_.periods_us.values();
+  totals.steady_us = main.span.length_us();
+  totals.gpu_busy_us = main.steady.busy_us.greatest().second;
+  totals.kernel_us = main.steady.kernel_us.greatest().second;
+  totals.launches = main.steady.launches;
+  if (const auto& loop = main.loop) {
+    const std::vector<double> periods_us = main.frames.periods_us.values();
     totals.loop = {index_.lines[loop->marker.line].id, loop->frames,         median(periods_us),
-                   percentile(periods_us, 0.99),       loop->first_frame_us, steady.start_us};
-    if (!evidence_.loop) totals.median_frame = account_.median_frame;
-    if (!evidence_.loop || loop->frames > evidence_.loop->frames) evidence_.loop = totals.loop;
-    evidence_.frames += static_cast<double>(loop->frames);
+                   percentile(periods_us, 0.99),       loop->first_frame_us, main.span.start_us};
+    if (!evidence_.loop) totals.median_frame = main.frames.usual_frame;
   }
+  return totals;
+}
 
+void TraceAnalyser::add_evidence(const RecordedRun& run, const LoopAccount& main,
+                                 const RunTotals& totals) {
+  if (const auto& loop = totals.loop) {
+    if (!evidence_.loop || loop->frames > evidence_.loop->frames) evidence_.loop = loop;
+    evidence_.frames += static_cast<double>(loop->frames);
+    evidence_.stalled_us += main.frames.stalled_us;
+  }
   evidence_.steady_us += totals.steady_us;
-  evidence_.gpu_busy_us += totals.gpu_busy_us;
+  evidence_.kernel_us += totals.kernel_us;
   evidence_.launches += static_cast<double>(totals.launches);
-  evidence_.launching_us += account_.steady.launching_us;
-  evidence_.filled_us += account_.steady.filled_us.greatest().second;
+  evidence_.launching_us += main.steady.launching_us;
+  evidence_.filled_us += main.steady.filled_us.greatest().second;
   std::size_t filling_streams = 0;
-  for (const auto& stream : account_.steady.filled_by_stream_us)
+  for (const auto& stream : main.steady.filled_by_stream_us)
     filling_streams += stream.second > 0.1 * totals.steady_us ? 1 : 0;
   evidence_.filling_streams = std::max(evidence_.filling_streams, filling_streams);
   evidence_.has_pinned_memory = evidence_.has_pinned_memory || timeline_.has_pinned_memory;
-  if (!evidence_.idle) evidence_.idle = account_.idle.effect(run.clocks);
+  std::set<std::uint32_t> processes;
+  for (const LoopAccount& account : accounts_.back()) {
+    if (account.loop) processes.insert(timeline_.process_of[account.loop->marker.crew]);
+  }
+  if (processes.size() > 1) evidence_.neighbours.insert("another of the program's processes");
+  if (!evidence_.idle) evidence_.idle = idle_.effect(run.clocks);
   if (!evidence_.error && timeline_.error) {
     evidence_.error = timeline_.error;
     evidence_.echoes = timeline_.faults - 1;
   }
-  runs_.push_back(totals);
-  account_.idle = {};
-  accounts_.push_back(std::exchange(account_, {}));
-  timeline_ = {};
-  working_.reset();
 }
 
 TraceAnalysis TraceAnalyser::finish() {
   add_rows(accounts_, index_, evidence_);
+  evidence_.loops = evidence_of_loops(accounts_, index_);
   double lost = 0;
   double records = 0;
   for (const RunTotals& run : runs_) {
     lost += static_cast<double>(run.lost_records);
     records += static_cast<double>(run.records);
   }
-  TraceAnalysis analysis{{}, runs_, trace_findings(evidence_, lost <= kMostLostShare * records)};
+  TraceAnalysis analysis{
+      {}, {}, runs_, trace_findings(evidence_, lost <= kMostLostShare * records)};
+  for (LoopEvidence& loop : evidence_.loops) {
+    if (analysis.loops.empty() && loop.summary.limit == Limit::Cpu && !loop.slow_stage &&
+        is_launch_bound(evidence_))
+      loop.summary.limit = Limit::Launches;
+    analysis.loops.push_back(std::move(loop.summary));
+  }
+  analysis.missed_frame_end =
+      rules_.frame_end && std::none_of(accounts_.begin(), accounts_.end(), [&](const auto& run) {
+        const auto& loop = run.front().loop;
+        return loop && (loop->marker.is_named ||
+                        path_has_line(index_, loop->marker.path, *rules_.frame_end));
+      });
   for (LineTotals& row : evidence_.rows) {
     if (row.calls + row.startup_calls + row.after_loop_calls > 0)
       analysis.lines.push_back(std::move(row));

@@ -10,8 +10,10 @@ namespace jx {
 
 struct TraceAnalysis {
   std::vector<LineTotals> lines;  ///< Most blocked first.
+  std::vector<LoopSummary> loops;
   std::vector<RunTotals> runs;
   std::vector<Finding> findings;  ///< Errors, and then by the time at stake.
+  bool missed_frame_end = false;  ///< The main loop does not end where the user said.
 };
 
 struct AnalysisOptions {
@@ -28,11 +30,17 @@ class TraceAnalyser {
   explicit TraceAnalyser(AnalysisOptions options) : options_(std::move(options)) {}
 
   /// `device` is the one that is being recorded, which the advice has to fit.
-  void set_up(const std::optional<DeviceTraits>& device, double skip_us, bool timed_by_events);
+  void set_up(const std::optional<DeviceTraits>& device, LoopRules rules, bool timed_by_events);
 
   /// The run and its processes must last until `end_run`.
   void add(const RecordedRun& run, const RecordedProcess& process, const Call& call);
   void add(const RecordedRun& run, const RecordedProcess& process, Work work);
+  template <class SampleOrRange>
+  void add_of_thread(const RecordedRun& run, const RecordedProcess& process,
+                     const SampleOrRange& record) {
+    reader_for(run, process).add(record);
+    count_for_round();
+  }
   void end_run(const RecordedRun& run);
 
   /// The device that has run the most work so far.
@@ -45,22 +53,27 @@ class TraceAnalyser {
 
  private:
   ProcessReader& reader_for(const RecordedRun& run, const RecordedProcess& process);
-  void count_record();
+  void count_for_round();
+  RunTotals totals_of(const RecordedRun& run, const LoopAccount& main) const;
+  void add_evidence(const RecordedRun& run, const LoopAccount& main, const RunTotals& totals);
   void add_timeline_until(double us);
 
   AnalysisOptions options_;
-  double skip_us_ = 0;
+  LoopRules rules_;
   Index index_;
   TraceEvidence evidence_;
   Sums<std::uint32_t, std::uint64_t> busy_ns_;
-  std::vector<RunAccount> accounts_;
+  std::vector<std::vector<LoopAccount>> accounts_;
   std::vector<RunTotals> runs_;
 
   // The rest is about the current run.
   Timeline timeline_;
+  Crews crews_;
   RunAccount account_;
+  IdleMeter idle_;
   std::list<ProcessReader> readers_;
-  std::uint64_t records_ = 0;
+  std::uint64_t records_ = 0;  // Calls and work.
+  std::uint64_t counted_ = 0;  // Those, and samples and ranges.
   std::optional<Span> working_;
 };
 

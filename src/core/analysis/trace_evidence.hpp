@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/idle_effect.hpp"
-#include "core/analysis/totals.hpp"
+#include "core/analysis/loop_evidence.hpp"
 #include "core/model/device_traits.hpp"
 
 namespace jx {
@@ -12,10 +12,13 @@ struct TraceEvidence {
   std::vector<LineTally> tallies;  ///< One for each row.
   std::optional<DeviceTraits> device;
   std::optional<FrameLoop> loop;  ///< Of the run with the most frames.
+  std::vector<LoopEvidence> loops;
+  std::set<std::string> neighbours;  ///< The other processes that were using CUDA meanwhile.
   bool timed_by_events = false;
   double frames = 0;
   double steady_us = 0;
-  double gpu_busy_us = 0;
+  double stalled_us = 0;  ///< A part of `steady_us` that no threshold should be a share of.
+  double kernel_us = 0;
   double launches = 0;
   double launching_us = 0;  ///< Host time in dense runs of launches.
   double filled_us = 0;     ///< While a kernel large enough to fill the GPU ran.

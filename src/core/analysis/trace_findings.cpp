@@ -10,6 +10,8 @@ namespace {
 
 using FindingList = std::vector<Finding>;
 
+constexpr const LineTotals* kNoLine = nullptr;
+
 void add_late_error(const TraceEvidence& evidence, FindingList& findings) {
   if (!evidence.error) return;
   const StickyError& error = *evidence.error;
@@ -34,14 +36,14 @@ void add_warm_up(const TraceEvidence& evidence, FindingList& findings) {
                                          fact("first", format_duration(loop.first_frame_us)),
                                          fact("steady", count_of(loop.frames, "steady one")),
                                          fact("each", format_duration(loop.period_us))),
-                            nullptr, evidence.steady_us));
+                            kNoLine, evidence.steady_us));
 }
 
 void add_loop_findings(const TraceEvidence& evidence, FindingList& findings) {
   if (evidence.frames < kEnoughFrames) return;
-  const double busy = evidence.gpu_busy_us / evidence.steady_us;
-  if (evidence.launches >= 50 * evidence.frames && busy < 0.7 &&
-      evidence.launching_us > 0.5 * evidence.steady_us) {
+  const double working_us = evidence.steady_us - evidence.stalled_us;
+  const double busy = evidence.kernel_us / working_us;
+  if (is_launch_bound(evidence)) {
     // The loop's own line tells which framework to advise in.
     const LineTotals& marker =
         *std::find_if(evidence.rows.begin(), evidence.rows.end(),
@@ -51,12 +53,12 @@ void add_loop_findings(const TraceEvidence& evidence, FindingList& findings) {
                      fact("idle", 100 * (1 - busy)),
                      fact("cpu", format_duration(evidence.launching_us / evidence.frames)),
                      fact("launches", evidence.launches / evidence.frames)),
-        nullptr, std::min(evidence.launching_us, evidence.steady_us - evidence.gpu_busy_us)));
+        kNoLine, std::min(evidence.launching_us, working_us - evidence.kernel_us)));
   }
-  if (evidence.filling_streams >= 2 && evidence.filled_us > 0.9 * evidence.steady_us) {
+  if (evidence.filling_streams >= 2 && evidence.filled_us > 0.9 * working_us) {
     findings.push_back(placed(word_finding({FindingId::GpuSaturated}, fact("busy", 100 * busy),
                                            fact("streams", evidence.filling_streams)),
-                              nullptr, evidence.filled_us));
+                              kNoLine, evidence.filled_us));
   }
 }
 
@@ -77,24 +79,22 @@ void add_idle_effect(const TraceEvidence& evidence, FindingList& findings) {
       word_finding({FindingId::SlowerAfterIdle, clock_held ? "clock held" : ""}, fact("lock", lock),
                    fact("warm", timing(idle.back_to_back_us, idle.back_to_back_mhz)),
                    fact("cold", timing(idle.after_idle_us, idle.after_idle_mhz))),
-      nullptr, idle.lost_us));
+      kNoLine, idle.lost_us));
 }
 
 }  // namespace
 
-Finding placed(Finding finding, const LineTotals* line, double at_stake_us) {
-  if (line != nullptr) {
-    finding.file = line->file;
-    finding.line = line->line;
-  }
-  finding.at_stake_us = at_stake_us;
-  return finding;
+bool is_launch_bound(const TraceEvidence& evidence) {
+  const double working_us = evidence.steady_us - evidence.stalled_us;
+  return !evidence.timed_by_events && evidence.frames >= kEnoughFrames &&
+         evidence.launches >= 50 * evidence.frames && evidence.kernel_us < 0.7 * working_us &&
+         evidence.launching_us > 0.5 * working_us;
 }
 
 std::vector<std::string> findings_that_need_kernel_times() {
   std::vector<std::string> ids;
-  for (const FindingId id :
-       {FindingId::LaunchBound, FindingId::GpuSaturated, FindingId::SlowerAfterIdle})
+  for (const FindingId id : {FindingId::LaunchBound, FindingId::GpuSaturated,
+                             FindingId::SlowerAfterIdle, FindingId::SharedGpu})
     ids.emplace_back(catalogue()[static_cast<std::size_t>(id)].id);
   return ids;
 }
@@ -106,6 +106,7 @@ std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise) 
     for (std::size_t row = 0; row < evidence.rows.size(); ++row) {
       add_line_findings(evidence, row, findings);
     }
+    for (const LoopEvidence& loop : evidence.loops) add_frame_findings(evidence, loop, findings);
   }
   if (advise && !evidence.timed_by_events) {
     add_loop_findings(evidence, findings);

@@ -12,8 +12,22 @@ std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise);
 void add_line_findings(const TraceEvidence& evidence, std::size_t row,
                        std::vector<Finding>& findings);
 
+/// Adds the findings about where one loop's frame goes.
+void add_frame_findings(const TraceEvidence& evidence, const LoopEvidence& loop,
+                        std::vector<Finding>& findings);
+
+bool is_launch_bound(const TraceEvidence& evidence);
+
 /// Gives the finding its line, which may be null, and the time at stake.
-Finding placed(Finding finding, const LineTotals* line, double at_stake_us);
+template <class Line>
+Finding placed(Finding finding, const Line* line, double at_stake_us) {
+  if (line != nullptr) {
+    finding.file = line->file;
+    finding.line = line->line;
+  }
+  finding.at_stake_us = at_stake_us;
+  return finding;
+}
 
 /// The ids of those that are not looked for where the GPU is timed by events.
 std::vector<std::string> findings_that_need_kernel_times();

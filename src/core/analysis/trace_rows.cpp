@@ -28,7 +28,7 @@ std::vector<double> thinned(const std::vector<double>& samples) {
 }
 
 /// Adds one run to the row, and returns the run's steady part.
-LineTally add_run(const RunAccount& run, std::uint32_t line, Part part, LineTotals& row) {
+LineTally add_run(const LoopAccount& run, std::uint32_t line, Part part, LineTotals& row) {
   LineTally before = tally_of(run.before, line, part);
   LineTally steady = tally_of(run.steady, line, part);
   const LineTally after = tally_of(run.after, line, part);
@@ -67,10 +67,11 @@ void add_figures(const LineTally& tally, const Index& index, LineTotals& row) {
 
 }  // namespace
 
-void add_rows(const std::vector<RunAccount>& runs, const Index& index, TraceEvidence& evidence) {
+void add_rows(const std::vector<std::vector<LoopAccount>>& runs, const Index& index,
+              TraceEvidence& evidence) {
   const auto row_of = [&](std::uint32_t line, Part part) {
     std::pair<LineTotals, LineTally> row{index.lines[line], {}};
-    for (const RunAccount& run : runs) row.second += add_run(run, line, part, row.first);
+    for (const auto& run : runs) row.second += add_run(run.front(), line, part, row.first);
     add_figures(row.second, index, row.first);
     row.first.split.names_lines = evidence.timed_by_events;
     return row;

@@ -5,7 +5,8 @@
 
 namespace jx {
 
-/// Fills in the evidence's rows and tallies from the runs' closed accounts.
-void add_rows(const std::vector<RunAccount>& runs, const Index& index, TraceEvidence& evidence);
+/// Fills in the evidence's rows and tallies from each run's first account.
+void add_rows(const std::vector<std::vector<LoopAccount>>& runs, const Index& index,
+              TraceEvidence& evidence);
 
 }  // namespace jx

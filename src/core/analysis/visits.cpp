@@ -29,12 +29,13 @@ void add_bytes(const Work& copy, Visit& visit) {
 
 }  // namespace
 
-void VisitBuilder::add(const PendingCall& pending, std::uint32_t line, const CallSplit* result) {
+void VisitBuilder::add(const PendingCall& pending, const CallPlace& place,
+                       const CallSplit* result) {
   const Call& call = pending.call;
   ThreadState& thread = threads_[call.thread];
   thread.launched = thread.launched || pending.follows_launch;
   if (result == nullptr) return;
-  Visit& visit = visit_for(call, line, thread);
+  Visit& visit = visit_for(call, place, thread);
   const Span span = Span::of_ns(call.start_ns, call.end_ns());
   visit.kinds |= kinds_of(call, *result);
   visit.span.end_us = span.end_us;
@@ -43,6 +44,9 @@ void VisitBuilder::add(const PendingCall& pending, std::uint32_t line, const Cal
   visit.transfer_us += result->split.transfer_us;
   visit.foreign_wait_us += result->foreign_wait_us;
   visit.foreign_thread = result->foreign_thread;
+  visit.shared_wait_us += result->shared_wait_us;
+  if (result->shared_thread != 0) visit.shared_thread = numbers_.of(result->shared_thread);
+  visit.holes.insert(visit.holes.end(), result->holes.begin(), result->holes.end());
   visit.cpu_us += static_cast<double>(call.cpu_ns) / 1e3;
   visit.idle_after_us = Span::of_ns(call.end_ns(), pending.next_call_ns).length_us();
   if (result->last_kernel != nullptr) visit.last_kernel = result->last_kernel->id;
@@ -54,13 +58,13 @@ void VisitBuilder::add(const PendingCall& pending, std::uint32_t line, const Cal
   if (call.cpu_start_ns != 0) thread.cpu_at_visit_end_ns = call.cpu_start_ns + call.cpu_ns;
 }
 
-Visit& VisitBuilder::visit_for(const Call& call, std::uint32_t line, ThreadState& thread) {
-  if (thread.id == 0) thread.id = ++timeline_.threads;
+Visit& VisitBuilder::visit_for(const Call& call, const CallPlace& place, ThreadState& thread) {
   const Span span = Span::of_ns(call.start_ns, call.end_ns());
   const auto open = open_.try_emplace(call.thread);
   Visit& last = open.first->second;
   if (!open.second) {
-    if (last.line == line && last.kinds == visit_kind::kCopy && call.is_sync() && !thread.launched)
+    if (last.line == place.line && last.kinds == visit_kind::kCopy && call.is_sync() &&
+        !thread.launched)
       return last;
     if (span.start_us > last.span.end_us && call.cpu_start_ns >= thread.cpu_at_visit_end_ns) {
       last.cpu_share_after = static_cast<double>(call.cpu_start_ns - thread.cpu_at_visit_end_ns) /
@@ -68,7 +72,10 @@ Visit& VisitBuilder::visit_for(const Call& call, std::uint32_t line, ThreadState
     }
     timeline_.add(std::move(last));
   }
-  return last = {line, thread.id, 0, thread.launched, span};
+  last = {place.line, numbers_.of(call.thread), 0, thread.launched, span};
+  last.path = place.path;
+  last.stack = place.stack;
+  return last;
 }
 
 void VisitBuilder::close_before(double us) {

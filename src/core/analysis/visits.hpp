@@ -8,10 +8,11 @@ namespace jx {
 /// Turns one process's split calls into the timeline's visits. Each thread's calls come in order.
 class VisitBuilder {
  public:
-  explicit VisitBuilder(Timeline& timeline, Index& index) : timeline_(timeline), index_(index) {}
+  VisitBuilder(Timeline& timeline, Index& index, ThreadNumbers& numbers)
+      : timeline_(timeline), index_(index), numbers_(numbers) {}
 
   /// `result` is null for a call that turned out not to block.
-  void add(const PendingCall& pending, std::uint32_t line, const CallSplit* result);
+  void add(const PendingCall& pending, const CallPlace& place, const CallSplit* result);
 
   /// A thread's last visit is kept back, since its next call may belong to it. This hands over
   /// those that had ended by then.
@@ -19,15 +20,15 @@ class VisitBuilder {
 
  private:
   struct ThreadState {
-    std::uint32_t id = 0;
     bool launched = false;  ///< Since its last visit.
     std::uint64_t cpu_at_visit_end_ns = 0;
   };
 
-  Visit& visit_for(const Call& call, std::uint32_t line, ThreadState& thread);
+  Visit& visit_for(const Call& call, const CallPlace& place, ThreadState& thread);
 
   Timeline& timeline_;
   Index& index_;
+  ThreadNumbers& numbers_;
   std::unordered_map<std::uint32_t, ThreadState> threads_;
   std::map<std::uint32_t, Visit> open_;  // by thread
 };

@@ -181,9 +181,13 @@ struct Work {
   MemoryKind from = MemoryKind::Device;
   MemoryKind to = MemoryKind::Device;
 
-  // The analysis numbers these two from 1 across a run. They are not saved.
+  // The analysis fills in the rest, which is not saved. It numbers these four from 1 across a run.
   std::uint32_t id = 0;
   std::uint32_t stream = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t path = 0;
+  std::uint64_t issued_ns = 0;
+  std::uint64_t billed_ns = 0;  ///< What it added to its stream's time.
 
   std::uint64_t end_ns() const { return start_ns + length_ns; }
   Span span() const { return Span::of_ns(start_ns, end_ns()); }

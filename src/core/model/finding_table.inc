@@ -105,11 +105,16 @@ JX_FINDING(PageableCopy, "pageable-copy", Speed, Warning, 0,
   {"uncached", kRealCopy, kReadManaged,
    "This board's CPU reads page-locked memory uncached, which would cost more than it saves. "})
 JX_FINDING(SlowHostRead, "slow-host-read", Speed, Warning, 0,
-  "By rule, on a Nano or TX2, the loop's result may be in pinned or mapped memory. In `bench`, a "
+  "In a loop, a line spends 100 us a frame and 10% on page faults in managed memory. By rule, on a "
+  "Nano or TX2, the loop's result may be in pinned or mapped memory. In `bench`, a "
   "strategy's CPU read takes longer than its delivery, and over three times the winner's read.",
   {"", "This board's CPU reads pinned and mapped memory uncached, which can be 7 to 12 times "
    "slower. {detail} The read itself was not timed.", kReadManaged,
-   "If the CPU reads all of it, download to ordinary memory. Or: "})
+   "If the CPU reads all of it, download to ordinary memory. Or: "},
+  {"faults", "{line} uses managed memory where the GPU left it. Of its {cpu} a frame, about {faults} "
+   "goes on page faults that bring the data over.",
+   {"Copy the result to pinned memory with cudaMemcpyAsync, or call cudaMemPrefetchAsync to the CPU. "
+    "Synchronise the stream before you read it."}})
 JX_FINDING(ManySmallCopies, "many-small-copies", Speed, Warning, 0,
   "In a loop, a line makes 20 copies of up to 4 KiB a frame, for 5%.",
   {"", "{line} makes {copies:.0f} copies of {size} a frame. Each takes only {each}, and together "
@@ -149,12 +154,56 @@ JX_FINDING(SpinWait, "spin-wait", Speed, Warning, 0,
    "", " That frees the core and adds a wake-up to each frame; 'jetson-xfer bench --wait block' "
    "measures it."})
 JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
-  "In a loop, after a line the CPU computes for 1 ms a frame and 50%, and the GPU is mostly idle. "
-  "Sleeping is not computing.",
+  "The CPU is a loop's limit, and computes for 1 ms a frame and 30%. It names the costliest line, "
+  "and any other with 20%. Sleeping and launching are not computing. With no samples, it names the "
+  "call before a stretch of 50%.",
+  {"line", "{line} computes on the CPU for {cpu} a frame, which is {share:.0f}% of it.",
+   {"Do that work in a kernel, after the upload or before the download, or move it to another thread.",
+    "Do that work with torch on the GPU: upload the raw frame and convert it there, and reduce a "
+    "result before .cpu(). If it cannot move, such as decoding, give it another thread.",
+    "Do that work with cupy on the GPU: upload the raw frame and convert it there, and reduce a "
+    "result before .get(). If it cannot move, such as decoding, give it another thread."},
+   "", " Keep its order: argmax before a resize gives another mask."},
   {"", "Neither the GPU nor a copy is the limit. After {line} the CPU computes for {cpu} a frame, "
    "with no CUDA call.",
    {"Profile that CPU code, or do its work on the GPU before the download. Keep its order: argmax "
     "before a resize gives another mask."}})
+JX_FINDING(SlowStage, "slow-stage", Speed, Warning, 0,
+  "A loop sleeps for 10% until another thread wakes it, and that thread, or one up to two "
+  "hand-overs behind it, is busy 80% of the time.",
+  {"", "The loop at {loop} sleeps for {starved} a frame, waiting for a thread that is busy "
+   "{busy:.0f}% of the time. That thread spends {cost} a frame at {line}.",
+   {"A faster GPU or copy will not help. Make that line faster, do its work on the GPU or in a "
+    "hardware decoder, or share it among more threads."}})
+JX_FINDING(SlowFrames, "slow-frames", Speed, Warning, 0,
+  "Late frames cost a loop 5% of its time. A late frame takes 1.5 times the median and 1 ms more. "
+  "There must be three of them, or 250 ms of lateness.",
+  {"", "{late} of {frames} frames {were} late, against a usual {usual}, which takes the rate from "
+   "{without} to {fps}. In a late frame {line} takes {more} longer, {doing}.",
+   {"Look for what that line does only now and then, such as allocating, writing a file or tuning "
+    "for a new size. Do it before the loop, or in another thread.",
+    "Look for what that line does only now and then. With torch.backends.cudnn.benchmark or "
+    "torch.compile, each new shape is tuned or compiled anew: pad inputs to a few shapes, and warm "
+    "those up. Give writing and logging another thread."}})
+JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
+  "A loop waits 1 ms a frame and 10% because another loop's work is ahead of its kernels in one "
+  "stream.",
+  {"", "{line} waits {wait} a frame for the work of the loop at {other}, which is ahead of its own "
+   "in the same stream.",
+   {"Give each thread a stream made with cudaStreamNonBlocking. Where one uses the other's result, "
+    "order them with cudaEventRecord and cudaStreamWaitEvent.",
+    "Run each thread's loop under torch.cuda.stream() with a torch.cuda.Stream() of its own. Where "
+    "one uses the other's tensor, call wait_stream() and record_stream().",
+    "Run each thread's loop under a cupy.cuda.Stream(non_blocking=True) of its own. Where one uses "
+    "the other's array, order them with wait_event()."},
+   "", " Kernels that each fill the GPU will still take turns."})
+JX_FINDING(SharedGpu, "shared-gpu", Speed, Warning, 0,
+  "Another process is using CUDA, and a loop that waits 20% loses 20% to pauses of 500 us or more, "
+  "between its kernels or inside them. A process in another container cannot be seen.",
+  {"", "The GPU is shared with {others}. Of the {wait} a frame that the loop waits, mostly at "
+   "{line}, about {lost} is pauses in its own work, which fits the other's turns.",
+   {"Processes take turns on a GPU. Stop the other to confirm it. To overlap the two, run both in "
+    "one process, with a stream each."}})
 JX_FINDING(LaunchBound, "launch-bound", Speed, Warning, 0,
   "In a loop, there are 50 launches a frame, they take 50%, and the GPU is idle 30%.",
   {"", "The GPU is idle {idle:.0f}% of the time: the CPU spends {cpu} a frame making {launches:.0f} "
@@ -216,6 +265,10 @@ JX_FINDING(RecordsLost, "records-lost", Run, Error, 0,
   {"detached", "The program shut CUPTI down, and nothing after that was checked.",
    {"Add --inject proxy, which leaves CUPTI to the program."}},
   {"unwritten", "The records could not all be written.", {"TMPDIR names the place for them."}})
+JX_FINDING(FrameEndNotFound, "frame-end-not-found", Run, Warning, 0,
+  "No loop passed the line or the NVTX range that --frame-end names three times.",
+  {"", "No loop comes back to '{end}', so frames are counted as they are without --frame-end.",
+   {"Name an NVTX range, or a line that calls CUDA, as FILE:LINE."}})
 JX_FINDING(OwnProfiler, "own-profiler", Run, Warning, 0,
   "The program asked for CUPTI, which takes one client, while we had it.",
   {"", "The program started a profiler of its own, such as torch.profiler. CUPTI takes one client, "
@@ -234,6 +287,13 @@ JX_FINDING(UnknownPython, "unknown-python", Run, Info, 0,
   {"", "We cannot read the stack of this Python {version}, so native frames stand in for its lines.",
    {"The usual builds of CPython 3.6 to 3.14 are read."}})
 
+JX_FINDING(LowPowerMode, "power-mode", Machine, Warning, 0,
+  "A program was traced on a board that has a faster power mode.",
+  {"", "The board is in power mode {mode}, which holds its clocks or cores below those of {fastest}.",
+   {"If its supply and cooling allow, change it with 'sudo nvpmodel -m {number}'."}})
+JX_FINDING(ClocksUnlocked, "clocks-not-locked", Machine, Warning, 0,
+  "A program was traced on a board whose clocks follow the load.",
+  {"", "The board's clocks are not locked, so a light load runs at a low clock.", {"{remedy}"}})
 JX_FINDING(ClocksMoved, "clocks-moved", Machine, Warning, 0,
   "The 5th percentile of the GPU, CPU or memory clock is over 5% below the 95th.",
   {"", "Clocks moved during the run, so its timings mix speeds: {clocks}.", {"{remedy}"}})

@@ -60,7 +60,11 @@ Board read_board(const SystemFiles& files) {
                     board.model.value_or("").find("Jetson") != std::string::npos;
   if (board.is_jetson) board.l4t = read_l4t(files);
   if (board.l4t) board.jetpack = jetpack_of(*board.l4t);
-  board.power_mode = read_power_modes(files).current;
+  const PowerModes modes = read_power_modes(files);
+  board.power_mode = modes.current;
+  if (const auto fastest = fastest_mode(modes);
+      fastest && modes.current && fastest->id != modes.current->id)
+    board.faster_power_mode = fastest;
   board.clocks_locked = read_clocks(files).locked();
   board.from_copy = files.is_copy();
   return board;

@@ -12,7 +12,8 @@ struct Board {
   std::optional<std::string> jetpack;
   std::optional<PowerMode> power_mode;
   std::optional<bool> clocks_locked;
-  bool is_jetson = false;  ///< Known even in a container, by the kernel's name.
+  std::optional<PowerMode> faster_power_mode;  ///< The fastest, if the board is in another.
+  bool is_jetson = false;                      ///< Known even in a container, by the kernel's name.
   bool from_copy = false;  ///< The power mode and the clocks are then the copy's.
 };
 

@@ -28,8 +28,12 @@ std::vector<const Finding*> about_the_program(const TraceReport& report) {
 
 /// How many frames fit in a trace says nothing of a frame. A full GPU, or a longer wait for it, is
 /// also what removing the last bottleneck looks like.
-bool is_harmless(const Finding& finding, bool frame_grew) {
+bool is_harmless(const Finding& finding, const TraceReport& base, bool frame_grew) {
   const bool is_gpu_bound = finding.id == "gpu-saturated" || finding.id == "spin-wait";
+  // A base that has no account of its frames was never searched for these.
+  static const std::set<std::string> need_account = {"cpu-bound",     "slow-frames", "slow-stage",
+                                                     "shared-stream", "shared-gpu",  "slow-host-read"};
+  if (base.loops.empty() && need_account.count(finding.id) != 0 && !frame_grew) return true;
   return finding.id == "warm-up" || (is_gpu_bound && !frame_grew);
 }
 
@@ -63,7 +67,7 @@ void compare_findings(const TraceReport& base, const TraceReport& now,
     CompareRow row{finding.id + place_in_source(finding.file, finding.line), Verdict::Fixed};
     if (const int use = ++uses[row.id]; use > 1) row.id += strf(" ({})", use);
     if (pair.now != nullptr) {
-      row.verdict = is_harmless(finding, frame_grew) ? Verdict::Added : Verdict::NewFinding;
+      row.verdict = is_harmless(finding, base, frame_grew) ? Verdict::Added : Verdict::NewFinding;
       row.note = trim(finding.message + " " + finding.advice);
     }
     rows.push_back(row);

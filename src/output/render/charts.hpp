@@ -6,8 +6,12 @@ namespace jx {
 
 // Each function gives HTML figures, or nothing where there is nothing to draw.
 
-/// The CPU's and the GPU's lanes with the wait shaded, and closer up where the wait hides the rest.
-std::string lanes_chart(const Lanes& lanes, const std::string& title);
+/// The CPU's and the GPU's lanes with the wait shaded, and with `zooms` closer up where the wait
+/// hides the rest.
+std::string lanes_chart(const Lanes& lanes, const std::string& title, bool zooms = true);
+
+/// A usual frame, the worst one, the frame times, and the source with its figures.
+std::string loop_charts(const LoopSummary& loop, bool names_loop);
 
 /// What a CPU timer says of each stage, beside what it took.
 std::string stage_chart(const BenchRow& row);

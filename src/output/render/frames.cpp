@@ -27,6 +27,7 @@ Lanes lanes_of_row(const BenchRow& row) {
 }
 
 const Lanes* median_frame_of(const TraceReport& report) {
+  if (!report.loops.empty() && report.loops[0].usual_frame) return &*report.loops[0].usual_frame;
   for (const RunTotals& run : report.runs) {
     if (run.median_frame) return &*run.median_frame;
   }

@@ -45,9 +45,13 @@ std::string charts_of(const TraceReport& report) {
   for (const LineTotals& line : report.results) {
     if (line.calls > 0 && all.size() < kMostLines) all.push_back(distribution_of(line.id, line));
   }
+  constexpr std::size_t kMostLoops = 4;
+  std::string html;
+  for (std::size_t i = 0; i < std::min(report.loops.size(), kMostLoops); ++i)
+    html += loop_charts(report.loops[i], report.loops.size() > 1);
   const Lanes* frame = median_frame_of(report);
-  return (frame != nullptr ? lanes_chart(*frame, "The median frame") : "") + line_chart(report) +
-         distribution_chart(all, "How long each call blocks");
+  if (report.loops.empty() && frame != nullptr) html = lanes_chart(*frame, "The median frame");
+  return html + line_chart(report) + distribution_chart(all, "How long each call blocks");
 }
 
 std::string charts_of(const SweepReport& report) {

@@ -60,6 +60,16 @@ text { fill: var(--ink); }
 .gpu { fill: var(--gpu); stroke: var(--gpu-edge); }
 .wait { fill: url(#hatch); stroke: var(--wait-edge); }
 .copy { fill: url(#dots); stroke: var(--copy-edge); }
+.asleep, .range { fill: var(--page); stroke: var(--rule); }
+.asleep { stroke-dasharray: 3 2; }
+.usual { fill: var(--cpu-edge); } .longest { fill: var(--wait-edge); }
+.usual, .longest { shape-rendering: crispEdges; }
+.faint-line { opacity: .5; }
+.listing { width: 100%; }
+.listing .code { width: 100%; text-align: left; white-space: normal; font-family: ui-monospace, monospace; }
+.listing b { color: var(--soft); }
+.of-cpu { --bar: var(--cpu); } .of-gpu { --bar: var(--gpu); }
+.of-cpu, .of-gpu { background: linear-gradient(to right, var(--bar) var(--share), transparent 0) content-box; }
 .naive { fill: var(--page); stroke: var(--wait-edge); }
 .true { fill: var(--gpu-edge); stroke: var(--gpu-edge); }
 .faint { opacity: .45; stroke: none; }

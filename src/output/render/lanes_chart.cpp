@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <array>
 #include <map>
+#include <set>
 
 #include "base/format.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "output/render/charts.hpp"
 #include "output/render/svg.hpp"
@@ -20,7 +23,11 @@ class LaneView {
       : window_(window), axis_(Axis::linear(0, window.length_us())) {}
 
   std::string draw(const Lanes& lanes, const std::string& description) {
-    add_lanes(lanes.calls, &LaneCall::thread, "CPU", "thread");
+    is_by_line_ = !lanes.stretches.empty();
+    file_ = one_file_of(lanes);
+    if (lanes.stretches.empty()) add_lanes(lanes.calls, &LaneCall::thread, "CPU", "thread");
+    add_lanes(lanes.stretches, &LaneStretch::thread, "CPU", "thread");
+    add_ranges(lanes.ranges);
     add_lanes(lanes.work, &GpuWork::stream, "GPU", "stream");
     const double height = svg_.axis(axis_, y_ + 2, tick_time);
     return svg_.finish(height, description);
@@ -51,19 +58,71 @@ class LaneView {
     add_bar({waited_us, call.span.end_us}, "cpu", call.name);
   }
 
-  void add(const GpuWork& work) { add_bar(work.span, work.is_copy ? "copy" : "gpu", work.name); }
+  void add(const LaneStretch& stretch) {
+    constexpr std::array<const char*, 4> kStyles = {"cpu", "asleep", "wait", "copy"};
+    add_bar(stretch.span, kStyles.at(static_cast<std::size_t>(stretch.activity)),
+            stretch.name + ", " + name_of(stretch.activity));
+  }
 
-  void add_bar(const Span& span, const char* style, const std::string& name) {
+  /// Several pieces that are drawn as one fill as much of the lane's height as they do of its time.
+  void add(const GpuWork& work) {
+    const double length_us = work.span.length_us();
+    const double busy = length_us > 0 ? std::clamp(1 - work.idle_us / length_us, 0.05, 1.0) : 1;
+    const bool is_named = work.line.empty() || work.line == work.name;
+    add_bar(work.span, work.is_copy ? "copy" : "gpu",
+            (is_named ? work.name : work.line + ", " + work.name) +
+                (busy < 0.95 ? strf(", busy {:.0f}%", 100 * busy) : ""),
+            busy);
+  }
+
+  /// A range goes in the first row that is free, so one inside another is under it.
+  void add_ranges(const std::vector<LaneRange>& ranges) {
+    constexpr std::size_t kMostRows = 3;
+    if (ranges.empty()) return;
+    const double top = svg_.label(y_, "NVTX", "");
+    std::vector<double> free_us;
+    for (const LaneRange& range : ranges) {
+      std::size_t row = 0;
+      while (row < free_us.size() && free_us[row] > range.span.start_us) ++row;
+      if (row == kMostRows) continue;
+      free_us.resize(std::max(free_us.size(), row + 1));
+      free_us[row] = range.span.end_us;
+      y_ = top + static_cast<double>(row) * kLaneHeight;
+      add_bar(range.span, "range", range.name);
+    }
+    y_ = top + static_cast<double>(free_us.size()) * kLaneHeight + 4;
+  }
+
+  void add_bar(const Span& span, const char* style, const std::string& name, double filled = 1) {
     constexpr double kRoomForLabel = 0.12;
     if (span.within(window_).length_us() <= 0) return;
     const double from = axis_.share(span.start_us - window_.start_us);
     const double to = axis_.share(span.end_us - window_.start_us);
-    // The time comes first, since a narrow bar cuts its label short.
-    const std::string label = format_duration(span.length_us()) + " " + name;
-    svg_.bar(from, to, y_, kLaneHeight, style, label);
-    if (to - from > kRoomForLabel) svg_.bar_label(from, to, y_, kLaneHeight, label);
+    // A narrow bar cuts its label short, so what tells it from its neighbours comes first.
+    const std::string time = format_duration(span.length_us());
+    const std::string label = is_by_line_ ? name + ", " + time : time + " " + name;
+    svg_.bar(from, to, y_ + (1 - filled) * kLaneHeight, filled * kLaneHeight, style, label);
+    if (to - from > kRoomForLabel) svg_.bar_label(from, to, y_, kLaneHeight, shortened(label));
   }
 
+  std::string shortened(const std::string& label) const {
+    return !file_.empty() && starts_with(label, file_) ? "line " + label.substr(file_.size())
+                                                       : label;
+  }
+
+  /// "app.py:", if that is the file of every line that has one.
+  static std::string one_file_of(const Lanes& lanes) {
+    std::set<std::string> files;
+    for (const LaneStretch& stretch : lanes.stretches) {
+      const std::size_t colon = stretch.name.rfind(':');
+      if (colon != std::string::npos && stretch.name.find(' ') == std::string::npos)
+        files.insert(stretch.name.substr(0, colon + 1));
+    }
+    return files.size() == 1 ? *files.begin() : "";
+  }
+
+  bool is_by_line_ = false;
+  std::string file_;
   Span window_;
   Axis axis_;
   Svg svg_;
@@ -72,14 +131,15 @@ class LaneView {
 
 }  // namespace
 
-std::string lanes_chart(const Lanes& lanes, const std::string& title) {
+std::string lanes_chart(const Lanes& lanes, const std::string& title, bool zooms) {
   if (lanes.calls.empty()) return "";
   std::string drawing = LaneView({0, lanes.length_us}).draw(lanes, title);
   const LaneCall& call =
       *std::max_element(lanes.calls.begin(), lanes.calls.end(),
                         [](const LaneCall& a, const LaneCall& b) { return a.wait_us < b.wait_us; });
   const Span rest{call.span.start_us + call.wait_us, call.span.end_us};
-  if (call.wait_us > 0 && rest.length_us() > 0 && rest.length_us() < lanes.length_us / 10) {
+  if (zooms && call.wait_us > 0 && rest.length_us() > 0 &&
+      rest.length_us() < lanes.length_us / 10) {
     const double end_us = std::min(lanes.length_us, rest.end_us + 1.5 * rest.length_us());
     const Span close{std::max(0.0, rest.start_us - (end_us - rest.start_us) / 2), end_us};
     const std::string heading =
@@ -93,10 +153,17 @@ std::string lanes_chart(const Lanes& lanes, const std::string& title) {
                 "would shorten.",
                 format_duration(call.span.length_us()), call.name, format_duration(call.wait_us))
           : "No call waits for a kernel in this frame.";
-  return figure(title, drawing,
-                bar_key("wait", "CPU waits") + bar_key("cpu", "CPU in a call") +
-                    bar_key("gpu", "kernel") + bar_key("copy", "copy"),
-                caption);
+  const std::string of_cpu = lanes.stretches.empty()
+                                 ? bar_key("cpu", "CPU in a call")
+                                 : bar_key("cpu", "CPU computes") + bar_key("asleep", "CPU sleeps");
+  const bool has_gaps = std::any_of(lanes.work.begin(), lanes.work.end(), [](const GpuWork& work) {
+    return work.idle_us > 0.05 * work.span.length_us();
+  });
+  return figure(
+      title, drawing,
+      bar_key("wait", "CPU waits") + of_cpu + bar_key("gpu", "kernel") + bar_key("copy", "copy"),
+      caption +
+          (has_gaps ? " A low bar is many short kernels with the GPU idle between them." : ""));
 }
 
 }  // namespace jx

@@ -48,8 +48,16 @@ void PerfettoWriter::add_timeline(const std::string& process, const Lanes& lanes
   work.reserve(lanes.work.size());
   for (const GpuWork& done : lanes.work) {
     const std::string lane = done.stream == 0 ? "GPU" : strf("GPU stream {}", done.stream);
-    work.push_back(add_slice(lane, done.name, done.is_copy ? "copy" : "kernel", done.span, ""));
+    work.push_back(
+        add_slice(lane, done.name, done.is_copy ? "copy" : "kernel", done.span,
+                  done.line.empty() ? "" : strf(R"(,"args":{{"line":{}}})", quoted(done.line))));
   }
+  for (const LaneStretch& stretch : lanes.stretches) {
+    add_slice(strf("CPU thread {} lines", stretch.thread), stretch.name, "line", stretch.span,
+              strf(R"(,"args":{{"activity":"{}"}})", name_of(stretch.activity)));
+  }
+  for (const LaneRange& range : lanes.ranges)
+    add_slice(strf("CPU thread {} ranges", range.thread), range.name, "range", range.span, "");
   for (std::size_t i = 0; i < calls.size(); ++i) {
     for (const std::uint64_t place : lanes.calls[i].waited_for) add_arrow(work[place], calls[i]);
   }
@@ -101,14 +109,18 @@ int PerfettoWriter::track_for(const std::string& lane, const Slice& slice) {
   return track->id;
 }
 
+const std::string& PerfettoWriter::quoted(const std::string& name) {
+  std::string& known = quoted_[name];
+  if (known.empty()) known = json_text(name);
+  return known;
+}
+
 PerfettoWriter::Slice PerfettoWriter::add_slice(const std::string& lane, const std::string& name,
                                                 const char* category, const Span& span,
                                                 const std::string& arguments) {
   Slice slice(span);
   slice.track = track_for(lane, slice);
-  std::string& quoted = quoted_[name];
-  if (quoted.empty()) quoted = json_text(name);
-  add(strf(R"("ph":"X","name":{},"cat":"{}","ts":{},"dur":{}{})", quoted, category,
+  add(strf(R"("ph":"X","name":{},"cat":"{}","ts":{},"dur":{}{})", quoted(name), category,
            microseconds(slice.start_ns), microseconds(slice.end_ns - slice.start_ns), arguments),
       slice.track);
   return slice;

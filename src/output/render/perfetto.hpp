@@ -30,6 +30,7 @@ class PerfettoWriter {
 
   void add(const std::string& fields, int track);
   int track_for(const std::string& lane, const Slice& slice);
+  const std::string& quoted(const std::string& name);
   Slice add_slice(const std::string& lane, const std::string& name, const char* category,
                   const Span& span, const std::string& arguments);
   Slice add_call(const LaneCall& call, const Lanes& lanes);

@@ -4,14 +4,19 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "base/stats/summary.hpp"
 #include "base/text.hpp"
 #include "core/analysis/blocking_advice.hpp"
+#include "core/analysis/frame_passes.hpp"
 #include "output/render/envelope_text.hpp"
+#include "output/render/loop_text.hpp"
+#include "output/report/condition_findings.hpp"
 
 namespace jx {
 namespace {
 
 constexpr std::size_t kMostLinesShown = 8;
+constexpr std::size_t kMostLoopsShown = 4;
 constexpr std::size_t kMostFindingsShown = 6;
 
 std::string what_it_moves(const LineTotals& line) {
@@ -73,7 +78,7 @@ void write_top_line(Page& page, const LineTotals& line, const std::string& advic
 
 void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines, Way way) {
   if (lines.size() < 2) return;
-  Table table{{"Line", "Calls", "Each", "Median", "p99", "Wait", "Transfer", "Overhead"}};
+  Table table{{"Blocking call", "Calls", "Each", "Median", "p99", "Wait", "Transfer", "Overhead"}};
   for (std::size_t i = 0; i < std::min(lines.size(), kMostLinesShown); ++i) {
     const LineTotals& line = *lines[i];
     const Split each = per_call(line.split, static_cast<double>(line.calls));
@@ -92,18 +97,42 @@ void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines, 
   page.gap();
 }
 
-void write_loop(Page& page, const TraceReport& report) {
-  const auto frames = [](const RunTotals& run) { return run.loop ? run.loop->frames : 0; };
-  const auto run = std::max_element(
-      report.runs.begin(), report.runs.end(),
-      [&](const RunTotals& a, const RunTotals& b) { return frames(a) < frames(b); });
-  if (run == report.runs.end() || !run->loop || run->steady_us <= 0) return;
-  const FrameLoop& loop = *run->loop;
-  page.paragraph(strf("Frame loop, by {}: {} of {} (p99 {}), GPU busy {}{:.0f}%.",
-                      tail_of(loop.marker, 40), count_of(loop.frames, "frame"),
-                      format_duration(loop.period_us), format_duration(loop.period_p99_us),
-                      report.config.way == Way::Proxy ? "at most " : "",
-                      100 * run->gpu_busy_us / run->steady_us));
+/// This is all that a report with no `loops` says of the GPU's time.
+std::string busy_phrase(const TraceReport& report) {
+  double busy_us = 0;
+  double steady_us = 0;
+  for (const RunTotals& run : report.runs) {
+    busy_us += run.gpu_busy_us;
+    steady_us += run.steady_us;
+  }
+  return strf(", GPU busy {}{:.0f}%", report.config.way == Way::Proxy ? "at most " : "",
+              100 * busy_us / steady_us);
+}
+
+void write_frames(Page& page, const TraceReport& report) {
+  std::vector<FrameLoop> loops;
+  for (const RunTotals& run : report.runs) {
+    if (run.loop && run.steady_us > 0) loops.push_back(*run.loop);
+  }
+  if (loops.empty()) return;
+  const auto mean_of = [&](double FrameLoop::*figure) {
+    return mean(gather(loops, [&](const FrameLoop& loop) { return loop.*figure; }));
+  };
+  FrameLoop loop{loops[0].marker,
+                 0,
+                 mean_of(&FrameLoop::period_us),
+                 mean_of(&FrameLoop::period_p99_us),
+                 mean_of(&FrameLoop::first_frame_us),
+                 mean_of(&FrameLoop::startup_us)};
+  for (const FrameLoop& one : loops) loop.frames += one.frames;
+  if (!report.loops.empty()) {
+    loop.period_us = report.loops[0].median_us;
+    loop.period_p99_us = report.loops[0].p99_us;
+  }
+  page.paragraph(strf("Frame loop, by {}: {} of {} (p99 {}){}.", tail_of(loop.marker, 40),
+                      count_of(loop.frames, "frame"), format_duration(loop.period_us),
+                      format_duration(loop.period_p99_us),
+                      report.loops.empty() ? busy_phrase(report) : ""));
   const auto most_blocked = [&](double LineTotals::*blocked_us, double above_us, const char* when) {
     const LineTotals* most = nullptr;
     for (const LineTotals& line : report.results) {
@@ -131,36 +160,37 @@ std::string ending_of(const TraceReport& report) {
   return last.failed() ? runs : runs + "The program exited with status 0.";
 }
 
-}  // namespace
-
-void write_trace(Page& page, const TraceReport& report) {
-  std::vector<Finding> errors;
+/// The findings, by where they go on the page.
+struct SortedFindings {
+  std::vector<Finding> first;  ///< Errors, and what changes every figure.
   std::vector<Finding> advice;
-  for (const Finding& finding : report.findings) {
-    (finding.severity == Severity::Error ? errors : advice).push_back(finding);
-  }
-  write_findings(page, errors);
-  std::vector<const LineTotals*> lines;
-  for (const LineTotals& line : report.results) {
-    if (line.calls > 0) lines.push_back(&line);
-  }
-  if (!lines.empty()) {
-    // This finding would only say the block again, so its advice joins the block.
-    const LineTotals& top = *lines.front();
-    const auto billed = std::find_if(advice.begin(), advice.end(), [&](const Finding& finding) {
-      return finding.id == "wait-billed-to-copy" && top.ceiling_us && top.file &&
-             is_mostly_wait({"", 0, per_call(top.split, static_cast<double>(top.calls))}) &&
-             finding.file == top.file && finding.line == top.line;
-    });
-    write_top_line(page, top, billed == advice.end() ? "" : billed->advice, report.config.way);
-    if (billed != advice.end()) advice.erase(billed);
-    if (report.findings.empty()) {
-      page.paragraph(report.not_looked_for.empty()
-                         ? "No finding: none of our rules objects to this program."
-                         : "No finding, of those that were looked for.");
+  std::vector<Finding> last;  ///< Other notes on the machine.
+
+  explicit SortedFindings(const std::vector<Finding>& all) {
+    for (const Finding& finding : all) {
+      const CatalogueEntry* entry = catalogue_entry(finding.id);
+      const bool is_note = entry != nullptr && entry->subject == Subject::Machine;
+      const bool leads = finding.severity == Severity::Error || changes_every_figure(finding);
+      (leads ? first : is_note ? last : advice).push_back(finding);
     }
-    page.gap();
   }
+};
+
+/// The row whose wait is billed to a copy, if that is the finding with most at stake.
+const LineTotals* leading_call(const std::vector<const LineTotals*>& lines,
+                               const std::vector<Finding>& advice) {
+  const auto top = std::find_if(advice.begin(), advice.end(), [](const Finding& finding) {
+    return finding.at_stake_us && finding.id != "warm-up";
+  });
+  if (top == advice.end() || top->id != "wait-billed-to-copy") return nullptr;
+  const auto row = std::find_if(lines.begin(), lines.end(), [&](const LineTotals* line) {
+    return line->ceiling_us && line->file && top->file == line->file && top->line == line->line &&
+           is_mostly_wait({"", 0, per_call(line->split, static_cast<double>(line->calls))});
+  });
+  return row != lines.end() ? *row : nullptr;
+}
+
+void write_advice(Page& page, std::vector<Finding> advice) {
   const std::size_t hidden = advice.size() - std::min(advice.size(), kMostFindingsShown);
   advice.resize(advice.size() - hidden);
   std::set<std::string> advised;
@@ -173,9 +203,58 @@ void write_trace(Page& page, const TraceReport& report) {
     page.paragraph(
         strf("And {} with less at stake, which --json lists.", count_of(hidden, "finding")));
   page.gap();
+}
+
+/// Says where the frame goes. One call's split comes first where that is what matters, or where
+/// there is no loop, and then takes the place of the finding that would only say it again.
+void write_account(Page& page, const TraceReport& report,
+                   const std::vector<const LineTotals*>& lines, std::vector<Finding>& advice) {
+  const bool is_bounded = report.config.way == Way::Proxy;
+  const bool has_loop = !report.loops.empty() && report.loops[0].frames >= kEnoughFrames;
+  if (has_loop) write_loop_headline(page, report.loops[0], is_bounded);
+  if (const LineTotals* call = leading_call(lines, advice)) {
+    const auto billed = std::find_if(advice.begin(), advice.end(), [](const Finding& finding) {
+      return finding.id == "wait-billed-to-copy";
+    });
+    write_top_line(page, *call, billed->advice, report.config.way);
+    advice.erase(billed);
+  } else if (!has_loop) {
+    write_top_line(page, *lines.front(), "", report.config.way);
+  }
+  if (!has_loop) return;
+  write_loop_lines(page, report.loops[0], kMostLinesShown, is_bounded);
+  for (std::size_t i = 1; i < std::min(report.loops.size(), kMostLoopsShown); ++i) {
+    write_loop_headline(page, report.loops[i], is_bounded, false);
+    write_loop_lines(page, report.loops[i], kMostLinesShown / 2, is_bounded);
+  }
+  if (report.loops.size() > kMostLoopsShown) {
+    page.paragraph(strf("And {}, which --json lists.",
+                        count_of(report.loops.size() - kMostLoopsShown, "more loop")));
+    page.gap();
+  }
+}
+
+}  // namespace
+
+void write_trace(Page& page, const TraceReport& report) {
+  SortedFindings findings(report.findings);
+  write_findings(page, findings.first);
+  std::vector<const LineTotals*> lines;
+  for (const LineTotals& line : report.results) {
+    if (line.calls > 0) lines.push_back(&line);
+  }
+  const bool has_none =
+      findings.advice.empty() && failure_in(report.findings) == nullptr && report.complete;
+  if (!lines.empty()) write_account(page, report, lines, findings.advice);
+  if (!lines.empty() && has_none) {
+    page.paragraph(report.not_looked_for.empty()
+                       ? "No finding: none of our rules objects to this program."
+                       : "No finding, of those that were looked for.");
+  }
+  write_advice(page, findings.advice);
   page.charts();
   write_other_lines(page, lines, report.config.way);
-  write_loop(page, report);
+  write_frames(page, report);
   if (!lines.empty() && !report.not_looked_for.empty()) {
     page.paragraph(
         strf("Not looked for: {}. They need each kernel's own time, which only CUPTI "
@@ -185,6 +264,7 @@ void write_trace(Page& page, const TraceReport& report) {
   page.paragraph(strf("Traced on {}{}. {}", machine_phrase(report.machine),
                       report.config.way == Way::Proxy ? ", through the proxy" : "",
                       ending_of(report)));
+  for (const Finding& note : findings.last) page.paragraph(note.message + " " + note.advice);
 }
 
 }  // namespace jx

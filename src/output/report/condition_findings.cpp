@@ -54,4 +54,26 @@ void add_condition_findings(const Machine& machine, std::vector<Finding>& findin
   }
 }
 
+void add_setting_findings(const Board& board, std::vector<Finding>& findings) {
+  if (board.power_mode && board.faster_power_mode) {
+    const auto name = [](const PowerMode& mode) {
+      return mode.name.value_or(std::to_string(mode.id));
+    };
+    findings.push_back(word_finding({FindingId::LowPowerMode},
+                                    fact("mode", name(*board.power_mode)),
+                                    fact("fastest", name(*board.faster_power_mode)),
+                                    fact("number", board.faster_power_mode->id)));
+  }
+  const auto says_so = [](const Finding& finding) { return finding.id == "clocks-moved"; };
+  if (!board.clocks_locked.value_or(true) &&
+      std::none_of(findings.begin(), findings.end(), says_so))
+    findings.push_back(
+        word_finding({FindingId::ClocksUnlocked}, fact("remedy", how_to_lock_clocks(board))));
+}
+
+bool changes_every_figure(const Finding& finding) {
+  return finding.id == "power-mode" || finding.id == "clocks-not-locked" ||
+         finding.id == "clocks-moved" || finding.id == "throttled";
+}
+
 }  // namespace jx

@@ -56,6 +56,7 @@ void map_json(Json& json, Machine& machine) {
   json.field("l4t", machine.board.l4t);
   json.field("jetpack", machine.board.jetpack);
   json.field("power_mode", machine.board.power_mode);
+  json.field("faster_power_mode", machine.board.faster_power_mode);
   json.field("clocks_locked", machine.board.clocks_locked);
   json.field("attributes", machine.attributes);
   json.field_or_default("from_copy", machine.board.from_copy);

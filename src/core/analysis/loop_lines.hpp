@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/analysis/loop_costs.hpp"
+
+namespace jx {
+
+/// Sorts a crew's paths into the loop's own lines, with those of its helpers inside them.
+class LoopLines {
+ public:
+  /// `marker` is the path of the call that ends a frame.
+  LoopLines(const ThreadCosts& costs, std::uint32_t marker, const Index& index);
+
+  /// Sets the loop's id, file and line.
+  void name(LoopSummary& loop) const;
+
+  /// Each cost is divided by `frames`. The lines are in the order of the source.
+  std::vector<LineCost> lines(const Sums<std::uint32_t, Cost>& by_path, double frames) const;
+
+ private:
+  const Index& index_;
+  Path callers_;                  // The lines that lead to the loop's function.
+  std::uint32_t line_ = 0;        // The loop's line that leads to the marker.
+  std::uint32_t first_line_ = 0;  // Where the loop begins in that line's file, or 0.
+};
+
+/// The line with the most of `figure`, or the one inside it that has most of that. Null if there
+/// are no lines.
+template <class Figure>
+const LineCost* line_with_most(const std::vector<LineCost>& lines, Figure figure) {
+  constexpr double kMost = 0.6;
+  const LineCost* found = nullptr;
+  for (const std::vector<LineCost>* level = &lines; !level->empty(); level = &found->inside) {
+    const LineCost& top = *std::max_element(
+        level->begin(), level->end(),
+        [&](const LineCost& a, const LineCost& b) { return figure(a) < figure(b); });
+    if (found != nullptr && figure(top) < kMost * figure(*found)) break;
+    found = &top;
+  }
+  return found;
+}
+
+}  // namespace jx
