@@ -3,7 +3,7 @@
 
 Most of clang-tidy's time goes on the headers that every file includes, so a folder's files are
 checked together, as one, and so are a layer's unit tests. Kernels are read as plain C++, since
-clang does not know every CUDA.
+clang does not know every CUDA. A plugin, built here, keeps the checks out of system headers.
 """
 
 import json
@@ -48,7 +48,15 @@ def folders_of(build: Path) -> Dict[Path, List[str]]:
     return {group: list(dict.fromkeys(flags.get(group, []) + everything)) for group in groups}
 
 
-def check(build: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
+def build_plugin(build: Path) -> Path:
+    plugin = build / "tidy/own_code.so"
+    command = ["clang++-14", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
+    command += [f"-isystem{top}/usr/lib/llvm-14/include" for top in ("", ROOT / ".deps")]
+    subprocess.check_call(command + ["-o", str(plugin), str(ROOT / "cmake/tidy_own_code.cpp")])
+    return plugin
+
+
+def check(build: Path, plugin: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
     sources = [p for p in sources_under(folder) if group_of(p) == folder]
     parts = folder.relative_to(ROOT).parts
     # clang's analyser follows the includes of a file with this name. Tests would take it minutes.
@@ -57,8 +65,8 @@ def check(build: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
     copies = [joined.parent / p.relative_to(ROOT) for p in sources]
     files = [copy if copy.exists() else p for copy, p in zip(copies, sources)]
     joined.write_text("".join(f'#include "{p}"  // NOLINT\n' for p in files))
-    command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT}/.clang-tidy", str(joined), "--"]
-    command += ["-std=c++17", f"-I{folder}", f"-I{joined.parent}/tests"] + flags
+    command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT}/.clang-tidy", f"--load={plugin}"]
+    command += [str(joined), "--", "-std=c++17", f"-I{folder}", f"-I{joined.parent}/tests"] + flags
     command += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
     if any(p.suffix == ".cu" for p in sources):
         command += ["-include", str(ROOT / "cmake/device_code_for_lint.hpp")]
@@ -71,8 +79,9 @@ def main() -> int:
     wanted = [group_of(Path(name).resolve() / "any.cpp") for name in sys.argv[2:]]
     folders = [item for item in folders_of(build).items() if not wanted or item[0] in wanted]
     write_copies(build / "tidy")
+    plugin = build_plugin(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = pool.map(lambda item: check(build, *item), folders)
+        results = pool.map(lambda item: check(build, plugin, *item), folders)
         failures = [output for code, output in results if code != 0]
     print("".join(failures), end="")
     return 1 if failures else 0
