@@ -18,13 +18,20 @@ target_compile_options(jx_settings INTERFACE
 
 # With JX_UNITY, compiles each of the target's folders as one file. Kernels stay apart, and so do the
 # files with a large library in them, which keeps each compiler within a Nano's memory.
+# JX_QUICK joins the unit tests of a whole layer, as scripts/tidy.py does.
 function(jx_join_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${JX_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     file(STRINGS ${source} large REGEX "^#include <(CLI/CLI.hpp|nlohmann/json.hpp|regex)>")
-    if(source MATCHES "([^/]+)/[^/]+\\.cpp$" AND NOT large)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    get_filename_component(path ${source} ABSOLUTE)
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${path})
+    if(path MATCHES "([^/]+)/[^/]+\\.cpp$" AND NOT large)
+      set(group ${CMAKE_MATCH_1})
+      if(JX_QUICK AND path MATCHES "^tests/(base|core|output|commands)/")
+        set(group ${CMAKE_MATCH_1})
+      endif()
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
     endif()
   endforeach()
 endfunction()
@@ -38,6 +45,10 @@ function(jx_layer folder)
   list(FILTER sources EXCLUDE REGEX /main.cpp$)
   add_library(jx_${name} STATIC ${sources})
   jx_join_by_folder(jx_${name})
+  # These layers take the optimiser longest, and none of them runs in the user's process.
+  if(JX_QUICK AND folder MATCHES "^(output|commands|cli)(/|$)")
+    target_compile_options(jx_${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   list(TRANSFORM ARGN PREPEND jx_ REGEX "^[a-z0-9_]+$")
   target_link_libraries(jx_${name} PUBLIC jx_settings ${ARGN})
 endfunction()

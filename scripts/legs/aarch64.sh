@@ -15,7 +15,8 @@ run_leg() {
   local folder=${matrix:?}/aarch64
   # An RPATH, unlike a RUNPATH, also serves the libraries that libdw loads.
   local search=-Wl,--disable-new-dtags,-rpath-link,$libraries/lib
-  export QEMU_LD_PREFIX=/usr/$cross JX_EMULATOR
+  # The Nano's CPU, which has the fewest instructions of any Jetson's.
+  export QEMU_CPU=cortex-a57 QEMU_LD_PREFIX=/usr/$cross JX_EMULATOR
   JX_EMULATOR=$(command -v qemu-aarch64)
   set_dependencies_apart
   mkdir -p "$folder"

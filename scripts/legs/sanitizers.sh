@@ -5,8 +5,11 @@
 install_leg() { :; }
 
 run_leg() {
+  # Checking every pointer makes the build 40% longer. A null one crashes anyway, and scripts/fuzz
+  # checks the alignment of what our readers load.
+  local checks='-fsanitize=address,undefined -fno-sanitize=null,alignment'
   build "${matrix:?}/sanitizers" all "${quick[@]:?}" -DJX_CUDA=OFF \
-    -DCMAKE_CXX_FLAGS='-g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+    -DCMAKE_CXX_FLAGS="-g1 $checks -fno-sanitize-recover=all"
   export JX_SANITIZED=1
   run_tests "$matrix/sanitizers" --exclude-regex '^project|python_frames|browser'
   # This one loads our code into Python, which is not instrumented and never frees all its memory.

@@ -1,6 +1,7 @@
 """scripts/run in a fresh clone, with a stock JetPack 4's CMake. It needs the network."""
 
 import os
+import shutil
 import unittest
 
 from support.harness import NO_GPU, ROOT, ProgramTest, execute
@@ -8,6 +9,8 @@ from support.harness import NO_GPU, ROOT, ProgramTest, execute
 OLD_CMAKE = '#!/bin/sh\necho "cmake version 3.10.2"\n[ "$1" = --version ]\n'
 # Several times quicker than a release, and it needs the same files.
 QUICK = {"CMAKE_BUILD_TYPE": "None", "CUDAARCHS": "87-real"}
+if shutil.which("clang++-14"):  # which takes half of gcc's time
+    QUICK["CXX"] = "clang++-14"
 
 
 def setUpModule():
