@@ -29,6 +29,10 @@ def sources_under(folder: Path) -> List[Path]:
     return sorted(p for p in folder.rglob("*") if p.suffix in (".cpp", ".cu"))
 
 
+def sources_of(group: Path) -> List[Path]:
+    return [p for p in sources_under(group) if group_of(p) == group]
+
+
 def preprocessor_flags(command: str) -> List[str]:
     words = shlex.split(command.replace("-isystem ", "-isystem").replace("-isystem=", "-isystem"))
     return [word for word in words if word.startswith(("-I", "-D", "-isystem"))]
@@ -57,7 +61,7 @@ def build_plugin(build: Path) -> Path:
 
 
 def check(build: Path, plugin: Path, folder: Path, flags: List[str]) -> Tuple[int, str]:
-    sources = [p for p in sources_under(folder) if group_of(p) == folder]
+    sources = sources_of(folder)
     parts = folder.relative_to(ROOT).parts
     # clang's analyser follows the includes of a file with this name. Tests would take it minutes.
     joined = build / "tidy" / ("-".join(parts) + ("" if "tests" in parts else "-UnifiedSource"))
@@ -78,6 +82,8 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     wanted = [group_of(Path(name).resolve() / "any.cpp") for name in sys.argv[2:]]
     folders = [item for item in folders_of(build).items() if not wanted or item[0] in wanted]
+    # The largest go first, so that no core waits long for the last.
+    folders.sort(key=lambda item: -sum(p.stat().st_size for p in sources_of(item[0])))
     write_copies(build / "tidy")
     plugin = build_plugin(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

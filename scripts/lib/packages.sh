@@ -25,6 +25,8 @@ has_command() { command -v "$1" >/dev/null; }
 
 # For a subshell. Scripts that run side by side, as in CI, use apt one at a time.
 take_turn() {
+  [[ -z ${has_turn:-} ]] || return 0
+  has_turn=yes
   exec 9<"$root/scripts/lib/packages.sh"
   flock 9
 }
@@ -70,13 +72,14 @@ unpack_packages() {
 
 # need_libraries FILE:PACKAGE..., where FILE is under /usr. CMake fetches a header library that
 # apt cannot give.
-need_libraries() {
+need_libraries() (
   local item missing=() offered=()
   for item; do
     [[ -e /usr/${item%:*} || -e $deps/usr/${item%:*} || -e $deps/absent/${item#*:} ]] ||
       missing+=("${item#*:}")
   done
   ((${#missing[@]} > 0)) && has_command apt-get || return 0
+  take_turn
   mkdir -p "$deps"/{absent,apt/lists/partial,apt/archives/partial}
   own_apt apt-get update >/dev/null 2>&1 || true
   own_apt apt-cache show make >/dev/null 2>&1 || die "apt cannot reach its sources for ${missing[*]}"
@@ -89,7 +92,7 @@ need_libraries() {
   done
   ((${#offered[@]} > 0)) || return 0
   if ((EUID == 0)); then install_packages "${offered[@]}"; else unpack_packages "${offered[@]}"; fi
-}
+)
 
 pip_install() { pip_install_to "$deps/python" "$@"; }
 
