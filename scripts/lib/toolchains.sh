@@ -5,7 +5,8 @@ SKIPPED=77
 matrix=${root:?}/build-matrix
 
 # Several times quicker than a release build. The optimiser is tried by the leg nvcc13.
-quick=(-DJX_{UNITY,QUICK,TESTS,WERROR}=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0)
+quick=(-DJX_UNITY=ON -DJX_QUICK=ON -DJX_TESTS=ON -DJX_WERROR=ON
+  -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0)
 
 only_on_x86() {
   [[ $(uname -m) != x86_64 ]] || return 0
