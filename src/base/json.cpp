@@ -131,6 +131,18 @@ void append_leaves(std::vector<JsonLeaf>& leaves, const Node& node, const std::s
   }
 }
 
+void change_texts(Node& node, const std::string& path, const Json::TextChange& change) {
+  if (node.is_string()) {
+    const auto text = change(path, node.get_ref<const std::string&>());
+    node = text ? Node(*text) : Node();
+  } else if (node.is_object()) {
+    for (auto child = node.begin(); child != node.end(); ++child)
+      change_texts(*child, path + "." + child.key(), change);
+  } else if (node.is_array()) {
+    for (Node& item : node) change_texts(item, path, change);
+  }
+}
+
 bool is_measure(const Node& node) {
   return node.is_number() && node.get<double>() >= 0 && node.get<double>() <= kLargestReal;
 }
@@ -222,6 +234,12 @@ std::vector<JsonLeaf> Json::leaves() const {
   std::vector<JsonLeaf> leaves;
   append_leaves(leaves, *node_, "");
   return leaves;
+}
+
+Json Json::with_texts_changed(const TextChange& change) const {
+  const auto copy = std::make_shared<Node>(*node_);
+  change_texts(*copy, "", change);
+  return {copy, path_, false};
 }
 
 Json Json::member(const std::string& key) const {

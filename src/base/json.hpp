@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -44,6 +45,9 @@ class Json {
   static Json for_writing();
 
   bool reading() const { return reading_; }
+
+  /// The same document, to be read as it now stands.
+  Json for_reading() const { return {node_, path_, true}; }
 
   /// Indented, with each list of plain values on one line.
   std::string dump() const;
@@ -105,6 +109,13 @@ class Json {
   /// Every value in this object and the objects inside it, in order. A list of plain values is one
   /// leaf, joined by commas; any other list is left out.
   std::vector<JsonLeaf> leaves() const;
+
+  /// Is given a string's keys with no indices, as ".results.text". No answer makes the value null.
+  using TextChange =
+      std::function<std::optional<std::string>(const std::string& path, const std::string& text)>;
+
+  /// A copy for writing, in which every string has been through `change`.
+  Json with_texts_changed(const TextChange& change) const;
 
   /// When writing, adds the key. That invalidates every Json made for an earlier key's value.
   Json member(const std::string& key) const;

@@ -9,14 +9,20 @@
 #include "output/comparison/differences.hpp"
 #include "output/comparison/rows.hpp"
 #include "output/comparison/timing.hpp"
+#include "output/report/redacted_report.hpp"
 
 namespace jx {
 namespace {
 
+bool is_side_private(const NamedReport& named) {
+  return naming(named.name, [&] { return is_private(named.document); });
+}
+
+/// A baseline may be from a release that redacted less, so both sides are redacted alike.
 template <class Kind>
-Kind read_side(const NamedReport& named) {
+Kind read_side(const NamedReport& named, bool makes_private) {
   return naming(named.name, [&] {
-    auto report = named.document.as<Kind>();
+    auto report = redacted_report(named.document, makes_private).as<Kind>();
     std::set<std::string> ids;
     for (const auto& row : report.results) {
       if (!ids.insert(row.id).second) throw InputError(strf("two rows have the id '{}'", row.id));
@@ -27,11 +33,18 @@ Kind read_side(const NamedReport& named) {
 
 template <class Kind>
 void compare_kind(const NamedReport& base_file, const NamedReport& new_file, CompareReport& out) {
-  const auto base = read_side<Kind>(base_file);
-  const auto now = read_side<Kind>(new_file);
+  const bool either_is_private = is_side_private(base_file) || is_side_private(new_file);
+  const auto base = read_side<Kind>(base_file, either_is_private);
+  const auto now = read_side<Kind>(new_file, either_is_private);
   out.machine = now.machine;
   out.differences = differences_between(base, now);
   out.findings = unknown_conditions(base.machine, now.machine);
+  if (either_is_private) {
+    out.findings.push_back(
+        caution("unknown-arguments",
+                "A report is private, so the program's arguments may have differed, and lines are "
+                "matched by their functions."));
+  }
   repeat_warnings(base.findings, "base", out.findings);
   repeat_warnings(now.findings, "new", out.findings);
   compare_rows(base, now, out);

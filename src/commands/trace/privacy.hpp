@@ -8,8 +8,8 @@ namespace jx {
 /// Home folders become "~".
 std::string without_home(std::string text);
 
-/// Text for a report that may be posted: home folders become "~", and URLs, logins, IPv4 addresses
-/// and local host names become "ADDRESS". It is cut to 1,000 bytes.
+/// A source line or a message for a report that may be posted: home folders become "~", and this
+/// machine's name and all that base/redaction.hpp finds are masked. It is cut to 1,000 bytes.
 std::string without_names(const std::string& text);
 
 std::vector<std::string> anonymous_command(const std::vector<std::string>& command);

@@ -151,16 +151,16 @@ std::vector<Difference> config_differences(const SweepConfig& base, const SweepC
 }
 
 std::vector<Difference> config_differences(const TraceConfig& base, const TraceConfig& now) {
-  std::vector<Difference> differences =
-      keys_that_differ(to_json(base), to_json(now),
-                       {"command", "record_us", "skip_us", "runs", "inject", "own_code"});
+  std::vector<Difference> differences = keys_that_differ(
+      to_json(base), to_json(now),
+      {"command", "record_us", "skip_us", "runs", "inject", "own_code", "private"});
   add_command(base.command, now.command, differences);
   return differences;
 }
 
 std::vector<Difference> config_differences(const CheckConfig& base, const CheckConfig& now) {
-  std::vector<Difference> differences =
-      keys_that_differ(to_json(base), to_json(now), {"command", "record_us", "inject", "own_code"});
+  std::vector<Difference> differences = keys_that_differ(
+      to_json(base), to_json(now), {"command", "record_us", "inject", "own_code", "private"});
   for (Difference& difference : differences) {
     // Parameter sizes follow from the toolkit, and suppressions are part of the team's code.
     // Both ways in find the same hazards.

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/format.hpp"
 #include "base/sorting.hpp"
 #include "base/text.hpp"
@@ -31,11 +33,22 @@ std::vector<RowPair<CheckRow>> pair_hazards(const CheckReport& base, const Check
       return text.empty() ? text : scope(row) + row.finding + "\n" + text;
     };
   };
+  // Where one side lacks its source, the two functions are all that there is to go by.
+  const auto functions = [&](const CheckRow& row) { return scope(row) + row.finding; };
+  std::set<std::string> lack_text;
+  for (const CheckReport* report : {&base, &now}) {
+    for (const CheckRow& row : report->results) {
+      if (row.place.text.empty() && row.other.text.empty()) lack_text.insert(functions(row));
+    }
+  }
   return Pairing<CheckRow>(hazards_in_source_order(base), hazards_in_source_order(now))
       .by([&](const CheckRow& row) { return scope(row) + code(row); })
       .by([&](const CheckRow& row) { return row.place.text.empty() ? "" : code(row); })
       .by(one_end(&CheckRow::place))
       .by(one_end(&CheckRow::other))
+      .by([&](const CheckRow& row) {
+        return lack_text.count(functions(row)) != 0 ? functions(row) : "";
+      })
       .pairs();
 }
 

@@ -32,6 +32,7 @@ void map_json(Json& json, CheckConfig& config) {
   json.field("suppress", config.suppress);
   json.field_or_default("own_code", config.own_code);
   json.field_or_default("way_in", config.way);
+  json.field_or_default("private", config.is_private);
 }
 
 void map_json(Json& json, CheckRow& row) {

@@ -27,6 +27,7 @@ struct CheckConfig {
   std::optional<std::string> suppress;
   std::vector<std::string> own_code;
   Way way = Way::Cupti;
+  bool is_private = false;  ///< The arguments and all source text are left out.
 };
 
 /// A line of the user's. Without debug information it has only a function and a module.

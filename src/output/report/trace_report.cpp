@@ -10,6 +10,7 @@ void map_json(Json& json, TraceConfig& config) {
   json.field("inject", config.injection);
   json.field_or_default("own_code", config.own_code);
   json.field_or_default("way_in", config.way);
+  json.field_or_default("private", config.is_private);
 }
 
 void map_json(Json& json, LineRun& run) {

@@ -35,6 +35,7 @@ struct TraceConfig {
   Injection injection = Injection::Auto;
   std::vector<std::string> own_code;
   Way way = Way::Cupti;
+  bool is_private = false;  ///< The arguments and all source text are left out.
 };
 
 struct TraceReport : Report<TraceConfig, LineTotals> {
