@@ -1,5 +1,7 @@
 #include "commands/check/suppressions.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "base/format.hpp"
@@ -8,6 +10,7 @@
 #include "base/units.hpp"
 #include "commands/trace/privacy.hpp"
 #include "core/model/hazard_kind.hpp"
+#include "output/report/redacted_report.hpp"
 
 namespace jx {
 namespace {
@@ -34,6 +37,37 @@ bool is_same_file(const std::string& a, const std::string& b) {
   return ends_with(tail_of(a), tail_of(b)) || ends_with(tail_of(b), tail_of(a));
 }
 
+bool has_wildcard(const std::string& place) {
+  return place.find_first_of("*?[") != std::string::npos;
+}
+
+/// A C++ function's own name may hold a star or brackets, so it is first tried as it is.
+bool is_named(const std::string& name, const std::string& pattern) {
+  return name == pattern || (!name.empty() && ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0);
+}
+
+/// A pattern may leave out the file's first folders. If it is absolute, it may have more of them.
+bool is_file_like(const std::string& file, const std::string& pattern) {
+  if (!has_wildcard(pattern)) return false;
+  if (is_named(file, pattern) || is_named(file, "*/" + pattern)) return true;
+  if (pattern[0] != '/' && pattern[0] != '~') return false;
+  // What is left must still name something, or /opt/vendor/* would match every file.
+  const std::size_t wildcard = pattern.find_first_of("*?[");
+  for (std::size_t start = 0; (start = pattern.find('/', start) + 1) != 0 && start < wildcard;) {
+    if (is_named(file, pattern.substr(start))) return true;
+  }
+  return false;
+}
+
+/// A pattern that no finding has is refused, like a misspelt name.
+std::string finding_named(const std::string& word) {
+  const auto& findings = EnumNames<HazardKind>::names();
+  const auto is_it = [&](const std::string& finding) { return is_named(finding, word); };
+  return std::any_of(findings.begin(), findings.end(), is_it)
+             ? word
+             : name_of(parse_enum<HazardKind>(word));
+}
+
 /// A recording's rules are read again from their saved text, so the place must still match.
 std::string without_users_folder(const std::string& place) {
   if (place[0] != '/') return place;
@@ -48,22 +82,24 @@ Suppression read_suppression(std::string text) {
   // A line that is pasted from a report goes on after its place.
   constexpr std::size_t kLongestRule = 1000;
   text = text.substr(0, kLongestRule);
-  const std::size_t source = std::min(text.size(), text.find("   ", text.find_first_of(".:")));
+  const std::size_t source = start_of_quoted_source(text);
   Suppression suppression{text.substr(0, source) + without_names(text.substr(source)), "", "",
                           std::nullopt};
   std::string rest = text;
   std::string word = take_word(rest);
   if (word == "possible") word = take_word(rest);
-  if (is_meant_as_finding(word) && !rest.empty()) {
-    suppression.finding = name_of(parse_enum<HazardKind>(word));
+  if ((word == "*" || is_meant_as_finding(word)) && !rest.empty()) {
+    suppression.finding = finding_named(word);
     text = rest;
   }
   text = trim(text.substr(0, text.find("   ")));
   const std::size_t colon = text.rfind(':');
   if (colon != std::string::npos && text.find("::") == std::string::npos) {
-    suppression.line = naming("the line number", [&] {
-      return static_cast<int>(parse_integer(text.substr(colon + 1), 1, INT32_MAX));
-    });
+    if (text.substr(colon + 1) != "*") {
+      suppression.line = naming("the line number", [&] {
+        return static_cast<int>(parse_integer(text.substr(colon + 1), 1, INT32_MAX));
+      });
+    }
     text.resize(colon);
   }
   while (starts_with(text, "./")) text.erase(0, 2);
@@ -80,10 +116,13 @@ Suppression read_suppression(std::string text) {
 
 bool Suppression::matches(const CheckRow& row) const {
   const auto is_at = [&](const Place& at) {
-    if (at.file && is_same_file(*at.file, place)) return !line || line == at.line;
-    return !line && (place == at.function || place == at.module || place == place_name(at));
+    if (at.file && (is_same_file(*at.file, place) || is_file_like(*at.file, place)))
+      return !line || line == at.line;
+    return !line && (is_named(at.function, place) || is_named(at.module, place) ||
+                     is_named(place_name(at), place));
   };
-  return (finding.empty() || finding == row.finding) && (is_at(row.place) || is_at(row.other));
+  return (finding.empty() || is_named(row.finding, finding)) &&
+         (is_at(row.place) || is_at(row.other));
 }
 
 std::vector<Suppression> read_suppressions(std::string_view file) {

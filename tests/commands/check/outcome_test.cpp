@@ -129,6 +129,17 @@ TEST_F(CheckOutcome, ASuppressionMatchesEitherLineAsPeopleWriteIt) {
   }
 }
 
+TEST_F(CheckOutcome, ASuppressionMayHaveWildcards) {
+  see(HazardKind::HostReadInFlight, Doubt::None, 12);
+  for (const char* rule : {"*.py", "src/*", "cam?ra.py:12", "camera.py:*", "/opt/app/src/*.py:10",
+                           "host-*-in-flight camera.py", "* camera.py:12", "ma[a-z]n"}) {
+    EXPECT_EQ(report(rule).suppressed.at(0).rows, 1U) << rule;
+  }
+  for (const char* rule : {"*.cu", "*.py:11", "lib/*", "/opt/vendor/*", "amera.*", "late-* *.py"})
+    EXPECT_EQ(exit_for(report(rule)), Exit::Against) << rule;
+  EXPECT_REFUSED(read_suppressions("no-such-* a.py"), "no-such-*");
+}
+
 TEST(Suppressions, ASavedRuleNamesNoUserAndStillMatches) {
   CheckRow row;
   row.place.file = "src/media/decoder.py";
