@@ -7,6 +7,7 @@ there is none.
 import importlib.util
 import os
 import sys
+import tempfile
 import unittest
 
 SKIPPED = 77
@@ -32,7 +33,9 @@ def main():
     spec = importlib.util.spec_from_file_location("tests", os.path.abspath(sys.argv[2]))
     module = sys.modules["tests"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    result = unittest.main(module, argv=["run.py", "-v"] + sys.argv[3:], exit=False).result
+    with tempfile.TemporaryDirectory() as state:  # for the runs that trace and check keep
+        os.environ["XDG_STATE_HOME"] = state
+        result = unittest.main(module, argv=["run.py", "-v"] + sys.argv[3:], exit=False).result
     if not result.wasSuccessful():
         return 1
     return SKIPPED if result.testsRun == 0 else 0

@@ -44,6 +44,7 @@ Exit check(const Arguments& arguments) {
   config.record_us = request.config.record_us;
   config.injection = request.config.injection;
   config.own_code = request.config.own_code;
+  config.is_private = request.config.is_private;
   setup.machine = prepare_injection(request, config.target.has_value());
   config.way = request.config.way;
   // A program that is told of an access that the device lacks would fault, so it is only ever
@@ -56,16 +57,14 @@ Exit check(const Arguments& arguments) {
   }
   request.check = {find_shim(), letters_for(setup)};
 
-  catch_interrupts();
-  LiveRecording recording(record_path);
+  prepare_to_record();
+  LiveRecording recording(record_path, true);
   record_setup(to_json(setup), recording);
   recording.add(Tag::RunEnd, trace_once(request, recording));
   forget_interrupt();
   const std::optional<Error> unsaved = recording.finish();
   const CheckReport report = report_on_check(recording.reader);
-  publish(to_json(report), json_path);
-  if (unsaved) throw Error(worst(unsaved->exit(), exit_for(report)), unsaved->what());
-  return exit_for(report);
+  return deliver_run(to_json(report), exit_for(report), json_path, unsaved, recording);
 }
 
 }  // namespace
@@ -84,6 +83,7 @@ Command check_command() {
        {"--serialize", "", "Wait after each launch, to name the kernel that faults"},
        {"--no-size-queries", "", "Find kernels' parameters as we must before CUDA 12.4"},
        record_option(),
+       private_option(),
        own_code_option(),
        inject_option(),
        json_option()},

@@ -3,12 +3,16 @@
 #include <unistd.h>
 
 #include "base/format.hpp"
+#include "base/os/interrupt.hpp"
 #include "base/os/program.hpp"
+#include "base/os/temp_folder.hpp"
+#include "base/os/terminal.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "commands/trace/preflight.hpp"
 #include "commands/trace/privacy.hpp"
+#include "output/report/redacted_report.hpp"
 
 namespace jx {
 namespace {
@@ -36,6 +40,11 @@ std::optional<GpuDescription> describe_first_gpu(TraceRequest& request) {
   }
 }
 
+Json safe_to_post(const Json& written) {
+  const Json report = written.for_reading();
+  return redacted_report(report, is_private(report));
+}
+
 }  // namespace
 
 Option inject_option() {
@@ -52,6 +61,10 @@ Option record_option() {
   return {"--record", "FILE", "Save a recording, which 'report FILE' analyses again"};
 }
 
+Option private_option() {
+  return {"--private", "", "Leave out the program's arguments and all source text"};
+}
+
 std::optional<std::string> recording_path(const Arguments& arguments,
                                           const std::vector<std::string>& others) {
   auto path = output_path(arguments, "--record", others);
@@ -60,7 +73,7 @@ std::optional<std::string> recording_path(const Arguments& arguments,
 }
 
 void record_setup(const Json& setup, LiveRecording& recording) {
-  recording.add(Tag::Setup, Text{setup.dump_line()});
+  recording.add(Tag::Setup, Text{safe_to_post(setup).dump_line()});
 }
 
 TraceRequest read_program_request(const Arguments& arguments, const std::string& command) {
@@ -80,7 +93,9 @@ TraceRequest read_program_request(const Arguments& arguments, const std::string&
     throw InputError(
         strf("name the program after --, as in: jetson-xfer {} -- python3 segment.py", command));
   }
-  config.command = anonymous_command(request.command);
+  config.is_private = arguments.has("--private");
+  config.command =
+      anonymous_command(config.is_private ? without_arguments(request.command) : request.command);
   request.user.own_words = arguments.words;
   request.stdout_to_stderr = arguments.text("--json") == "-";
   return request;
@@ -100,6 +115,28 @@ Machine prepare_injection(TraceRequest& request, bool prefers_proxy) {
     ::unsetenv("DEBUGINFOD_URLS");
   }
   return machine;
+}
+
+void prepare_to_record() {
+  catch_interrupts();
+  survive_failed_writes();
+  remove_abandoned_temp_folders();
+  tell_of_kept_recordings();
+}
+
+Exit deliver_run(const Json& report, Exit verdict, const std::optional<std::string>& json_path,
+                 const std::optional<Error>& unsaved, LiveRecording& recording) {
+  if (unsaved) say(unsaved->what());
+  try {
+    publish(safe_to_post(report), json_path);
+  } catch (const Error& error) {
+    // After a hang-up nobody reads the text, and that is no failure if a file has the run.
+    const bool is_in_a_file = (json_path && *json_path != "-") || recording.is_saved();
+    if (dynamic_cast<const OutputClosed*>(&error) == nullptr || !is_in_a_file)
+      throw Error(worst(error.exit(), verdict), error.what());
+  }
+  recording.release();
+  return unsaved ? worst(unsaved->exit(), verdict) : verdict;
 }
 
 }  // namespace jx

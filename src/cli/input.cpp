@@ -8,8 +8,10 @@
 #include "base/format.hpp"
 #include "base/os/descriptor.hpp"
 #include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
 #include "base/text.hpp"
 #include "commands/check/check_outcome.hpp"
+#include "commands/trace/analysis_progress.hpp"
 #include "commands/trace/recording_file.hpp"
 #include "commands/trace/trace_outcome.hpp"
 
@@ -32,6 +34,20 @@ std::string label_of(const std::string& path, std::size_t parts) {
   return is_usual ? label.substr(0, label.size() - 5) : label;
 }
 
+Json analyse_recording(const std::string& head, int fd, const AnalysisOptions& options) {
+  RecordingReader recording(options);
+  AnalysisProgress progress;
+  catch_interrupts();
+  read_recording(head, fd, recording, [&](double share_done) {
+    progress.show(share_done);
+    return !interrupted();
+  });
+  const Json report = recording.check_setup ? to_json(report_on_check(recording))
+                                            : to_json(report_on_trace(recording));
+  stop_catching_interrupts();
+  return Json::parse(report.dump_line());
+}
+
 }  // namespace
 
 std::string input_name(const std::string& path) {
@@ -44,19 +60,19 @@ void require_one_standard_input(const std::vector<std::string>& paths) {
   }
 }
 
-Json read_report(const std::string& path, const AnalysisOptions& options) {
+Json read_report(const std::string& path) {
+  Json report = read_report_until_interrupt(path, {});
+  if (interrupted()) throw Error(Exit::NoVerdict, "interrupted");
+  return report;
+}
+
+Json read_report_until_interrupt(const std::string& path, const AnalysisOptions& options) {
   const Descriptor file(path == "-" ? ::dup(STDIN_FILENO)
                                     : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw InputError("cannot open it: " + last_error());
   std::string head;
   read_head(file, kRecordingMagic.size() + 1, head);
-  if (is_recording(head)) {
-    RecordingReader recording(options);
-    read_recording(head, file.get(), recording);
-    const Json report = recording.check_setup ? to_json(report_on_check(recording))
-                                              : to_json(report_on_trace(recording));
-    return Json::parse(report.dump_line());
-  }
+  if (is_recording(head)) return analyse_recording(head, file.get(), options);
   constexpr std::size_t kMagicAsTextBytes = 46;  // In UTF-16, with its mark.
   read_head(file, kMagicAsTextBytes, head);
   if (head.size() == kMagicAsTextBytes && is_recording(to_utf8(head))) {

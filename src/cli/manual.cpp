@@ -40,6 +40,9 @@ The libcupti.so to use in a program that brings none.
 .B JETSON_XFER_SOURCE
 A folder that has a traced program's source, if that is no longer where it was built.
 .TP
+.B XDG_STATE_HOME
+Where trace and check keep a run until its report is out. The default is ~/.local/state.
+.TP
 .B NO_COLOR
 Turns colour off.
 .SH SEE ALSO

@@ -6,6 +6,20 @@
 #include "base/text.hpp"
 
 namespace jx {
+namespace {
+
+/// Text under such a name would be taken for a damaged file.
+void refuse_ending_of_other_format(const std::string& path) {
+  for (const char* ending : {".pdf", ".png", ".svg", ".docx", ".xlsx"}) {
+    if (!ends_with(lower(path), ending)) continue;
+    throw InputError(
+        strf("--output: jetson-xfer writes no {} files. Name a .html, .md, .csv or .txt file, or "
+             "give --format to write one of those under this name",
+             ending));
+  }
+}
+
+}  // namespace
 
 Option json_option() {
   return {"--json", "FILE", "Save the report; - prints it instead of the text"};
@@ -35,6 +49,7 @@ Option output_option() {
 Destination read_destination(const Arguments& arguments, std::vector<std::string> inputs) {
   Destination destination;
   destination.path = output_path(arguments, "--output", inputs).value_or("-");
+  if (!arguments.has("--format")) refuse_ending_of_other_format(destination.path);
   inputs.emplace_back("--output");
   destination.json_path = output_path(arguments, "--json", inputs);
   destination.format = format_of_path(destination.path).value_or(Format::Text);
@@ -61,7 +76,11 @@ void deliver(const std::vector<Shown>& reports, const std::string& json,
   try {
     if (destination.json_path) write_output(*destination.json_path, json);
   } catch (const Error&) {
-    if (prints) write_text();
+    try {
+      if (prints) write_text();
+    } catch (const OutputClosed&) {
+      // The file's failure is the one to tell of.
+    }
     throw;
   }
   if (prints) write_text();

@@ -1,12 +1,24 @@
 #include "base/format.hpp"
 #include "base/os/files.hpp"
+#include "base/os/interrupt.hpp"
 #include "cli/commands.hpp"
+#include "cli/injection.hpp"
 #include "cli/input.hpp"
 #include "cli/output.hpp"
 #include "output/render/perfetto.hpp"
+#include "output/report/redacted_report.hpp"
 
 namespace jx {
 namespace {
+
+/// A file may be from a release that redacted less.
+Json redacted_input(const Json& document, bool makes_private) {
+  if (makes_private && !quotes_a_program(document)) {
+    throw InputError(strf("--private is for a trace or a check, and this is a '{}' report",
+                          report_kind(document)));
+  }
+  return redacted_report(document, makes_private);
+}
 
 Exit report(const Arguments& arguments) {
   const std::vector<std::string> paths = arguments.all("FILE");
@@ -33,20 +45,23 @@ Exit report(const Arguments& arguments) {
       };
     }
     naming(input_name(path), [&] {
-      const Json document = read_report(path, options);
+      const Json document =
+          redacted_input(read_report_until_interrupt(path, options), arguments.has("--private"));
       reports.push_back({label, read_any_report(document)});
       if (destination.json_path) saved = document.dump();
     });
     if (timeline && !has_timeline) perfetto.add_report(reports.back());
+    if (interrupted()) break;
   }
+  const Exit exit = interrupted() ? Exit::NoVerdict : Exit::Ok;
   if (!timeline) {
     deliver(reports, saved, destination);
-    return Exit::Ok;
+    return exit;
   }
   if (destination.json_path) write_output(*destination.json_path, saved);
   perfetto.finish();
   timeline->commit();
-  return Exit::Ok;
+  return exit;
 }
 
 }  // namespace
@@ -59,6 +74,7 @@ Command report_command() {
           "  jetson-xfer report camera.jxr --format perfetto --output camera.perfetto.json",
           {{"FILE", "", "Saved with --json or --record; - reads standard input", true, true},
            {"--format", "text|markdown|html|csv|perfetto", "The default is text"},
+           private_option(),
            output_option(),
            json_option()},
           report};

@@ -18,9 +18,9 @@ Exit trace(const Arguments& arguments) {
   setup.machine = prepare_injection(request);
   setup.config = request.config;
 
-  catch_interrupts();
+  prepare_to_record();
   const Sampler sampler;
-  LiveRecording recording(record_path);
+  LiveRecording recording(record_path, true);
   const TraceAnalyser& analyser = recording.reader.analyser;
   record_setup(to_json(setup), recording);
   std::uint32_t described_device = 0;
@@ -32,7 +32,8 @@ Exit trace(const Arguments& arguments) {
     };
     stretches.push_back(
         {real_time(analyser.working().start_us), real_time(analyser.working().end_us)});
-    if (run.failed() || !run.why_empty.empty() || interrupted()) runs_left = 0;
+    if (run.failed() || !run.why_empty.empty() || run.has_unread_records || interrupted())
+      runs_left = 0;
     forget_interrupt();
     // The program may have used another device than the first.
     if (const auto device = analyser.busiest_device(); device != described_device) {
@@ -49,9 +50,7 @@ Exit trace(const Arguments& arguments) {
 
   const std::optional<Error> unsaved = recording.finish();
   const TraceReport report = report_on_trace(recording.reader);
-  publish(to_json(report), json_path);
-  if (unsaved) throw Error(*unsaved);
-  return exit_for(report);
+  return deliver_run(to_json(report), exit_for(report), json_path, unsaved, recording);
 }
 
 }  // namespace
@@ -66,6 +65,7 @@ Command trace_command() {
        {"--skip", "N", "Count the program's first N seconds as start-up"},
        {"--runs", "N", "Start it afresh N times (default 1)"},
        record_option(),
+       private_option(),
        own_code_option(),
        inject_option(),
        json_option()},

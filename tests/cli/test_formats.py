@@ -141,6 +141,15 @@ class Formats(ProgramTest):
                     waited_until = call["ts"] + call["args"]["wait_us"]
                     self.assertAlmostEqual(work["ts"] + work["dur"], waited_until, delta=50)
 
+    def test_an_ending_of_a_format_that_we_lack_is_refused_unless_a_format_is_given(self):
+        for name in ["a.pdf", "a.PNG", "a.svg", "a.docx", "a.xlsx"]:
+            self.assert_refused(["report", BENCH, "--output", name], name[1:].lower(), "--format")
+        self.assertEqual(list(self.folder.iterdir()), [])
+        self.run_program("report", BENCH, "--output=a.pdf", "--format=text")
+        self.run_program("report", BENCH, "--output=a.log")
+        for name in ["a.pdf", "a.log"]:
+            self.assertEqual((self.folder / name).read_text("utf-8"), self.shown("text", BENCH))
+
     def test_output_takes_its_format_from_the_name_and_replaces_no_input(self):
         for name, start in [("a.HTML", "<!DOCTYPE"), ("a.md", "**"), ("a.csv", "report,")]:
             self.assertEqual(self.run_program("report", BENCH, "--output", name).stdout, "")

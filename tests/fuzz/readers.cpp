@@ -21,6 +21,7 @@
 #include "core/workload/pnm.hpp"
 #include "output/render/formats.hpp"
 #include "output/render/perfetto.hpp"
+#include "output/report/redacted_report.hpp"
 
 namespace jx {
 namespace {
@@ -111,6 +112,7 @@ const std::vector<Json>& small_reports() {
       AnyReport report = read_any_report(Json::parse(file));
       std::visit([](auto& one) { thin(one); }, report);
       all.push_back(Json::parse(document_of(report).dump_line()));
+      if (kind_of(report) == CheckConfig::kKind) all.push_back(redacted_report(all.back(), true));
     }
     all.push_back(Json::parse(to_json(DoctorReport()).dump_line()));
     return all;
@@ -126,7 +128,7 @@ Files report_seeds() {
 
 void read_report_file(std::string_view file) {
   const Json document = Json::parse(file);
-  const Shown shown{"a", read_any_report(document)};
+  const Shown shown{"a", read_any_report(redacted_report(document, file.size() % 3 == 0))};
   // The file chooses the options too, so that a run can be repeated.
   render_every_way(shown, file.size() % 2 == 0);
   const char* const metrics[] = {"p99", "transfer", "frame", "wait"};
@@ -160,8 +162,19 @@ void read_recording_file(std::string_view file) {
   render_every_way({"a", saved_and_opened(report_on_trace(recording))}, false);
 }
 
+/// A run that has each way for a process to go unfinished.
+std::string unfinished_run(const Json& setup) {
+  RecordedRun run;
+  run.stopped = run.exited_first = run.has_unread_records = true;
+  for (const Fate fate : {Fate::NotFollowed, Fate::StillRunning, Fate::Killed, Fate::Unwritten})
+    run.unfinished.push_back({fate, 77, "camera", "No space left on device"});
+  return encode_record(Tag::Setup, Text{setup.dump_line()}) +
+         encode_record(Tag::Run, RecordedRun{}) + encode_record(Tag::RunEnd, run) +
+         encode_record(Tag::Finish, Text{});
+}
+
 Files recording_seeds() {
-  Files seeds;
+  Files seeds = {unfinished_run(to_json(TraceReport())), unfinished_run(to_json(CheckReport()))};
   for (const char* folder : {"tests/commands/trace/v1", "tests/commands/trace/v2"}) {
     for (const std::string& name : list_directory(JX_SOURCE_FOLDER "/" + std::string(folder))) {
       if (!ends_with(name, ".jxr")) continue;
@@ -233,7 +246,8 @@ void read_image_file(std::string_view file) {
 
 Files suppression_seeds() {
   return {"# known\nhost-read-in-flight camera.py:12\r\ngrab\n",
-          "src/app.cu\nlibcamera.so # theirs\n"};
+          "src/app.cu\nlibcamera.so # theirs\n", "host-* /opt/src/*.p[xy]:*\n",
+          R"(a.py:3   send("kim@robot [fe80::1]:22", token='a')  // --key b)"};
 }
 
 void read_suppression_file(std::string_view file) {

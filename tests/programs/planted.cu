@@ -2,6 +2,7 @@
 // program without the cause. A test finds a line by the name in its comment.
 
 #include <cuda_runtime.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -244,7 +245,7 @@ void endless() {
     network<<<1, kThreads>>>(3000);
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // endless
   }
-  ::_exit(0);
+  ::syscall(SYS_exit_group, 0);  // Unlike _exit, this goes past us.
 }
 
 /// Always has the next frame in flight, and leaves through exit() from its signal handler.

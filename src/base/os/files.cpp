@@ -33,15 +33,10 @@ std::optional<std::string> real_path(const std::string& path) {
   return real.get();
 }
 
-std::string folder_part(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
-}
-
 /// Absolute and through any links, for a file that need not exist yet.
 std::string resolved(const std::string& path) {
   if (const auto real = real_path(path)) return *real;
-  const auto folder = real_path(folder_part(path));
+  const auto folder = real_path(folder_of(path));
   return folder ? *folder + "/" + file_name(path) : path;
 }
 
@@ -101,6 +96,11 @@ std::string file_name(const std::string& path) {
   return path.substr(path.rfind('/') + 1);
 }
 
+std::string folder_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
 bool path_exists(const std::string& path) {
   return status_of(path).has_value();
 }
@@ -121,14 +121,18 @@ bool same_file(const std::string& a, const std::string& b) {
 }
 
 void make_folder(const std::string& path) {
+  make_folder(path, 0777, [](const std::string& made) { chown_for_sudo_user(made, std::nullopt); });
+}
+
+void make_folder(const std::string& path, mode_t mode, void (*set_owner)(const std::string&)) {
   for (std::size_t end = 0; end != std::string::npos;) {
     end = path.find('/', end + 1);
     const std::string part = path.substr(0, end);
     if (path_exists(part)) continue;
-    if (::mkdir(part.c_str(), 0777) != 0) {
+    if (::mkdir(part.c_str(), mode) != 0 && errno != EEXIST) {
       throw InputError(strf("cannot make the folder '{}': {}", part, last_error()));
     }
-    chown_for_sudo_user(part, std::nullopt);
+    set_owner(part);
   }
 }
 
@@ -152,14 +156,15 @@ void probe_output(const std::string& path) {
   }
 }
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(std::string path, const char* draft_prefix) : path_(std::move(path)) {
   if (path_ == "-") {
     file_ = Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   } else if (is_written_in_place(path_)) {
     file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   } else {
-    draft_ = folder_part(resolved(path_)) + ".jetson-xfer-XXXXXX";
+    draft_ = folder_of(resolved(path_)) + draft_prefix + "XXXXXX";
     file_ = Descriptor(::mkostemp(draft_.data(), O_CLOEXEC));
+    if (file_) chown_for_sudo_user(draft_, std::nullopt);
   }
   require(static_cast<bool>(file_));
 }
@@ -182,11 +187,18 @@ void OutputFile::commit() {
   draft_.clear();
 }
 
+std::string OutputFile::keep_draft() {
+  ::fsync(file_.get());
+  return std::exchange(draft_, {});
+}
+
 void OutputFile::require(bool done) const {
   if (done) return;
-  throw Error(Exit::RunFailed,
-              strf("cannot write {}: {}", path_ == "-" ? "to standard output" : "'" + path_ + "'",
-                   last_error()));
+  const bool is_closed = path_ == "-" && (errno == EPIPE || errno == EIO || errno == ECONNRESET);
+  const std::string message = strf(
+      "cannot write {}: {}", path_ == "-" ? "to standard output" : "'" + path_ + "'", last_error());
+  if (is_closed) throw OutputClosed(Exit::RunFailed, message);
+  throw Error(Exit::RunFailed, message);
 }
 
 void write_output(const std::string& path, std::string_view bytes) {

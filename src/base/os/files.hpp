@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/os/descriptor.hpp"
 
 namespace jx {
@@ -21,6 +22,9 @@ std::vector<std::string> list_directory(const std::string& path);
 /// What follows the last slash.
 std::string file_name(const std::string& path);
 
+/// What comes before that, with the slash.
+std::string folder_of(const std::string& path);
+
 bool path_exists(const std::string& path);
 bool is_regular_file(const std::string& path);
 
@@ -32,19 +36,32 @@ bool same_file(const std::string& a, const std::string& b);
 
 /// Makes the folder and its parents. Throws InputError.
 void make_folder(const std::string& path);
+void make_folder(const std::string& path, mode_t mode, void (*set_owner)(const std::string&));
 
 /// Throws InputError unless write_output could write there. Changes nothing.
 void probe_output(const std::string& path);
+
+/// Standard output is a pipe that was closed, or a terminal that has hung up.
+class OutputClosed : public Error {
+ public:
+  using Error::Error;
+};
 
 /// A file that is written in pieces, and appears whole at `commit` or not at all. "-" is standard
 /// output; devices and pipes are written in place. Each call throws an Error that names the path.
 class OutputFile {
  public:
-  explicit OutputFile(std::string path);
+  explicit OutputFile(std::string path, const char* draft_prefix = ".jetson-xfer-");
   ~OutputFile();
 
   void write(std::string_view bytes) const;
   void commit();
+
+  /// Where the bytes lie until `commit`. It is empty for a file that is written in place.
+  const std::string& draft() const { return draft_; }
+
+  /// Leaves the draft where it is for good, and returns its path.
+  std::string keep_draft();
 
   // These two are for a library that writes the file itself.
   int descriptor() const { return file_.get(); }

@@ -47,38 +47,71 @@ pid_t start(const ProgramRun& run) {
   throw InputError(strf("cannot start '{}': {}", run.command.front(), why));
 }
 
-/// Reaps every child that has ended, and keeps the status of `child`.
-void reap(pid_t child, std::optional<int>& status) {
-  int reaped_status = 0;
-  for (pid_t reaped = 0; (reaped = ::waitpid(-1, &reaped_status, WNOHANG)) > 0;) {
-    if (reaped == child) status = reaped_status;
-  }
-}
+/// The program and all that it starts.
+class ProgramTree {
+ public:
+  explicit ProgramTree(const ProgramRun& run) : strangers_(descendants()), program_(start(run)) {}
 
-void signal_descendants(int signal) {
-  for (const pid_t pid : descendants()) ::kill(pid, signal);
+  /// Waits for every child that has ended, and keeps the program's status.
+  void reap() {
+    int reaped_status = 0;
+    pid_t reaped = 0;
+    while ((reaped = ::waitpid(-1, &reaped_status, WNOHANG)) > 0) {
+      if (reaped == program_) status_ = reaped_status;
+    }
+    has_children_ = reaped == 0;
+  }
+
+  bool program_has_exited() const { return status_.has_value(); }
+
+  /// A look through /proc can miss a daemon between its two forks, so that is the last resort.
+  bool has_ended() const {
+    return status_ &&
+           (!has_children_ || (!strangers_.empty() && living().empty() && living().empty()));
+  }
+
+  std::vector<LivingProcess> living() const { return descendants(strangers_); }
+
+  void signal(int number, pid_t spared_group = 0) const {
+    for (const LivingProcess& process : living()) {
+      if (spared_group == 0 || process.group != spared_group) ::kill(process.pid, number);
+    }
+  }
+
+  ProgramEnd end() const {
+    const int status = status_.value_or(SIGKILL);
+    ProgramEnd end{program_, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+                   WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+    if (has_children_) end.survivors = living();
+    return end;
+  }
+
+ private:
+  /// We may have had children already: an earlier run's, or the shell's for `> >(tee log)`.
+  const std::vector<LivingProcess> strangers_;
+  const pid_t program_;
+  std::optional<int> status_;
+  bool has_children_ = true;
+};
+
+/// A wrapper script may go at once and leave the real program still ending, so this waits for all.
+void stop(ProgramTree& tree, const ProgramRun& run) {
+  // A terminal has sent Ctrl-C to our whole group, and a second SIGINT would cut clean-up short.
+  // A launcher passes it on to its other groups, so those get ours only once the program has gone.
+  const pid_t spared_group = interrupted_from_terminal() ? ::getpgrp() : 0;
+  const double kill_at_us = now_us() + run.grace_us;
+  // Not even SIGKILL ends a process that is stuck in the driver, or that is another user's.
+  for (bool has_asked = false; !tree.has_ended() && now_us() < kill_at_us + run.grace_us;) {
+    if ((spared_group == 0 || tree.program_has_exited()) && !std::exchange(has_asked, true))
+      tree.signal(SIGINT, spared_group);
+    if (now_us() > kill_at_us) tree.signal(SIGKILL);
+    ::usleep(kWatchPeriodUs);
+    run.on_tick(true);
+    tree.reap();
+  }
 }
 
 }  // namespace
-
-std::vector<pid_t> descendants() {
-  std::multimap<pid_t, pid_t> children;
-  for (const std::string& name : list_directory("/proc")) {
-    const pid_t pid = std::atoi(name.c_str());
-    // After the name, which may hold anything, come the state and the parent.
-    const std::string stat =
-        pid > 0 ? read_system_file("/proc/" + name + "/stat").value_or("") : "";
-    const std::size_t end = stat.rfind(") ");
-    if (end == std::string::npos || stat.size() < end + 5 || stat[end + 2] == 'Z') continue;
-    children.emplace(std::atoi(stat.c_str() + end + 4), pid);
-  }
-  std::vector<pid_t> found = {::getpid()};
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    const auto range = children.equal_range(found[i]);
-    for (auto child = range.first; child != range.second; ++child) found.push_back(child->second);
-  }
-  return {found.begin() + 1, found.end()};
-}
 
 std::string find_program(const std::string& name) {
   const auto runs = [](const std::string& path) {
@@ -103,29 +136,21 @@ std::string find_program(const std::string& name) {
 
 ProgramEnd run_users_program(const ProgramRun& run) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  const pid_t child = start(run);
-
-  ProgramEnd end;
-  std::optional<int> status;
-  double kill_at_us = 0;
+  ProgramTree tree(run);
+  bool exited_first = false;
   for (;; ::usleep(kWatchPeriodUs)) {
-    reap(child, status);
-    if (!end.stopped && (interrupted() || (!status && run.should_stop()))) {
-      end.stopped = true;
-      kill_at_us = now_us() + run.grace_us;
-      // A terminal sends Ctrl-C to the whole group, and a second SIGINT would cut clean-up short.
-      if (!interrupted_from_terminal()) signal_descendants(SIGINT);
-    }
-    // A wrapper script may go at once, and leave the real program still ending.
-    if (status && (!end.stopped || descendants().empty())) break;
-    if (end.stopped && now_us() > kill_at_us) {
-      signal_descendants(SIGKILL);
-      if (status || now_us() > kill_at_us + run.grace_us) break;
-    }
+    tree.reap();
+    run.on_tick(false);
+    watch_for_closed_output();
+    if (interrupted()) break;
+    exited_first = tree.program_has_exited();
+    if (tree.has_ended() || (exited_first && !run.should_follow())) return tree.end();
+    if (run.should_stop()) break;
   }
-  const int ended = status.value_or(SIGKILL);
-  end.signal = WIFSIGNALED(ended) ? WTERMSIG(ended) : 0;
-  end.exit_status = WIFEXITED(ended) ? WEXITSTATUS(ended) : 0;
+  stop(tree, run);
+  ProgramEnd end = tree.end();
+  end.stopped = true;
+  end.exited_first = exited_first;
   return end;
 }
 

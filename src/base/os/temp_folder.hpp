@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "base/os/descriptor.hpp"
+
 namespace jx {
 
 /// A new folder in TMPDIR or /tmp, which is removed with everything in it.
@@ -19,6 +21,10 @@ class TempFolder {
 
  private:
   std::string path_;
+  Descriptor lock_;
 };
+
+/// Removes this user's TempFolders whose processes were killed.
+void remove_abandoned_temp_folders();
 
 }  // namespace jx

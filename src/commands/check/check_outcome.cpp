@@ -85,7 +85,7 @@ std::vector<Finding> shortfalls(const RecordingReader& recording, const Recorded
          {FindingId::Incomplete, none_guarded ? "no guard" : "refused"});
   add_if(run.total_of(Counted::NoShim) > 0, {FindingId::Incomplete, "no shim"});
   add_bypass(recording, findings);
-  add_if(!recording.is_whole, {FindingId::Incomplete, "truncated"});
+  add_missing_ends(recording, findings);
   add_if(recording.skipped > 0, {FindingId::Incomplete, "newer"},
          fact("records", count_of(recording.skipped, "record")));
   add_if(run.total_of(Counted::Detached) > 0, {FindingId::RecordsLost, "detached"});

@@ -37,6 +37,13 @@ void refuse_container(const std::vector<std::string>& command) {
            name));
 }
 
+void throw_sanitized(const std::string& program) {
+  throw InputError(
+      strf("'{}' runs with AddressSanitizer, which cannot share a process with check's page guard. "
+           "Check a build without -fsanitize=address",
+           program));
+}
+
 std::string find_injected_library() {
   return find_own_library("libjetson-xfer-inject.so");
 }

@@ -14,4 +14,7 @@ void refuse_container(const std::vector<std::string>& command);
 std::string find_injected_library();
 std::string find_shim();
 
+/// For `check`, once a process has said that it has AddressSanitizer in it.
+[[noreturn]] void throw_sanitized(const std::string& program);
+
 }  // namespace jx

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 
-#include "base/os/files.hpp"
 #include "commands/trace/recording_reader.hpp"
-
-struct gzFile_s;
+#include "commands/trace/recording_writer.hpp"
 
 namespace jx {
 
@@ -18,12 +16,19 @@ bool is_recording(std::string_view head);
 
 /// Gives the reader a recording of any version, as far as it is whole. `head` is the first bytes,
 /// up to the version, and `fd` has the rest. Throws InputError for a damaged or a newer one.
-void read_recording(std::string_view head, int fd, RecordingReader& reader);
+/// It asks `should_go_on` many times a second, and after a no the reader has what was read.
+void read_recording(
+    std::string_view head, int fd, RecordingReader& reader,
+    const std::function<bool(double share_done)>& should_go_on = [](double) { return true; });
 
 /// The records of a run that is going on. They go to a reader, and also to a file if one is named.
 class LiveRecording {
  public:
-  explicit LiveRecording(const std::optional<std::string>& path);
+  /// With `outlives_us` they always go to a file, which is kept unless `release` is called.
+  explicit LiveRecording(const std::optional<std::string>& path, bool outlives_us = false);
+  LiveRecording(const LiveRecording&) = delete;
+  LiveRecording& operator=(const LiveRecording&) = delete;
+  ~LiveRecording();
 
   template <class Fields>
   void add(Tag tag, const Fields& fields) {
@@ -38,15 +43,19 @@ class LiveRecording {
   /// is returned and not thrown.
   std::optional<Error> finish();
 
+  void sync_if_due() { writer_.sync_if_due(); }
+
+  /// Whether the file that was named has all of the run.
+  bool is_saved() const { return writer_.is_saved(); }
+
+  /// Says that the user has the report, so that no copy of ours is needed.
+  void release() { needs_keeping_ = false; }
+
   RecordingReader reader;
 
  private:
-  template <class Write>
-  void while_saving(Write write);
-
-  std::optional<OutputFile> file_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> compressed_;
-  std::optional<Error> unsaved_;
+  RecordingWriter writer_;
+  bool needs_keeping_;
 };
 
 }  // namespace jx

@@ -10,22 +10,26 @@ namespace jx {
 /// The records are read while the program runs, and the space that they took is given back.
 class RecordsFolder {
  public:
-  RecordsFolder(const std::vector<std::string>& own_code, LiveRecording& recording)
-      : sites_(own_code), recording_(recording) {}
+  RecordsFolder(const TraceConfig& config, LiveRecording& recording);
 
-  const std::string& path() const { return folder_.path(); }
+  const std::string& path() const { return path_; }
   std::string path_of(const std::string& name) const { return path() + "/" + name; }
   bool has(const char* name) const { return path_exists(path_of(name)); }
   std::string first_line(const char* name) const;
   bool has_records() const { return !files_.empty(); }
   bool has_problem() const;
 
-  /// Reads for a few tens of milliseconds at most. Returns false after a failure, which `read_rest`
-  /// throws once the program has been stopped.
-  bool read_some();
+  /// Whether this file of records has been read up to its process's end.
+  bool has_ended(const std::string& file) const;
 
-  /// Reads all that has been written by now.
-  void read_rest();
+  /// Reads for a few tens of milliseconds at most. A failure is not thrown until `read_rest`, so
+  /// that the program can be stopped first.
+  void read_some();
+  bool has_failed() const { return static_cast<bool>(failure_); }
+
+  /// Reads all that has been written by now, and shows its progress if that takes long. Returns
+  /// false if the user would not wait.
+  bool read_rest();
 
  private:
   struct File {
@@ -35,10 +39,13 @@ class RecordsFolder {
     RecordSplitter records;
   };
 
+  void find_new_records();
+  double unread_bytes() const;
   void read_until(double deadline_us);
   void read_piece(const std::string& name, File& file);
 
   TempFolder folder_;
+  std::string path_;
   SiteResolver sites_;
   LiveRecording& recording_;
   std::map<std::string, File> files_;

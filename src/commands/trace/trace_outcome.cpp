@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "commands/trace/process_findings.hpp"
 #include "core/analysis/trace_findings.hpp"
 #include "core/model/catalogue.hpp"
 #include "output/report/condition_findings.hpp"
@@ -46,9 +47,9 @@ std::vector<Finding> caveats(const RecordingReader& recording, const TraceReport
   const auto is_cut_short = [](const RecordedRun& run, const RecordedProcess& process) {
     return process.calls > 0 && !process.ended && !run.stopped;
   };
-  if (!recording.is_whole) {
-    findings.push_back(word_finding({FindingId::Incomplete, "truncated"}));
-  } else if (missing_us > kLastSecondUs) {
+  // Where we know why a process's records end early, the program is not blamed for it.
+  if (add_missing_ends(recording, findings)) return findings;
+  if (missing_us > kLastSecondUs) {
     findings.push_back(word_finding({FindingId::Incomplete, "cut off"},
                                     fact("length", format_duration(missing_us))));
   } else if (find_process(recording, is_cut_short) != nullptr) {
@@ -77,7 +78,18 @@ void add_bypass(const RecordingReader& recording, std::vector<Finding>& findings
   }
 }
 
+bool add_missing_ends(const RecordingReader& recording, std::vector<Finding>& findings) {
+  std::vector<Finding> missing = unfinished_processes(recording);
+  const bool is_unread = std::any_of(recording.runs.begin(), recording.runs.end(),
+                                     [](const RecordedRun& run) { return run.has_unread_records; });
+  if (is_unread || !recording.is_whole)
+    missing.push_back(word_finding({FindingId::Incomplete, is_unread ? "unread" : "truncated"}));
+  findings.insert(findings.end(), missing.begin(), missing.end());
+  return !missing.empty();
+}
+
 void add_notes_on_program(const RecordingReader& recording, std::vector<Finding>& findings) {
+  add_processes_not_followed(recording, findings);
   if (std::any_of(recording.runs.begin(), recording.runs.end(),
                   [](const RecordedRun& run) { return run.has_own_profiler; })) {
     findings.push_back(word_finding({FindingId::OwnProfiler}));

@@ -12,6 +12,8 @@ Exit exit_for(const TraceReport& report);
 // `check` gives these findings too.
 void add_program_failure(const RecordingReader& recording, std::vector<Finding>& findings);
 void add_bypass(const RecordingReader& recording, std::vector<Finding>& findings);
+/// Returns whether the recording, or a process's part of it, is known to end early.
+bool add_missing_ends(const RecordingReader& recording, std::vector<Finding>& findings);
 void add_notes_on_program(const RecordingReader& recording, std::vector<Finding>& findings);
 
 }  // namespace jx

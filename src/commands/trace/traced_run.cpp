@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 
 #include "base/format.hpp"
@@ -11,6 +12,7 @@
 #include "base/os/program.hpp"
 #include "base/os/terminal.hpp"
 #include "base/text.hpp"
+#include "commands/trace/cuda_processes.hpp"
 #include "commands/trace/preflight.hpp"
 #include "commands/trace/records_folder.hpp"
 #include "commands/trace/unseen_processes.hpp"
@@ -78,7 +80,12 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
   return variables;
 }
 
-std::string explain_silence(const TraceRequest& request, const RecordsFolder& folder) {
+std::string explain_silence(const TraceRequest& request, const RecordsFolder& folder,
+                            const RecordedRun& run) {
+  if (std::any_of(run.unfinished.begin(), run.unfinished.end(),
+                  [](const UnfinishedProcess& one) { return one.fate == Fate::Unwritten; })) {
+    return "The program used CUDA, and its records could not be written.";
+  }
   if (folder.has_records()) {
     return "The program started CUDA, and ended before any call of it was written out.";
   }
@@ -104,50 +111,117 @@ std::string explain_silence(const TraceRequest& request, const RecordsFolder& fo
          "is, or built for another architecture.";
 }
 
+/// Decides how long to go on once the program has exited and left descendants.
+class Following {
+ public:
+  /// Without --seconds, a descendant gets five seconds to start CUDA, counted from the program's
+  /// exit or from the end of the last CUDA process.
+  bool should_go_on(bool has_cuda_process, std::optional<bool> is_time_up) {
+    constexpr double kTimeToStartUs = 5e6;
+    constexpr double kQuietUs = 1e6;
+    const double now = now_us();
+    if (!exited_at_us_) exited_at_us_ = busy_at_us_ = now;
+    if (has_cuda_process) busy_at_us_ = now;
+    if (now > *exited_at_us_ + kQuietUs && !std::exchange(has_said_so_, true))
+      say("the program has exited; following the processes that it left. Ctrl-C stops them");
+    return has_cuda_process || !is_time_up.value_or(now > busy_at_us_ + kTimeToStartUs);
+  }
+
+ private:
+  std::optional<double> exited_at_us_;
+  double busy_at_us_ = 0;
+  bool has_said_so_ = false;
+};
+
+/// Runs the program, and reads its records until the last process that we follow has ended.
+ProgramEnd watch_program(const TraceRequest& request, RecordsFolder& folder,
+                         CudaProcesses& processes, RecordedRun& run) {
+  const TraceConfig& config = request.config;
+  ClockLog clock_log;
+  UnseenProcesses unseen(request.library);
+  Following following;
+  const double start_us = now_us();
+  const auto is_time_up = [&]() -> std::optional<bool> {
+    if (!config.record_us) return std::nullopt;
+    return now_us() - start_us >= config.skip_us + *config.record_us;
+  };
+  ProgramRun program{request.command, environment_for(request, folder), request.stdout_to_stderr};
+  program.on_tick = [&](bool is_stopping) {
+    if (request.check || config.way == Way::Proxy) unseen.look();
+    clock_log.sample_if_due(now_us() - start_us, run);
+    folder.read_some();
+    processes.look(is_stopping);
+  };
+  program.should_follow = [&] {
+    return following.should_go_on(processes.any_is_running(), is_time_up());
+  };
+  program.should_stop = [&] {
+    // Attached early, a helper that never uses CUDA may fail to get CUPTI, and that is no matter.
+    const bool waits_for_more = config.injection == Injection::Preload && folder.has_records();
+    return folder.has_failed() || (folder.has_problem() && !waits_for_more) ||
+           folder.has(injection::kSanitized) || is_time_up().value_or(false);
+  };
+  ProgramEnd end = run_users_program(program);
+  processes.look(end.stopped);
+  run.why_bypassed = unseen.found();
+  return end;
+}
+
+bool is_crash(int signal) {
+  return signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT || signal == SIGFPE ||
+         signal == SIGILL;
+}
+
+std::vector<UnfinishedProcess> list_unfinished(const ProgramEnd& end, const RecordsFolder& folder,
+                                               const CudaProcesses& processes) {
+  std::vector<UnfinishedProcess> all;
+  for (const UnfinishedProcess& process :
+       processes.unfinished([&](const std::string& file) { return folder.has_ended(file); })) {
+    // The program's own crash is an end that we saw, and is reported as its failure.
+    const bool has_crashed = static_cast<pid_t>(process.pid) == end.pid && is_crash(end.signal);
+    if (process.fate != Fate::Killed || !has_crashed) all.push_back(process);
+  }
+  for (const LivingProcess& survivor : end.survivors) {
+    const auto pid = static_cast<std::uint32_t>(survivor.pid);
+    const auto is_it = [&](const UnfinishedProcess& listed) { return listed.pid == pid; };
+    if (std::none_of(all.begin(), all.end(), is_it))
+      all.push_back({Fate::NotFollowed, pid, survivor.name});
+  }
+  return all;
+}
+
 }  // namespace
 
 RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording) {
-  RecordsFolder folder(request.config.own_code, recording);
-  ClockLog clock_log;
+  RecordsFolder folder(request.config, recording);
+  CudaProcesses cuda_processes(folder.path_of(injection::kProcessTable));
   RecordedRun run{real_time_ns()};
   recording.add(Tag::Run, run);
-  const double start_us = now_us();
-  ProgramRun program{request.command, environment_for(request, folder), request.stdout_to_stderr};
-  UnseenProcesses unseen(request.library);
-  program.should_stop = [&] {
-    if (request.check || request.config.way == Way::Proxy) unseen.look();
-    const double elapsed_us = now_us() - start_us;
-    clock_log.sample_if_due(elapsed_us, run);
-    const TraceConfig& config = request.config;
-    if (!folder.read_some()) return true;
-    // Attached early, a helper that never uses CUDA may fail to get CUPTI, and that is no matter.
-    const bool waits_for_more = config.injection == Injection::Preload && folder.has_records();
-    return (folder.has_problem() && !waits_for_more) ||
-           (config.record_us && elapsed_us >= config.skip_us + *config.record_us);
-  };
-  const ProgramEnd end = run_users_program(program);
+  recording.sync_if_due();
+  const ProgramEnd end = watch_program(request, folder, cuda_processes, run);
+  if (folder.has(injection::kSanitized)) throw_sanitized(folder.first_line(injection::kSanitized));
   run.exit_status = static_cast<std::uint32_t>(end.exit_status);
   run.signal = static_cast<std::uint32_t>(end.signal);
   run.stopped = end.stopped;
+  run.exited_first = end.exited_first;
 
-  folder.read_rest();
+  run.has_unread_records = !folder.read_rest();
+  if (!run.has_unread_records) run.unfinished = list_unfinished(end, folder, cuda_processes);
   const auto& processes = recording.reader.runs.back().processes;
   const bool is_empty = std::none_of(processes.begin(), processes.end(), [&](const auto& process) {
     return request.check ? process.was_checked() : process.calls > 0;
   });
-  if (folder.has(injection::kWriteFailed)) {
-    say(strf("{} filled up, so the recording ends early. TMPDIR names another place",
-             folder.path()));
-    run.stopped = false;
-    if (request.check && !is_empty) recording.add(Tag::Note, Note{NoteKind::Lost, 1});
-  } else if (folder.has_problem() && (is_empty || request.config.injection != Injection::Preload)) {
+  if (folder.has_problem() && (is_empty || request.config.injection != Injection::Preload)) {
     if (folder.has(injection::kNoCupti)) throw_no_cupti(folder.first_line(injection::kNoCupti));
     throw_cupti_refusal(folder.first_line(injection::kCuptiRefused), request.user);
   }
-  run.why_bypassed = folder.first_line(injection::kBypassed);
-  if (run.why_bypassed.empty()) run.why_bypassed = unseen.found();
+  // On a full disk the file is there, and has no text.
+  if (folder.has(injection::kBypassed)) {
+    const std::string why = folder.first_line(injection::kBypassed);
+    run.why_bypassed = why.empty() ? "The reason could not be written down." : why;
+  }
   run.has_own_profiler = folder.has(injection::kOwnProfiler);
-  if (is_empty) run.why_empty = explain_silence(request, folder);
+  if (is_empty) run.why_empty = explain_silence(request, folder, run);
   return run;
 }
 

@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "base/os/clock.hpp"
 #include "base/os/files.hpp"
-#include "base/os/program.hpp"
+#include "base/os/process_tree.hpp"
 #include "core/model/injection.hpp"
 
 namespace jx {
@@ -34,7 +34,8 @@ void UnseenProcesses::look() {
   if (!found_.empty() || now_us() < look_at_us_) return;
   look_at_us_ = now_us() + kLookPeriodUs;
   const std::set<pid_t> earlier = std::exchange(suspects_, {});
-  for (const pid_t pid : descendants()) {
+  for (const LivingProcess& process : descendants()) {
+    const pid_t pid = process.pid;
     const std::string folder = strf("/proc/{}", pid);
     if (!is_unseen(folder)) continue;
     suspects_.insert(pid);

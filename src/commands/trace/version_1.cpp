@@ -11,7 +11,8 @@ struct ProcessRecords {
   std::string_view rest;
 };
 
-void interleave(const std::vector<ProcessRecords>& processes, RecordingReader& reader) {
+void interleave(const std::vector<ProcessRecords>& processes, RecordingReader& reader,
+                const std::function<void(std::size_t)>& on_taken) {
   constexpr std::uint64_t kTurnNs = 20000000;
   std::multimap<std::uint64_t, ProcessRecords> by_time;
   for (const ProcessRecords& process : processes) by_time.emplace(process.epoch_ns, process);
@@ -24,6 +25,7 @@ void interleave(const std::vector<ProcessRecords>& processes, RecordingReader& r
     const std::uint64_t from_ns = turn.key();
     while (const auto record = RawRecord::take(process.rest)) {
       reader.take(*record);
+      on_taken(record->bytes().size());
       if (record->tag() != Tag::Call || by_time.empty()) continue;
       turn.key() = process.epoch_ns + record->as<Call>().end_ns();
       if (turn.key() > from_ns + kTurnNs) break;
@@ -34,12 +36,14 @@ void interleave(const std::vector<ProcessRecords>& processes, RecordingReader& r
 
 }  // namespace
 
-void read_version_1(std::string_view records, RecordingReader& reader) {
+void read_version_1(std::string_view records, RecordingReader& reader,
+                    const std::function<void(std::size_t)>& on_taken) {
   std::vector<ProcessRecords> processes;
   while (const auto record = RawRecord::take(records)) {
     const Tag tag = record->tag();
     const bool starts_process = tag == Tag::Note && record->as<Note>().kind == NoteKind::Started;
-    if (tag == Tag::Run || tag == Tag::Finish) interleave(std::exchange(processes, {}), reader);
+    if (tag == Tag::Run || tag == Tag::Finish)
+      interleave(std::exchange(processes, {}), reader, on_taken);
     if (starts_process)
       processes.push_back({processes.size(), record->as<Note>().number, records.substr(0, 0)});
     if (starts_process || processes.empty()) {
@@ -49,7 +53,7 @@ void read_version_1(std::string_view records, RecordingReader& reader) {
       own = {own.data(), own.size() + record->bytes().size()};
     }
   }
-  interleave(processes, reader);
+  interleave(processes, reader, on_taken);
 }
 
 }  // namespace jx

@@ -197,6 +197,12 @@ JX_FINDING(Incomplete, "incomplete", Run, Error, 0,
   {"", "A process crashed, was killed, called _exit or is still running, so up to its last second "
    "is missing."},
   {"truncated", "The recording is truncated. This is what it holds."},
+  {"unread", "The analysis was interrupted. This is what it had read."},
+  {"killed", "{who} used CUDA, and {was} killed, crashed or called exec before we stopped, so up to "
+   "the last second is missing."},
+  {"still running", "{who} used CUDA, and {was} still running when we stopped watching.",
+   {"We cannot stop a process that is another user's, stuck in the driver, or not the program's "
+    "descendant."}},
   {"cut off", "The last {length} of calls are left out: the process ended before the GPU's records "
    "of them were written.", {"Have the program catch SIGINT or KeyboardInterrupt, and end normally."}},
   {"newer", "This jetson-xfer skipped {records} of a kind that it does not know, which may be hazards.",
@@ -215,7 +221,13 @@ JX_FINDING(RecordsLost, "records-lost", Run, Error, 0,
     "--inject proxy, which leaves CUPTI to the program."}},
   {"detached", "The program shut CUPTI down, and nothing after that was checked.",
    {"Add --inject proxy, which leaves CUPTI to the program."}},
-  {"unwritten", "The records could not all be written.", {"TMPDIR names the place for them."}})
+  {"unwritten", "The records could not all be written.", {"TMPDIR names the place for them."}},
+  {"unwritable", "The records of {who} could not all be written: {cause}. The program ran on, and "
+   "this is what came before.", {"They go through the temporary folder, which TMPDIR names."}})
+JX_FINDING(NotFollowed, "not-followed", Run, Warning, 0,
+  "A process outlived the program, and had not used CUDA when we stopped watching.",
+  {"", "{who} outlived the program without using CUDA, and {was} not followed.",
+   {"With --seconds, a process has until that time is up to start CUDA."}})
 JX_FINDING(OwnProfiler, "own-profiler", Run, Warning, 0,
   "The program asked for CUPTI, which takes one client, while we had it.",
   {"", "The program started a profiler of its own, such as torch.profiler. CUPTI takes one client, "

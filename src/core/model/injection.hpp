@@ -20,13 +20,16 @@ constexpr char kNoSizeQueries = 'n';
 /// Followed by a unique suffix: one file of records for each process that used CUDA.
 constexpr const char* kRecordsPrefix = "records-";
 
+/// It holds a ProcessTable.
+constexpr const char* kProcessTable = "processes";
+
 // Each of these files says something by being there.
 constexpr const char* kLoaded = "loaded";
 constexpr const char* kNeverCalled = "never-called";  ///< CUDA was used, and we were not attached.
 constexpr const char* kNoCupti = "no-cupti";          ///< Holds the loader's message.
 constexpr const char* kBypassed = "bypassed";  ///< Holds why calls can have gone round the proxy.
-constexpr const char* kOwnProfiler = "own-profiler";  ///< The program wanted CUPTI too.
-constexpr const char* kWriteFailed = "write-failed";
+constexpr const char* kOwnProfiler = "own-profiler";    ///< The program wanted CUPTI too.
+constexpr const char* kSanitized = "sanitized";         ///< Holds the name of a program with ASan.
 constexpr const char* kCuptiRefused = "cupti-refused";  ///< Holds the CUptiResult, and its name.
 
 }  // namespace jx::injection

@@ -27,7 +27,7 @@ struct Text {
 
 enum class NoteKind : std::uint8_t {
   Started,        ///< A new process's records follow. `number` is its epoch, on CLOCK_REALTIME.
-  Ended,          ///< The process left through exit(), and everything was flushed.
+  Ended,          ///< The process left through exit() or _exit(), and everything was flushed.
   Lost,           ///< `number` records were dropped.
   UnknownPython,  ///< `text` is its version.
   Resumed,        ///< The records of the run's process `number`, counted from 0, follow.
@@ -70,16 +70,39 @@ struct ClockSample {
   }
 };
 
+/// Why a process of the program's was not seen to its end.
+enum class Fate : std::uint8_t {
+  NotFollowed,   ///< It outlived the program, and had not used CUDA.
+  StillRunning,  ///< It used CUDA, and we could not stop it.
+  Killed,        ///< It used CUDA, and was gone before our stop without having said that it ended.
+  Unwritten,     ///< It could not write all of its records.
+};
+
+struct UnfinishedProcess {
+  Fate fate = Fate::NotFollowed;
+  std::uint32_t pid = 0;
+  std::string name = {};
+  std::string cause = {};  ///< For Unwritten, in the system's words.
+
+  template <class Self, class Visit>
+  static void fields(Self& r, Visit visit) {
+    visit(r.fate, r.pid, r.name, r.cause);
+  }
+};
+
 /// One start of the program, with every process of it that used CUDA.
 struct RecordedRun {
   std::uint64_t start_ns = 0;  ///< On CLOCK_REALTIME.
   std::uint32_t exit_status = 0;
   std::uint32_t signal = 0;  ///< The signal that ended the program, if any.
-  bool stopped = false;      ///< By --seconds or Ctrl-C.
+  bool stopped = false;      ///< By --seconds or an interrupt.
   std::vector<ClockSample> clocks = {};
-  std::string why_empty = {};                  ///< Why nothing was recorded, if nothing was.
-  std::string why_bypassed = {};               ///< Why calls can have gone round us, if they can.
-  bool has_own_profiler = false;               ///< The program wanted CUPTI too.
+  std::string why_empty = {};     ///< Why nothing was recorded, if nothing was.
+  std::string why_bypassed = {};  ///< Why calls can have gone round us, if they can.
+  bool has_own_profiler = false;  ///< The program wanted CUPTI too.
+  bool exited_first = false;  ///< The program had exited before the stop, which was of the rest.
+  bool has_unread_records = false;  ///< The user interrupted the analysis.
+  std::vector<UnfinishedProcess> unfinished = {};
   std::deque<RecordedProcess> processes = {};  ///< Each has records of its own.
 
   std::uint64_t total_of(Counted kind) const {
@@ -89,12 +112,12 @@ struct RecordedRun {
     return total;
   }
 
-  bool failed() const { return !stopped && (signal != 0 || exit_status != 0); }
+  bool failed() const { return (!stopped || exited_first) && (signal != 0 || exit_status != 0); }
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
     visit(r.start_ns, r.exit_status, r.signal, r.stopped, r.clocks, r.why_empty, r.why_bypassed,
-          r.has_own_profiler);
+          r.has_own_profiler, r.exited_first, r.has_unread_records, r.unfinished);
   }
 };
 

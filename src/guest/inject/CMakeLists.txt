@@ -1,5 +1,5 @@
 if(JX_HAS_CUDA)
-  # It goes into other people's programs, so it has its own C++ library and exports two symbols.
+  # It goes into other people's programs, so it has its own C++ library and exports four symbols.
   file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp proxy/*.cpp)
   if(JX_HAS_CUPTI)
     file(GLOB cupti_sources CONFIGURE_DEPENDS cupti/*.cpp)

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 
@@ -50,9 +51,18 @@ void note_unseen_start() {
                           "reset on the way to it.");
 }
 
+/// AddressSanitizer wraps the functions that the shim does, and takes faults for its own.
+void refuse_to_check_under_sanitizer() {
+  if (!is_set(injection::kCheckVariable) || ::dlsym(RTLD_DEFAULT, "__asan_init") == nullptr) return;
+  write_status_file(injection::kSanitized, program_invocation_short_name + std::string("\n"));
+  std::_Exit(EXIT_FAILURE);
+}
+
 __attribute__((constructor)) void on_load() {
   if (!is_being_traced()) return;
+  refuse_to_check_under_sanitizer();
   write_status_file(injection::kLoaded);
+  map_process_table();
   if (uses_proxy()) attach_proxy(chosen_subscriber());
   if (is_set(injection::kEarlyVariable)) attach_cupti_once();
 }

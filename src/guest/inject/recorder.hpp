@@ -1,13 +1,30 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <mutex>
 #include <string>
 #include <unordered_map>
 
 #include "core/model/record_encoding.hpp"
 #include "guest/inject/launch_path.hpp"
+#include "guest/inject/tool_link.hpp"
 
 namespace jx::inject {
+
+/// A file stays open for when its path can no longer be opened, as after chroot, or as another user
+/// under a private TMPDIR. The program may close it and reuse its number, so we never close it.
+class KeptDescriptor {
+ public:
+  void keep(int descriptor);
+
+  /// It is -1 once the number no longer stands for our file.
+  int get() const;
+
+ private:
+  int descriptor_ = -1;
+  struct stat file_ {};
+};
 
 /// Writes a file with this name and text in the tool's folder. injection.hpp lists the names.
 void write_status_file(const char* name, const std::string& text = "");
@@ -51,7 +68,8 @@ class Recorder {
     return added.first->second;
   }
 
-  /// Hands what is buffered to the kernel, where it survives a crash.
+  /// Hands what is buffered to the kernel, where it survives a crash. Our own thread calls this a
+  /// few times a second, so it is also where a process learns that the tool has been killed.
   void flush();
 
  private:
@@ -72,7 +90,11 @@ class Recorder {
 
   std::mutex mutex_;
   std::string path_;
+  KeptDescriptor kept_;
   std::string buffer_;
+  std::uint64_t written_ = 0;
+  bool has_given_up_ = false;
+  ToolLink link_;
   std::unordered_map<std::string, std::uint32_t> names_;
   std::unordered_map<const char*, Seen> names_by_address_;
   std::unordered_map<std::uint64_t, SiteAndLine> sites_;

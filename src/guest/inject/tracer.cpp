@@ -12,6 +12,7 @@
 #include "guest/inject/call_sites.hpp"
 #include "guest/inject/call_stream.hpp"
 #include "guest/inject/recorder.hpp"
+#include "guest/inject/sudden_exit.hpp"
 
 namespace jx::inject {
 namespace {
@@ -50,6 +51,7 @@ JX_SELDOM void start_recording() {
   // CUDA is unusable in a fork, and a flush there hangs.
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
   std::atexit(end_recording);
+  tell_of_sudden_exit(tracer());
 }
 
 /// One failed query is a look, and two or more are a wait.

@@ -10,6 +10,7 @@
 #include "guest/inject/check/kernels.hpp"
 #include "guest/inject/check/markers.hpp"
 #include "guest/inject/recorder.hpp"
+#include "guest/inject/sudden_exit.hpp"
 
 namespace jx::inject {
 namespace {
@@ -36,7 +37,8 @@ class InjectedServices : public ProcessServices {
 
 void end_checking() {
   Session* session = Session::current();
-  if (session == nullptr || InGuestCode::is_active()) return;
+  static std::atomic<bool> has_ended{false};
+  if (session == nullptr || InGuestCode::is_active() || has_ended.exchange(true)) return;
   const InGuestCode in_guest_code;
   if (session->check_callbacks_still_arrive()) resolve_possible_hazards(*session);
   session->lock()->log().publish();
@@ -49,6 +51,7 @@ __attribute__((cold)) void start_checking() {
   driver();
   Session::start(check_options().managed_is_exclusive, *new InjectedServices);
   std::atexit(end_checking);
+  tell_of_sudden_exit(checker());
 }
 
 CallHandlers handlers_for(const DriverCall& form) {
@@ -103,6 +106,8 @@ class Checker : public Subscriber {
     if (checked.call.is_saved())
       queue_call(checked.call, seen.kernel != nullptr ? seen.kernel : seen.function);
   }
+
+  void on_process_ending() override { end_checking(); }
 
   bool wants_resources() const override { return true; }
 
