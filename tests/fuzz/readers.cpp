@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <zlib.h>
 
+#include <cstdio>
 #include <stdexcept>
 
 #include "base/format.hpp"
@@ -146,7 +147,16 @@ void read_report_file(std::string_view file) {
   }
 }
 
-/// Records that are not compressed, as in version 1, so that a mutation reaches the reader.
+void read_with_head(std::string_view file, RecordingReader& recording) {
+  const std::string_view head = file.substr(0, kRecordingMagic.size() + 1);
+  const std::unique_ptr<FILE, int (*)(FILE*)> rest(std::tmpfile(), std::fclose);
+  if (!rest || !write_all(::fileno(rest.get()), file.substr(head.size())))
+    throw std::runtime_error("cannot write a temporary file");
+  ::lseek(::fileno(rest.get()), 0, SEEK_SET);
+  read_recording(head, ::fileno(rest.get()), recording);
+}
+
+/// Most seeds are bare records, as in version 1, so that a mutation reaches the reader.
 void read_recording_file(std::string_view file) {
   std::string timeline;
   PerfettoWriter perfetto([&](std::string_view piece) { timeline += piece; });
@@ -154,7 +164,7 @@ void read_recording_file(std::string_view file) {
     perfetto.add_timeline("a", lanes);
   };
   RecordingReader recording({file.size() % 2 == 0 ? 65536U : 8U, draw});
-  read_version_1(file, recording);
+  is_recording(file) ? read_with_head(file, recording) : read_version_1(file, recording);
   if (!recording.trace_setup && !recording.check_setup) return;
   recording.end_run();
   if (recording.check_setup)
@@ -175,6 +185,10 @@ std::string unfinished_run(const Json& setup) {
 
 Files recording_seeds() {
   Files seeds = {unfinished_run(to_json(TraceReport())), unfinished_run(to_json(CheckReport()))};
+  // This one is compressed, and ends as after a loss of power.
+  seeds.push_back(read_input(JX_SOURCE_FOLDER "/tests/commands/trace/v2/stopped.jxr", kMaxJsonBytes)
+                      .substr(0, 4000) +
+                  std::string(100, '\0'));
   for (const char* folder : {"tests/commands/trace/v1", "tests/commands/trace/v2"}) {
     for (const std::string& name : list_directory(JX_SOURCE_FOLDER "/" + std::string(folder))) {
       if (!ends_with(name, ".jxr")) continue;

@@ -12,7 +12,7 @@ enum class Quote {
   Source,          ///< It is empty in a private report.
   SourceOrNull,    ///< It is null in a private report.
   PlaceAndSource,  ///< A suppression.
-  Label,           ///< A name that the program gave at run time, which a private report keeps.
+  Label,           ///< A name that the program gave at run time. It is empty in a private report.
 };
 
 /// Every key that holds text of the user's, by the end of its path, at any depth.
@@ -23,11 +23,13 @@ constexpr std::pair<const char*, Quote> kQuotingKeys[] = {
     {".generated", Quote::SourceOrNull},
     {".other_generated", Quote::SourceOrNull},
     {".suppressed.rule", Quote::PlaceAndSource},
+    {".range", Quote::Label},
+    {".ranges", Quote::Label},
     {".ranges.name", Quote::Label}};
 
 std::optional<std::string> redacted_quote(Quote quote, const std::string& text,
                                           bool makes_private) {
-  if (quote == Quote::Label) return redacted_label(text);
+  if (quote == Quote::Label) return makes_private ? "" : redacted_label(text);
   if (quote == Quote::SourceOrNull && makes_private) return std::nullopt;
   const std::size_t start = quote == Quote::PlaceAndSource ? start_of_quoted_source(text) : 0;
   return text.substr(0, start) + (makes_private ? "" : redacted_source(text.substr(start)));

@@ -73,6 +73,7 @@ class Saved(RunningTest):
             private = json.loads(self.run_program("report", old, "--private", "--json=-").stdout)
             self.assertEqual({row["text"] for row in private["results"]}, {""})
             self.assertEqual(len(private["config"]["command"]), 1)
+            self.assertNotRegex(json.dumps(private["loops"]), "key =|send to")
 
     def test_compare_redacts_both_sides_before_it_matches_them(self):
         self.as_an_old_release_saved("check", "old.json", "hunter1")
