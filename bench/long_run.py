@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Dict, List, NamedTuple
 
 LOOP = Path(__file__).resolve().parents[1] / "tests/programs/lifecycles.py"
+COPIES_A_FRAME = 10  # A frame also sleeps for 5 ms.
 SAMPLES = 200
 MOST_GROWTH = 1.05
 FILES_OPEN_FOR_A_MOMENT = 2
@@ -45,7 +46,7 @@ class Run:
             "JETSON_XFER_CUPTI": str(fake / "libcupti.so.1"),
             "XDG_STATE_HOME": str(folder),
         }
-        loop = [sys.executable, str(LOOP), "endless", str(self.ready), "20"]
+        loop = [sys.executable, str(LOOP), "endless", str(self.ready), str(COPIES_A_FRAME)]
         self.tool = subprocess.Popen(
             [str(build / "jetson-xfer"), *self.name.split(), "--", *loop],
             env={**os.environ, **variables},

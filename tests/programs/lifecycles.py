@@ -42,7 +42,7 @@ def correct():
 
 
 def long():
-    Camera().run(20 * FRAMES)
+    Camera().run(10 * FRAMES)
 
 
 def racy():
@@ -91,8 +91,8 @@ def leave(function):
 def launcher():
     """As `ros2 launch` does, it starts nodes in sessions of their own and passes SIGINT on."""
     command = [sys.executable, __file__, "endless"]
-    nodes = [subprocess.Popen(command + [name], start_new_session=True) for name in "ab"]
     signal.signal(signal.SIGINT, lambda *_: [node.send_signal(signal.SIGINT) for node in nodes])
+    nodes = [subprocess.Popen(command + [name], start_new_session=True) for name in "ab"]
     for node in nodes:
         node.wait()
 

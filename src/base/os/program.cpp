@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
@@ -72,12 +73,6 @@ class ProgramTree {
 
   std::vector<LivingProcess> living() const { return descendants(strangers_); }
 
-  void signal(int number, pid_t spared_group = 0) const {
-    for (const LivingProcess& process : living()) {
-      if (spared_group == 0 || process.group != spared_group) ::kill(process.pid, number);
-    }
-  }
-
   ProgramEnd end() const {
     const int status = status_.value_or(SIGKILL);
     ProgramEnd end{program_, WIFEXITED(status) ? WEXITSTATUS(status) : 0,
@@ -94,17 +89,48 @@ class ProgramTree {
   bool has_children_ = true;
 };
 
+/// A second SIGINT would cut a process's clean-up short, so each gets only one. A terminal has sent
+/// Ctrl-C to our whole group. A launcher passes it on to the groups that it made, so those get ours
+/// only once the launcher has gone or, with no terminal's example to follow, has had its time.
+class StopRequests {
+ public:
+  void send_due(const ProgramTree& tree) {
+    constexpr double kLaunchersTimeUs = 1e6;
+    if (!std::exchange(has_asked_nearest_, true)) {
+      for (const LivingProcess& process : tree.living()) {
+        const bool is_in_our_group = process.group == ::getpgrp();
+        if (is_in_our_group && from_terminal_) continue;
+        if (is_in_our_group || process.parent == ::getpid()) {
+          ::kill(process.pid, SIGINT);
+        } else {
+          further_.insert(process.pid);
+        }
+      }
+    }
+    const bool is_late = !from_terminal_ && now_us() > start_us_ + kLaunchersTimeUs;
+    if (further_.empty() || !(is_late || tree.program_has_exited())) return;
+    for (const LivingProcess& process : tree.living()) {
+      if (further_.count(process.pid) != 0) ::kill(process.pid, SIGINT);
+    }
+    further_.clear();
+  }
+
+ private:
+  const bool from_terminal_ = interrupted_from_terminal();
+  const double start_us_ = now_us();
+  bool has_asked_nearest_ = false;
+  std::set<pid_t> further_;
+};
+
 /// A wrapper script may go at once and leave the real program still ending, so this waits for all.
 void stop(ProgramTree& tree, const ProgramRun& run) {
-  // A terminal has sent Ctrl-C to our whole group, and a second SIGINT would cut clean-up short.
-  // A launcher passes it on to its other groups, so those get ours only once the program has gone.
-  const pid_t spared_group = interrupted_from_terminal() ? ::getpgrp() : 0;
   const double kill_at_us = now_us() + run.grace_us;
   // Not even SIGKILL ends a process that is stuck in the driver, or that is another user's.
-  for (bool has_asked = false; !tree.has_ended() && now_us() < kill_at_us + run.grace_us;) {
-    if ((spared_group == 0 || tree.program_has_exited()) && !std::exchange(has_asked, true))
-      tree.signal(SIGINT, spared_group);
-    if (now_us() > kill_at_us) tree.signal(SIGKILL);
+  for (StopRequests requests; !tree.has_ended() && now_us() < kill_at_us + run.grace_us;) {
+    requests.send_due(tree);
+    if (now_us() > kill_at_us) {
+      for (const LivingProcess& process : tree.living()) ::kill(process.pid, SIGKILL);
+    }
     ::usleep(kWatchPeriodUs);
     run.on_tick(true);
     tree.reap();

@@ -22,7 +22,9 @@ std::uint64_t change_signal_mask(int how, std::uint64_t mask) {
 
 InGuestCode::InGuestCode() : errno_(errno) {
   constexpr std::uint64_t kFaults = 1U << (SIGSEGV - 1U) | 1U << (SIGBUS - 1U);
-  signals_ = change_signal_mask(SIG_BLOCK, ~kFaults);
+  // glibc's setuid waits for every thread to take signal 33, and a new thread inherits this mask.
+  constexpr std::uint64_t kChangeOfUser = std::uint64_t{1} << (33U - 1U);
+  signals_ = change_signal_mask(SIG_BLOCK, ~(kFaults | kChangeOfUser));
   ++guest_depth;
 }
 

@@ -37,10 +37,13 @@ class Posted(RunningTest):
         return "\n".join(texts)
 
     def test_secrets_go_and_the_rest_stays(self):
-        for command in ["trace", "check"]:
+        for command, line in [
+            ("trace", "cuStreamSynchronize(None); password = 'SECRET'"),
+            ("check", "8192).value  # ssh ADDRESS"),
+        ]:
             text = self.everything_from(command)
             self.assertNotRegex(text, SECRETS)
-            for kept in ["--token=SECRET", "cuStreamSynchronize(None); password = 'SECRET'"]:
+            for kept in ["--token=SECRET", line]:
                 self.assertIn(kept, text)
 
     def test_private_leaves_out_arguments_and_source_and_still_compares(self):

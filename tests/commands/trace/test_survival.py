@@ -125,7 +125,12 @@ class FullDisk(RunningTest):
         )
         if execute(mount + ("true",), cwd=str(self.folder)).returncode != 0:
             self.skipTest("it needs a mount namespace")
-        script = '"$@" correct; cat /dev/zero >disk/filler 2>/dev/null; "$@" long; echo ran on'
+        # The tool frees the records that it has read, which would make room again.
+        script = """
+            "$@" correct
+            while find disk -name 'records-*' -printf '%k\\n' | grep -qvx '[04]'
+            do sleep 0.02; done
+            cat /dev/zero >disk/filler 2>/dev/null; "$@" long; echo ran on"""
         words = (PROGRAM, command, "--json=a.json") + options + ("--",) + self.shell(script)
         done = execute(mount + words, cwd=str(self.folder), env=self.env)
         self.assertIn("ran on", done.stdout)
