@@ -32,12 +32,13 @@ std::string snake_case(const std::string& name) {
 /// words count only at the name's end, so --key-frames and --max-tokens keep theirs.
 const char* mask_for(const std::string& name) {
   static const std::regex secret(
-      "pass(wor?d|phrase|code)|secret|credential|(token|(api|access|auth|private|license)key)\\d*$|"
+      "pass(w(or)?d|phrase|code)|secret|credential|(api|access|auth|private|license)_?key|"
+      "token(_(value|str|string|b64|hex))?\\d*$|"
       "(^|_)(key|pass|pwd?|psk|auth|authorization|bearer|cookie|creds|jwt|otp|signature|user|"
       "username|login|email)\\d*$");
   static const std::regex address(
       "(host|hostname|addr|address)\\d*$|(^|_)(hosts|servers?|ip|ipv[46]|endpoint|brokers?|peers?|"
-      "remote|proxy|gateway|domain|master|connect|connection)\\d*$");
+      "remote|proxy|gateway|domain|master|connect|connection|url)\\d*$");
   static const std::regex negated("^_*no_");
   const std::string words = snake_case(name);
   if (std::regex_search(words, negated)) return nullptr;

@@ -19,6 +19,8 @@ TEST(Redaction, ACommandLosesItsSecretsAndHosts) {
                       {"env HF_TOKEN=a AWS_SECRET_ACCESS_KEY=b",
                        "env HF_TOKEN=SECRET AWS_SECRET_ACCESS_KEY=SECRET"},
                       {"--api-key a --apiKey=b", "--api-key SECRET --apiKey=SECRET"},
+                      {"--passwd a --access-key-id b", "--passwd SECRET --access-key-id SECRET"},
+                      {"--token_value=a --url b/c", "--token_value=SECRET --url ADDRESS"},
                       {"-p db_password:=a", "-p db_password:=SECRET"},
                       {"-u kim:a", "-u SECRET"},
                       {"--opts=fps=30,token=a", "--opts=fps=30,token=SECRET"},

@@ -89,17 +89,17 @@ class ProgramTree {
   bool has_children_ = true;
 };
 
-/// A second SIGINT would cut a process's clean-up short, so each gets only one. A terminal has sent
-/// Ctrl-C to our whole group. A launcher passes it on to the groups that it made, so those get ours
-/// only once the launcher has gone or, with no terminal's example to follow, has had its time.
+/// Sends SIGINT, and avoids a second one, which would cut a process's clean-up short. A terminal
+/// has sent Ctrl-C to our whole group. A launcher passes it on to the groups that it made, so those
+/// get ours only once the program has gone, or has had its time.
 class StopRequests {
  public:
   void send_due(const ProgramTree& tree) {
-    constexpr double kLaunchersTimeUs = 1e6;
+    constexpr double kLaunchersTimeUs = 2e6;
     if (!std::exchange(has_asked_nearest_, true)) {
       for (const LivingProcess& process : tree.living()) {
         const bool is_in_our_group = process.group == ::getpgrp();
-        if (is_in_our_group && from_terminal_) continue;
+        if (is_in_our_group && interrupted_from_terminal()) continue;
         if (is_in_our_group || process.parent == ::getpid()) {
           ::kill(process.pid, SIGINT);
         } else {
@@ -107,7 +107,7 @@ class StopRequests {
         }
       }
     }
-    const bool is_late = !from_terminal_ && now_us() > start_us_ + kLaunchersTimeUs;
+    const bool is_late = now_us() > start_us_ + kLaunchersTimeUs;
     if (further_.empty() || !(is_late || tree.program_has_exited())) return;
     for (const LivingProcess& process : tree.living()) {
       if (further_.count(process.pid) != 0) ::kill(process.pid, SIGINT);
@@ -116,7 +116,6 @@ class StopRequests {
   }
 
  private:
-  const bool from_terminal_ = interrupted_from_terminal();
   const double start_us_ = now_us();
   bool has_asked_nearest_ = false;
   std::set<pid_t> further_;

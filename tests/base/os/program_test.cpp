@@ -38,6 +38,15 @@ TEST(Program, AStopReachesTheProgramBehindAWrapperAndLetsItFinish) {
   EXPECT_TRUE(path_exists(folder.path() + "/clean"));
 }
 
+TEST(Program, AStopReachesAnotherSessionIfTheWrapperDoesNotPassItOn) {
+  const TempFolder folder;
+  folder.write("/inner",
+               "trap 'touch $1/clean; exit' INT; touch $1/ready\n"
+               "while :; do sleep 0.1; done");
+  EXPECT_TRUE(stop_when_ready("trap : INT; setsid sh $0/inner $0; true", folder, 30e6).stopped);
+  EXPECT_TRUE(path_exists(folder.path() + "/clean"));
+}
+
 TEST(Program, OneThatIgnoresTheStopIsKilled) {
   const TempFolder folder;
   const ProgramEnd end =

@@ -5,6 +5,7 @@ import json
 import os
 import random
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +13,8 @@ from pathlib import Path
 from support.harness import PROGRAM, ProgramTest, execute, use_fake_driver, users_program
 from support.running import PATIENCE_S, kill, state_of, wait_until
 
-MOMENTS = 200
+# The matrix runs the tests again, unoptimised, on JetPack 4's Python. A sample is enough there.
+MOMENTS = 200 if sys.version_info >= (3, 7) else 20
 AT_ONCE = 8
 # The script outlives its child and exits 0, so only the tool's own watch can tell of the kill.
 SCRIPT = '"$0" endless & echo $! >pid; wait; true'
