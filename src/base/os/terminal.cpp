@@ -48,4 +48,17 @@ void ProgressLine::show(double share_done, const std::string& activity) const {
   write_all(STDERR_FILENO, kEraseLine + line.substr(0, sized ? window.ws_col - 1U : 79U));
 }
 
+CornerStatus::CornerStatus() : visible_(is_capable_terminal(STDERR_FILENO)) {}
+
+CornerStatus::~CornerStatus() {
+  if (width_ > 0) show("");
+}
+
+void CornerStatus::show(const std::string& words) {
+  if (!visible_) return;
+  width_ = std::max(width_, words.size());
+  // This saves the cursor, goes to the right edge and back by the width, writes, and restores it.
+  write_all(STDERR_FILENO, strf("\0337\033[999C\033[{0}D{1:>{0}}\0338", width_, words));
+}
+
 }  // namespace jx

@@ -78,15 +78,15 @@ bool is_kernels_host_function(const SourcePlace& place, const std::string& kerne
          ends_with("::" + short_name(kernel), "::" + short_name(place.function));
 }
 
-struct Candidate {
+struct OwnPlace {
   const NativeFrame* frame;
   SourcePlace place;
 };
 
 /// The places on the stack that are the user's, innermost first.
-std::vector<Candidate> candidates_in(const Site& site, const std::vector<std::string>& own_code,
+std::vector<OwnPlace> candidates_in(const Site& site, const std::vector<std::string>& own_code,
                                      SourceLookup& lookup) {
-  std::vector<Candidate> candidates;
+  std::vector<OwnPlace> candidates;
   bool after_stub = false;
   for (const NativeFrame& frame : site.frames) {
     const auto is_named = [&](const std::string& own) {
@@ -120,17 +120,17 @@ bool is_cuda_or_system(const std::string& module) {
 }
 
 void find_native_line(Site& site, const std::vector<std::string>& own_code, SourceLookup& lookup) {
-  const std::vector<Candidate> candidates = candidates_in(site, own_code, lookup);
+  const std::vector<OwnPlace> candidates = candidates_in(site, own_code, lookup);
   const NativeFrame& innermost = site.frames.front();
-  const Candidate chosen =
-      candidates.empty() ? Candidate{&innermost, {innermost.symbol}} : candidates.front();
+  const OwnPlace chosen =
+      candidates.empty() ? OwnPlace{&innermost, {innermost.symbol}} : candidates.front();
   site.module = file_name(chosen.frame->module);
   site.file = chosen.place.file;
   site.line = chosen.place.line;
   site.function = chosen.place.function;
   const bool has_lines = std::any_of(candidates.begin(), candidates.end(),
-                                     [](const Candidate& one) { return !one.place.file.empty(); });
-  for (const Candidate& one : candidates) {
+                                     [](const OwnPlace& one) { return !one.place.file.empty(); });
+  for (const OwnPlace& one : candidates) {
     if (has_lines && one.place.file.empty()) continue;
     site.path.push_back(
         {one.place.file, one.place.line, one.place.function, file_name(one.frame->module)});

@@ -126,7 +126,10 @@ void RecordingReader::take_for_process(const RawRecord& record) {
       });
     case Tag::Ranges:
       return record.for_each_row<NamedRange>(
-          [&](const NamedRange& range) { take_of_thread(range); });
+          [&](const NamedRange& range) {
+ take_of_thread(range);
+ if (counter) counter->add(*process_, runs.back().offset_ns_of(*process_), range);
+ });
     case Tag::Sighting:
       return take_sighting(record.as<HazardSighting>());
     default:
@@ -150,6 +153,7 @@ void RecordingReader::take_call(Call call) {
       starts_with(process_->names[call.name], "cuMemPrefetch"))
     call.kind = CallKind::Prefetch;
   ++process_->calls;
+  if (counter) counter->add(*process_, runs.back().offset_ns_of(*process_), call);
   if (trace_setup) analyser.add(runs.back(), *process_, call);
 }
 

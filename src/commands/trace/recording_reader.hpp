@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/frame_counter.hpp"
 #include "core/analysis/trace_analysis.hpp"
 #include "core/model/record_decoding.hpp"
 #include "output/report/check_report.hpp"
@@ -24,6 +25,7 @@ class RecordingReader {
 
   std::deque<RecordedRun> runs;
   TraceAnalyser analyser;
+  std::optional<FrameCounter> counter;  ///< If there is one, it is given the calls too.
   bool is_whole = false;
   std::uint64_t skipped = 0;
 

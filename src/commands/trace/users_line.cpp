@@ -1,6 +1,7 @@
 #include "commands/trace/users_line.hpp"
 
 #include "base/os/files.hpp"
+#include "base/redaction.hpp"
 #include "base/text.hpp"
 #include "commands/trace/native_line.hpp"
 #include "commands/trace/privacy.hpp"
@@ -42,7 +43,7 @@ Site SiteResolver::resolve(Site site) {
   site.frames.clear();
   site.python_frames.clear();
   site.kernel.clear();
-  site.range = quotes_source_ ? without_names(site.range).substr(0, kLongestText) : site.range;
+  if (!site.range.empty() && site.range != frame_end) site.range = safe_range(site.range);
   finish_path(site);
   const UsersLine& own = described({site.file, site.line}, site.python);
   site.file = own.file;
@@ -84,6 +85,12 @@ const UsersLine& SiteResolver::described(const UsersLine& place, bool is_python)
                  safe_text(file, place.line),
                  loops[0],
                  loops[1]};
+}
+
+/// With no quotes, a range keeps only what tells it from the others.
+std::string SiteResolver::safe_range(const std::string& name) {
+  if (quotes_source_) return redacted_label(without_home(name.substr(0, kLongestText)));
+  return std::to_string(ranges_.try_emplace(name, ranges_.size() + 1).first->second);
 }
 
 std::string SiteResolver::safe_text(const std::string& file, std::uint32_t line) {

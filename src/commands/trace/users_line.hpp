@@ -16,12 +16,15 @@ class SiteResolver {
 
   Site resolve(Site site);
 
+  std::string frame_end;  ///< A range with this name keeps it, since the user has given it to us.
+
  private:
   std::string library_name(const std::string& module);
   void finish_path(Site& site);
   const UsersLine& described(const UsersLine& place, bool is_python);
   const std::vector<std::string>& source_of(const std::string& file);
   std::string safe_text(const std::string& file, std::uint32_t line);
+  std::string safe_range(const std::string& name);
   std::string text_of(const std::string& file, std::uint32_t line);
 
   std::vector<std::string> own_code_;
@@ -30,6 +33,7 @@ class SiteResolver {
   PythonLines python_;
   std::map<std::string, std::vector<std::string>> sources_;
   std::map<std::pair<std::string, std::uint32_t>, UsersLine> lines_;
+  std::map<std::string, std::size_t> ranges_;
 };
 
 }  // namespace jx

@@ -15,11 +15,6 @@ constexpr std::size_t kRoundsInTimeline = 8;
 /// Above this share of records lost, waits would pass for overhead, and no advice is given.
 constexpr double kMostLostShare = 0.01;
 
-std::uint64_t offset_ns_of(const RecordedProcess& process, const RecordedRun& run) {
-  constexpr std::uint64_t kLatestNs = std::uint64_t{1} << 53U;
-  return process.epoch_ns > run.start_ns ? std::min(process.epoch_ns - run.start_ns, kLatestNs) : 0;
-}
-
 }  // namespace
 
 void TraceAnalyser::set_up(const std::optional<DeviceTraits>& device, LoopRules rules,
@@ -37,7 +32,7 @@ void TraceAnalyser::add(const RecordedRun& run, const RecordedProcess& process, 
 
 void TraceAnalyser::add(const RecordedRun& run, const RecordedProcess& process, Work work) {
   work.id = static_cast<std::uint32_t>(records_ % UINT32_MAX + 1);
-  work.start_ns += offset_ns_of(process, run);
+  work.start_ns += run.offset_ns_of(process);
   busy_ns_[work.device] += work.length_ns;
   if (work.span().start_us >= rules_.skip_us)
     working_ = working_.value_or(work.span()).with(work.span());
@@ -50,7 +45,7 @@ ProcessReader& TraceAnalyser::reader_for(const RecordedRun& run, const RecordedP
   const auto found = std::find_if(readers_.begin(), readers_.end(),
                                   [&](const ProcessReader& one) { return one.reads(process); });
   if (found != readers_.end()) return *found;
-  return readers_.emplace_front(process, offset_ns_of(process, run), timeline_, index_,
+  return readers_.emplace_front(process, run.offset_ns_of(process), timeline_, index_,
                                 evidence_.timed_by_events);
 }
 
@@ -143,6 +138,7 @@ void TraceAnalyser::add_evidence(const RecordedRun& run, const LoopAccount& main
   for (const LoopAccount& account : accounts_.back()) {
     if (account.loop) processes.insert(timeline_.process_of[account.loop->marker.crew]);
   }
+  for (const Text& name : run.neighbours) evidence_.neighbours.insert(name.text);
   if (processes.size() > 1) evidence_.neighbours.insert("another of the program's processes");
   if (!evidence_.idle) evidence_.idle = idle_.effect(run.clocks);
   if (!evidence_.error && timeline_.error) {

@@ -36,7 +36,8 @@ struct TraceConfig {
   Injection injection = Injection::Auto;
   std::vector<std::string> own_code;
   Way way = Way::Cupti;
-  std::optional<std::uint64_t> frames;
+  bool is_private = false;  ///< The arguments and all source text are left out.
+  std::optional<int> frames;
   std::optional<std::string> frame_end;
 };
 
