@@ -15,7 +15,8 @@ Exit trace(const Arguments& arguments) {
   arguments.read("--skip", request.config.skip_us, seconds_in(0, kLongestTraceUs));
   arguments.read("--runs", request.config.runs, integer_in(1, kMaxRuns));
   request.config.frame_end = arguments.text("--frame-end");
-  if (request.config.frame_end == "") throw InputError("--frame-end: name a line, as FILE:LINE, or an NVTX range");
+  if (request.config.frame_end == "")
+    throw InputError("--frame-end: name a line, as FILE:LINE, or an NVTX range");
   TraceReport setup;
   setup.machine = prepare_injection(request);
   setup.config = request.config;
@@ -65,7 +66,8 @@ Command trace_command() {
       "  jetson-xfer trace --skip 10 --seconds 5 --record camera.jxr -- ./camera /dev/video0",
       {{"--seconds", "N", "Stop the program after this long, counted from the end of --skip"},
        frames_option(),
-       {"--frame-end", "WHERE", "End each frame at this FILE:LINE, which calls CUDA, or NVTX range"},
+       {"--frame-end", "WHERE",
+        "End each frame at this FILE:LINE, which calls CUDA, or NVTX range"},
        {"--skip", "N", "Count the program's first N seconds as start-up"},
        {"--runs", "N", "Start it afresh N times (default 1)"},
        record_option(),

@@ -1,5 +1,7 @@
 // The fake libcuda.so.1. Where a real driver may wait or not, as in a free, this one waits.
 
+#include <unistd.h>
+
 #include <dlfcn.h>
 
 #include <array>
@@ -295,3 +297,8 @@ extern "C" CUresult cuGraphicsResourceGetMappedEglFrame(void* frame, CUgraphicsR
 // clang-format on
 // NOLINTEND(performance-no-int-to-ptr,readability-non-const-parameter)
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+
+/// Holds a stream as a DLA's task does: no call that we know puts it there, and nothing times it.
+extern "C" void fakeDlaSubmit(CUstream stream, int us) {  // NOLINT(readability-identifier-naming)
+  fake::enqueue(stream, {Operation::Kind::Untimed, [=] { ::usleep(static_cast<useconds_t>(us)); }});
+}

@@ -19,6 +19,7 @@ endforeach()
 # As most people build. A call that ends a function must keep its line.
 set(lines -g -Xcompiler=-fno-optimize-sibling-calls)
 jx_users_program(planted planted.cu RUNTIME Static OPTIONS ${lines})
+jx_users_program(loops frames/loops.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(racy racy/racy.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(blocking blocking/blocking.cu blocking/late.cu RUNTIME Static OPTIONS ${lines})
 

@@ -140,8 +140,7 @@ void cpu_bound() {
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // cpu-bound
     const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(8);
     if (!planted) std::this_thread::sleep_until(until);
-    while (std::chrono::steady_clock::now() < until) {
-    }
+    while (std::chrono::steady_clock::now() < until) continue;  // computes
   });
 }
 

@@ -24,7 +24,7 @@ def cpu_bound():
         logits += 1
         if PLANTED:
             small = logits.get()  # cpu-bound
-            small.repeat(8, axis=1).repeat(8, axis=2).argmax(axis=0)
+            small.repeat(8, axis=1).repeat(8, axis=2).argmax(axis=0)  # computes
         else:
             logits.repeat(8, axis=1).repeat(8, axis=2).argmax(axis=0).astype(cupy.uint8).get()
 

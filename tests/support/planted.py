@@ -33,6 +33,7 @@ CAUSES = {
 }
 OF_THE_WHOLE_LOOP = ["warm-up", "launch-bound", "gpu-saturated", "slower-after-idle"]
 OF_THE_MACHINE = ["clocks-moved", "temperature-moved", "throttled", "over-current"]
+OF_THE_MACHINE += ["power-mode", "clocks-not-locked"]
 LANGUAGE_OF_ADVICE = {
     "cpp": "cuda[A-Z]",
     "torch": r"torch\.|\.cpu\(\)",
@@ -50,6 +51,11 @@ def line_named(report, name):
     """The row whose source line has this name in its comment."""
     (row,) = [row for row in report["results"] if row["text"].endswith(" " + name)]
     return row
+
+
+def line_of_loop(loop, name):
+    """The loop's own line with this name in its comment, or None."""
+    return next((line for line in loop["lines"] if line["text"].endswith(" " + name)), None)
 
 
 def work_awaited(row):
@@ -72,7 +78,9 @@ def check_planted(test, language, cause, report):
     test.assertEqual(set(ids(report)) - set(CAUSES[language][cause]), {cause})
     findings = [finding for finding in report["findings"] if finding["id"] == cause]
     if cause not in OF_THE_WHOLE_LOOP + ["late-error"]:
-        row = line_named(report, cause)
+        # A recording with no samples knows only the call before the computing.
+        computes = cause == "cpu-bound" and line_of_loop(report["loops"][0], "computes")
+        row = computes or line_named(report, cause)
         test.assertIn((row["file"], row["line"]), [(f["file"], f["line"]) for f in findings])
     if cause not in ["warm-up", "cpu-bound", "gpu-saturated", "slower-after-idle", "late-error"]:
         if (language, cause) != ("cpp", "many-small-copies"):

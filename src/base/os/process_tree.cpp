@@ -24,14 +24,16 @@ std::optional<LivingProcess> living_process(pid_t pid) {
   if ((fields[State] == "Z" || fields[State] == "X") && number(Threads) <= 1) return std::nullopt;
   return LivingProcess{pid, number(Parent), number(Group),
                        stat.substr(name_start, name_end - name_start),
- std::strtoull(fields[UserTicks].c_str(), nullptr, 10) + std::strtoull(fields[SystemTicks].c_str(), nullptr, 10)};
+                       std::strtoull(fields[UserTicks].c_str(), nullptr, 10) +
+                           std::strtoull(fields[SystemTicks].c_str(), nullptr, 10)};
 }
 
 std::vector<LivingProcess> living_processes() {
   std::vector<LivingProcess> all;
   for (const std::string& name : list_directory("/proc")) {
     const pid_t pid = std::atoi(name.c_str());
-    if (auto process = pid > 0 ? living_process(pid) : std::nullopt) all.push_back(std::move(*process));
+    if (auto process = pid > 0 ? living_process(pid) : std::nullopt)
+      all.push_back(std::move(*process));
   }
   return all;
 }
@@ -40,7 +42,8 @@ std::vector<LivingProcess> descendants(const std::vector<LivingProcess>& left_ou
   std::multimap<pid_t, LivingProcess> children;
   for (const LivingProcess& process : living_processes()) {
     const auto is_it = [&](const LivingProcess& other) { return other.pid == process.pid; };
-    if (std::none_of(left_out.begin(), left_out.end(), is_it)) children.emplace(process.parent, process);
+    if (std::none_of(left_out.begin(), left_out.end(), is_it))
+      children.emplace(process.parent, process);
   }
   std::vector<LivingProcess> found = {{::getpid(), 0, 0, ""}};
   for (std::size_t i = 0; i < found.size(); ++i) {

@@ -8,7 +8,8 @@ namespace jx {
 
 FrameWatch::FrameWatch(const TraceConfig& config, RecordingReader& reader)
     : reader_(reader), wanted_(config.frames) {
-  if (wanted_ || status_.is_visible()) reader.counter.emplace(LoopRules{config.skip_us, config.frame_end});
+  if (wanted_ || status_.is_visible())
+    reader.counter.emplace(LoopRules{config.skip_us, config.frame_end});
 }
 
 void FrameWatch::look() {
@@ -18,8 +19,9 @@ void FrameWatch::look() {
   look_at_us_ = now_us() + kPeriodUs;
   frames_ = count.frames;
   if (frames_ == 0) return;
-  status_.show(strf("{}, {}", wanted_ ? strf("{} of {} frames", frames_, *wanted_) : count_of(frames_, "frame"),
-                    format_rate(count.fps)));
+  status_.show(strf(
+      "{}, {}", wanted_ ? strf("{} of {} frames", frames_, *wanted_) : count_of(frames_, "frame"),
+      format_rate(count.fps)));
 }
 
 }  // namespace jx

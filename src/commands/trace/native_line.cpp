@@ -85,7 +85,7 @@ struct OwnPlace {
 
 /// The places on the stack that are the user's, innermost first.
 std::vector<OwnPlace> candidates_in(const Site& site, const std::vector<std::string>& own_code,
-                                     SourceLookup& lookup) {
+                                    SourceLookup& lookup) {
   std::vector<OwnPlace> candidates;
   bool after_stub = false;
   for (const NativeFrame& frame : site.frames) {

@@ -19,7 +19,8 @@ void Neighbours::look(RecordedRun& run) {
   const std::map<pid_t, Known> earlier = std::exchange(known_, {});
   for (const LivingProcess& process : living_processes()) {
     const auto before = earlier.find(process.pid);
-    Known& known = known_[process.pid] = before != earlier.end() ? before->second : Known{process.cpu_ticks};
+    Known& known = known_[process.pid] =
+        before != earlier.end() ? before->second : Known{process.cpu_ticks};
     const bool has_run = std::exchange(known.cpu_ticks, process.cpu_ticks) < process.cpu_ticks;
     if (!has_run || process.pid == ::getpid() || known.questions++ >= kMostQuestions ||
         !has_driver_without(library_, process.pid)) {

@@ -125,11 +125,10 @@ void RecordingReader::take_for_process(const RawRecord& record) {
         sample.kind <= SampleKind::Tick ? take_of_thread(sample) : void(++skipped);
       });
     case Tag::Ranges:
-      return record.for_each_row<NamedRange>(
-          [&](const NamedRange& range) {
- take_of_thread(range);
- if (counter) counter->add(*process_, runs.back().offset_ns_of(*process_), range);
- });
+      return record.for_each_row<NamedRange>([&](const NamedRange& range) {
+        take_of_thread(range);
+        if (counter) counter->add(*process_, runs.back().offset_ns_of(*process_), range);
+      });
     case Tag::Sighting:
       return take_sighting(record.as<HazardSighting>());
     default:

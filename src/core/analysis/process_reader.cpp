@@ -138,7 +138,7 @@ void ProcessReader::follow(const Call& call) {
   }
   if (call.kind <= CallKind::Memset) {
     timeline_.add(Enqueue{us_of(call.start_ns), numbers_.of(call.thread), places_[call.site].path,
-                       call.kind == CallKind::Launch});
+                          call.kind == CallKind::Launch});
   }
   // Streams are numbered in the order in which the program first names them.
   if (call.kind == CallKind::CreateStream || call.takes_turn_in_stream())

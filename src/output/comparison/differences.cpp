@@ -159,8 +159,9 @@ std::vector<Difference> config_differences(const TraceConfig& base, const TraceC
 }
 
 std::vector<Difference> config_differences(const CheckConfig& base, const CheckConfig& now) {
-  std::vector<Difference> differences = keys_that_differ(
-      to_json(base), to_json(now), {"command", "record_us", "frames", "inject", "own_code", "private"});
+  std::vector<Difference> differences =
+      keys_that_differ(to_json(base), to_json(now),
+                       {"command", "record_us", "frames", "inject", "own_code", "private"});
   for (Difference& difference : differences) {
     // Parameter sizes follow from the toolkit, and suppressions are part of the team's code.
     // Both ways in find the same hazards.

@@ -31,8 +31,8 @@ std::vector<const Finding*> about_the_program(const TraceReport& report) {
 bool is_harmless(const Finding& finding, const TraceReport& base, bool frame_grew) {
   const bool is_gpu_bound = finding.id == "gpu-saturated" || finding.id == "spin-wait";
   // A base that has no account of its frames was never searched for these.
-  static const std::set<std::string> need_account = {"cpu-bound",     "slow-frames", "slow-stage",
-                                                     "shared-stream", "shared-gpu",  "slow-host-read"};
+  static const std::set<std::string> need_account = {
+      "cpu-bound", "slow-frames", "slow-stage", "shared-stream", "shared-gpu", "slow-host-read"};
   if (base.loops.empty() && need_account.count(finding.id) != 0 && !frame_grew) return true;
   return finding.id == "warm-up" || (is_gpu_bound && !frame_grew);
 }

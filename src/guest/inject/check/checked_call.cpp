@@ -7,9 +7,9 @@
 namespace jx::inject {
 
 const CheckOptions& check_options() {
-  static const CheckOptions options{has_check_letter(injection::kExclusiveManaged),
-                                    has_check_letter(injection::kSerialize),
-                                    !has_check_letter(injection::kNoSizeQueries), has_check_letter(injection::kCountFrames)};
+  static const CheckOptions options{
+      has_check_letter(injection::kExclusiveManaged), has_check_letter(injection::kSerialize),
+      !has_check_letter(injection::kNoSizeQueries), has_check_letter(injection::kCountFrames)};
   return options;
 }
 
