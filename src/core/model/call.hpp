@@ -122,7 +122,7 @@ constexpr Id kThreadStream = 2;
 /// One thing that the host did: a call of the driver in a real program, or a step of a script.
 struct Call {
   CallKind kind = CallKind::Other;
-  std::uint32_t site = 0;     ///< With CUPTI, `trace` has it only for a call that may have blocked.
+  std::uint32_t site = 0;     ///< `trace` has it for a call that starts work or may have blocked.
   std::uint32_t context = 0;  ///< Contexts and threads count from 1 as they appear.
   Id stream = 0;
   Id event = 0;

@@ -62,7 +62,8 @@ const PythonFrames& python() {
   return *reader;
 }
 
-/// Takes the user's code to be what is outside any installed package, or NVIDIA's libraries.
+/// Takes the user's code to be what is outside any installed package, or NVIDIA's libraries. All of
+/// the user's frames count, so a helper that is called from two lines is two lines.
 std::pair<Site, std::uint32_t> with_likely_line(Site site) {
   const auto has = [](const std::string& path, const char* part) {
     return path.find(part) != std::string::npos;
@@ -74,9 +75,10 @@ std::pair<Site, std::uint32_t> with_likely_line(Site site) {
         has(frame.module, "/libtensorrt"))
       line.clear();
   }
+  if (!site.python_frames.empty()) line.clear();
   for (const PythonFrame& frame : site.python_frames) {
-    line = frame.file + std::to_string(frame.line);
-    if (!has(frame.file, "-packages/")) break;
+    if (!has(frame.file, "-packages/") || &frame == &site.python_frames.back())
+      line += frame.file + std::to_string(frame.line);
   }
   return {std::move(site), static_cast<std::uint32_t>(std::hash<std::string>()(line) | 1U)};
 }

@@ -11,7 +11,7 @@ namespace jx::inject {
 
 /// Answers of eight bytes that were had lately, so that a launch need take no lock. Any thread may
 /// use it, and it needs no constructor. A slot that two threads write at once fails its seal.
-template <class Answer>
+template <class Answer, std::size_t kSlots = 2048>
 class RecentAnswers {
  public:
   /// Read this before looking an answer up elsewhere, and give it to `keep`.
@@ -49,7 +49,6 @@ class RecentAnswers {
     std::atomic<std::uint64_t> bits;
     std::atomic<std::uint64_t> seal;
   };
-  static constexpr std::size_t kSlots = 2048;
 
   static std::size_t place_of(std::uint64_t key) { return hash_with(0, key) % kSlots; }
   static std::uint64_t seal_of(std::uint64_t key, std::uint64_t era, std::uint64_t bits) {

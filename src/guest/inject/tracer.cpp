@@ -9,8 +9,8 @@
 #include <memory>
 #include <utility>
 
-#include "guest/inject/call_sites.hpp"
 #include "guest/inject/call_stream.hpp"
+#include "guest/inject/launch_sites.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
@@ -58,6 +58,7 @@ JX_SELDOM void end_poll(std::uint32_t flag) {
   if (std::exchange(state.failed_queries, 0) < 2) return;
   poll->flags |= flag;
   poll->cpu_ns = thread_cpu_ns() - poll->cpu_start_ns;
+  note_blocking_site(poll->site);
   queue_call(*poll, state.query_name);
 }
 
@@ -87,7 +88,7 @@ JX_SELDOM void add_query(const Call& query, const Interception& seen) {
   }
 }
 
-/// Such a call is given its site and its CPU time, which cost too much for every launch.
+/// Such a call is given its CPU time, which costs too much for every launch.
 bool is_timed_on_cpu(const DriverCall& form) {
   return Call::may_block(form.kind, form.flags) && form.role != Role::Query;
 }
@@ -96,6 +97,16 @@ bool is_timed_on_cpu(const DriverCall& form) {
 JX_SELDOM void count_unknown_call() {
   const std::uint64_t count = ++unknown_calls;
   if ((count & (count - 1)) == 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, count});
+}
+
+void give_site(const Interception& seen, Call& call) {
+  const bool is_exact = call.may_block() || call.result != CUDA_SUCCESS;
+  const bool is_split = is_exact || call.length_ns > kHeldUpNs;
+  const bool is_launch = call.kind <= CallKind::Memset && call.kind != CallKind::HostFunction;
+  if (call.site == 0 && is_launch && !is_exact) call.site = launch_site(seen).site;
+  if (call.site == 0 && is_split) call.site = current_site(seen);
+  if (!is_split && call.site != 0) call.flags |= call_flag::kNotHeldUp;
+  if (call.may_block()) note_blocking_site(call.site);
 }
 
 void record(const Interception& seen) {
@@ -111,15 +122,12 @@ void record(const Interception& seen) {
     return add_query(call, seen);
   }
   if (state.poll != nullptr) end_poll(call_flag::kGaveUp);
-  const bool is_held_up = call.length_ns > kHeldUpNs;
   if (is_timed_on_cpu(seen.form)) {
     call.cpu_start_ns = state.cpu_at_entry_ns;
     call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
   }
   // The clocks have been read, so finding the line is not billed to the call.
-  const bool is_split = call.may_block() || is_held_up || call.result != CUDA_SUCCESS;
-  if (is_split && call.site == 0) call.site = current_site(seen);
-  if (!is_split && call.site != 0) call.flags |= call_flag::kNotHeldUp;
+  give_site(seen, call);
   queue_call(call, call.kind == CallKind::Launch ? seen.kernel : seen.function);
   if (call.result != CUDA_SUCCESS) {
     flush_queues();

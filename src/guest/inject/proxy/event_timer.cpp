@@ -1,8 +1,8 @@
 #include "guest/inject/proxy/event_timer.hpp"
 
 #include "core/graph/run_graph.hpp"
-#include "guest/inject/call_sites.hpp"
 #include "guest/inject/call_stream.hpp"
+#include "guest/inject/launch_sites.hpp"
 #include "guest/inject/proxy/moved_bytes.hpp"
 
 namespace jx::inject {
@@ -231,7 +231,7 @@ std::uint64_t EventTimer::before(const Interception& seen) {
   const bool has_stream = names_stream(seen, call);
   entered.runs = !has_stream || !is_being_captured(call);
   if (!entered.runs) return now_ns();
-  const SiteAndLine from = is_timed_as_launch(call) ? current_site_and_line(seen) : SiteAndLine();
+  const SiteAndLine from = is_timed_as_launch(call) ? launch_site(seen) : SiteAndLine();
   entered.site = from.site;
   std::unique_lock<std::mutex> lock(mutex_);
   entered.at_ns = now_ns();
