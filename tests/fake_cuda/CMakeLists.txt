@@ -42,3 +42,12 @@ foreach(name IN LISTS programs)
   set_target_properties(fake-${name} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE CXX
     CUDA_RUNTIME_LIBRARY None)
 endforeach()
+
+# The sampler unwinds by frame pointers in the first, and mostly without them in the second.
+foreach(build debug fast)
+  add_executable(sampled-${build} ../guest/inject/sampling/sampled.cpp)
+  jx_fake_code(sampled-${build})
+  target_link_libraries(sampled-${build} PRIVATE fake-driver ${CMAKE_DL_LIBS})
+endforeach()
+target_compile_options(sampled-debug PRIVATE -g1 -fstack-protector-strong)
+target_compile_options(sampled-fast PRIVATE -g1 -O2 -fno-optimize-sibling-calls)

@@ -64,6 +64,8 @@ std::map<std::string, std::string> environment_for(const TraceRequest& request,
     variables["CUDA_INJECTION64_PATH"] = request.library;
   if (request.config.way == Way::Proxy) variables[injection::kProxyVariable] = "1";
   if (way == Injection::Preload) variables[injection::kEarlyVariable] = "1";
+  if (!request.check && std::getenv("NVTX_INJECTION64_PATH") == nullptr)
+    variables["NVTX_INJECTION64_PATH"] = request.library;
   std::vector<std::string> preloaded;
   if (request.check) {
     variables[injection::kCheckVariable] = request.check->letters;

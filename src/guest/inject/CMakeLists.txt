@@ -1,6 +1,6 @@
 if(JX_HAS_CUDA)
-  # It goes into other people's programs, so it has its own C++ library and exports two symbols.
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp proxy/*.cpp)
+  # It goes into other people's programs, so it has its own C++ library and exports little.
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp proxy/*.cpp sampling/*.cpp)
   if(JX_HAS_CUPTI)
     file(GLOB cupti_sources CONFIGURE_DEPENDS cupti/*.cpp)
   endif()

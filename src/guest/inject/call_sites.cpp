@@ -6,7 +6,6 @@
 #include <cstdlib>
 
 #include "guest/guard/known_stacks.hpp"
-#include "guest/inject/python_frames.hpp"
 #include "guest/inject/recent_answers.hpp"
 #include "guest/inject/recorder.hpp"
 
@@ -20,11 +19,6 @@ std::string real_path(const std::string& path) {
   return full;
 }
 
-/// The working directory may change, and the tool has another.
-std::string absolute(const std::string& path) {
-  return path.empty() || path[0] == '/' || path[0] == '<' ? path : real_path(path);
-}
-
 /// The loader searches a large library's symbols one by one, so its answers are kept.
 std::optional<NativeFrame> frame_at(Address address) {
   static auto* const known = new std::pair<std::mutex, std::unordered_map<Address, NativeFrame>>;
@@ -36,8 +30,8 @@ std::optional<NativeFrame> frame_at(Address address) {
   Dl_info info{};
   if (::dladdr1(pointer_to(address), &info, &module, RTLD_DL_LINKMAP) == 0) return std::nullopt;
   const auto& map = *static_cast<const link_map*>(module);
-  const NativeFrame frame{*map.l_name == '\0' ? real_path("/proc/self/exe") : absolute(map.l_name),
-                          address - map.l_addr, info.dli_sname != nullptr ? info.dli_sname : ""};
+  const NativeFrame frame{module_path(map.l_name), address - map.l_addr,
+                          info.dli_sname != nullptr ? info.dli_sname : ""};
   lock.lock();
   return known->second[address] = frame;
 }
@@ -57,27 +51,21 @@ JX_SELDOM const PythonFrames* find_python() {
   return made;
 }
 
-const PythonFrames& python() {
-  static const PythonFrames* const reader = find_python();
-  return *reader;
+bool has_part(const std::string& path, const char* part) {
+  return path.find(part) != std::string::npos;
 }
 
 /// Takes the user's code to be what is outside any installed package, or NVIDIA's libraries. All of
 /// the user's frames count, so a helper that is called from two lines is two lines.
 std::pair<Site, std::uint32_t> with_likely_line(Site site) {
-  const auto has = [](const std::string& path, const char* part) {
-    return path.find(part) != std::string::npos;
-  };
   std::string line;
   for (const NativeFrame& frame : site.frames) {
     line += std::to_string(frame.address);
-    if (has(frame.module, "/libcu") || has(frame.module, "/libnv") ||
-        has(frame.module, "/libtensorrt"))
-      line.clear();
+    if (is_nvidias_library(frame.module)) line.clear();
   }
   if (!site.python_frames.empty()) line.clear();
   for (const PythonFrame& frame : site.python_frames) {
-    if (!has(frame.file, "-packages/") || &frame == &site.python_frames.back())
+    if (!has_part(frame.file, "-packages/") || &frame == &site.python_frames.back())
       line += frame.file + std::to_string(frame.line);
   }
   return {std::move(site), static_cast<std::uint32_t>(std::hash<std::string>()(line) | 1U)};
@@ -115,7 +103,7 @@ SiteAndLine site_of(const DriverCall* form, const char* kernel, TakeStack take_s
       Site site;
       site.frames = frames_of(take_stack(), kFramesToTheLibrary);
       site.python_frames = python().stack();
-      for (PythonFrame& frame : site.python_frames) frame.file = absolute(frame.file);
+      for (PythonFrame& frame : site.python_frames) frame.file = absolute_path(frame.file);
       return with_likely_line(std::move(site));
     });
   }
@@ -123,6 +111,23 @@ SiteAndLine site_of(const DriverCall* form, const char* kernel, TakeStack take_s
 }
 
 }  // namespace
+
+std::string absolute_path(const std::string& path) {
+  return path.empty() || path[0] == '/' || path[0] == '<' ? path : real_path(path);
+}
+
+std::string module_path(const std::string& loaders_name) {
+  return loaders_name.empty() ? real_path("/proc/self/exe") : absolute_path(loaders_name);
+}
+
+bool is_nvidias_library(const std::string& path) {
+  return has_part(path, "/libcu") || has_part(path, "/libnv") || has_part(path, "/libtensorrt");
+}
+
+const PythonFrames& python() {
+  static const PythonFrames* const reader = find_python();
+  return *reader;
+}
 
 SiteAndLine current_site_and_line(const Interception& call) {
   return site_of(&call.form, call.kernel, [] {

@@ -1,13 +1,12 @@
 #include "guest/inject/call_stream.hpp"
 
 #include <cuda.h>
-#include <pthread.h>
 
 #include <atomic>
-#include <csignal>
 
 #include "guest/guard/in_guest_code.hpp"
 #include "guest/inject/driver.hpp"
+#include "guest/inject/own_threads.hpp"
 #include "guest/inject/recorder.hpp"
 
 namespace jx::inject {
@@ -20,6 +19,8 @@ constexpr std::size_t kNameSlots = 1024;
 struct Queues {
   std::vector<Call> calls;
   std::vector<Work> work;
+  std::vector<ThreadSample> samples;
+  std::vector<NamedRange> ranges;
   /// A name is known by its address. That could change hands if a module is unloaded, so each flush
   /// forgets them all.
   std::array<std::pair<const char*, std::uint32_t>, kNameSlots> names = {};
@@ -37,6 +38,7 @@ struct StreamState {
 StreamState* stream = nullptr;
 std::uint64_t start_clock_ns = 0;
 std::atomic<std::uint32_t> threads_seen{0};
+thread_local std::uint32_t own_thread_number = 0;
 std::atomic<int> captures{0};
 std::atomic<bool> any_capture{false};
 std::atomic<std::uint64_t> last_idle_flush_ns{0};
@@ -45,15 +47,27 @@ std::atomic<std::uint64_t> last_idle_flush_ns{0};
 std::atomic<bool> flushing{false};
 
 /// A program that fills a queue between two flushes empties it itself.
-std::unique_lock<std::mutex> lock_with_room() {
+template <class Row>
+std::unique_lock<std::mutex> lock_with_room(std::vector<Row> Queues::*queue) {
   std::unique_lock<std::mutex> lock(stream->filling_mutex);
-  while (std::max(stream->filling->calls.size(), stream->filling->work.size()) >=
-         Batch::kMostRows) {
+  while ((stream->filling->*queue).size() >= Batch::kMostRows) {
     lock.unlock();
     flush_queues();
     lock.lock();
   }
   return lock;
+}
+
+template <class Row>
+void queue_row(std::vector<Row> Queues::*queue, const Row& row) {
+  const auto lock = lock_with_room(queue);
+  (stream->filling->*queue).push_back(row);
+}
+
+template <class Row>
+void drain(Tag tag, std::vector<Row>& rows) {
+  if (!rows.empty()) recorder().add(tag, batch_of(rows));
+  rows.clear();
 }
 
 void flush_ended() {
@@ -63,7 +77,7 @@ void flush_ended() {
   flushing = false;
 }
 
-void* flush_for_ever(void* /*nothing*/) {
+void flush_for_ever() {
   for (;;) {
     ::usleep(kFlushPeriodUs);
     const InGuestCode in_guest_code;
@@ -92,14 +106,7 @@ void start_call_stream() {
   start_clock_ns = way_in().clock_ns();
   recorder().add(Tag::Note, Note{NoteKind::Started, read_clock_ns(CLOCK_REALTIME)});
   recorder().flush();
-  // Our thread has every signal blocked, so that the program's signals go to its own threads.
-  sigset_t all;
-  sigset_t before;
-  ::sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  pthread_t thread{};
-  if (::pthread_create(&thread, nullptr, flush_for_ever, nullptr) == 0) ::pthread_detach(thread);
-  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  start_own_thread(flush_for_ever);
 }
 
 std::uint64_t since_start(std::uint64_t clock_ns) {
@@ -116,9 +123,16 @@ std::uint32_t context_number(Address context) {
   return last.second;
 }
 
+std::uint32_t take_thread_number() {
+  if (own_thread_number == 0) own_thread_number = ++threads_seen;
+  return own_thread_number;
+}
+
+std::uint32_t thread_number() {
+  return own_thread_number;
+}
+
 Call describe(const Interception& seen) {
-  thread_local std::uint32_t thread = 0;
-  if (thread == 0) thread = ++threads_seen;
   const Arguments& given = seen.arguments;
   Call call{seen.form.kind,
             0,
@@ -126,7 +140,7 @@ Call describe(const Interception& seen) {
             given[arg::Stream],
             given[arg::Event],
             seen.form.flags,
-            thread};
+            take_thread_number()};
   call.correlation = seen.correlation;
   call.result = seen.result;
   call.start_ns = seen.start_ns;
@@ -157,7 +171,7 @@ bool is_being_captured(const Call& call) {
 }
 
 void queue_call(const Call& call, const char* name) {
-  const auto lock = lock_with_room();
+  const auto lock = lock_with_room(&Queues::calls);
   Queues& queues = *stream->filling;
   auto& slot = queues.names[(address_of(name) * 0x9e3779b97f4a7c15ULL >> 32U) % kNameSlots];
   if (slot.first != name) slot = {name, recorder().name_number(name)};
@@ -169,8 +183,15 @@ void queue_call(const Call& call, const char* name) {
 }
 
 void queue_work(const Work& work) {
-  const auto lock = lock_with_room();
-  stream->filling->work.push_back(work);
+  queue_row(&Queues::work, work);
+}
+
+void queue_sample(const ThreadSample& sample) {
+  queue_row(&Queues::samples, sample);
+}
+
+void queue_range(const NamedRange& range) {
+  queue_row(&Queues::ranges, range);
 }
 
 JX_APART void flush_queues() {
@@ -180,10 +201,10 @@ JX_APART void flush_queues() {
     std::swap(stream->filling, stream->spare);
   }
   Queues& queues = *stream->spare;
-  if (!queues.work.empty()) recorder().add(Tag::Works, batch_of(queues.work));
-  if (!queues.calls.empty()) recorder().add(Tag::Calls, batch_of(queues.calls));
-  queues.work.clear();
-  queues.calls.clear();
+  drain(Tag::Samples, queues.samples);
+  drain(Tag::Ranges, queues.ranges);
+  drain(Tag::Works, queues.work);
+  drain(Tag::Calls, queues.calls);
   queues.names = {};
   recorder().flush();
 }

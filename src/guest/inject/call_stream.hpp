@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/read_clock.hpp"
+#include "core/model/thread_sample.hpp"
 #include "guest/inject/way_in.hpp"
 
 namespace jx::inject {
@@ -23,6 +24,10 @@ void start_call_stream();
 std::uint64_t now_ns();
 std::uint64_t since_start(std::uint64_t clock_ns);
 
+/// The calling thread's number in its calls. The first gives it one, and the second is 0 till then.
+std::uint32_t take_thread_number();
+std::uint32_t thread_number();
+
 /// The call as a record, with no site, name or length yet.
 Call describe(const Interception& seen);
 
@@ -37,6 +42,8 @@ std::uint32_t context_number(Address context);
 /// Gives the call the number of `name`.
 void queue_call(const Call& call, const char* name);
 void queue_work(const Work& work);
+void queue_sample(const ThreadSample& sample);
+void queue_range(const NamedRange& range);
 
 /// Writes out the queues, as before a program may abort.
 void flush_queues();

@@ -2,60 +2,31 @@
 
 #include <dlfcn.h>
 
-#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
-#include "base/utf8.hpp"
+#include "guest/inject/python_objects.hpp"
 
 namespace jx::inject {
 namespace {
 
 constexpr int kOldestMinor = 6;
 constexpr int kNewestMinor = 14;
-constexpr int kDeepestStack = 1000;
 
-template <class T>
-T field_at(const char* object, std::size_t offset) {
-  T value;
-  std::memcpy(&value, object + offset, sizeof value);  // NOLINT(bugprone-sizeof-expression)
-  return value;
-}
-
-const char* pointer_at(const char* object, std::size_t offset) {
-  return object != nullptr ? field_at<const char*>(object, offset) : nullptr;
-}
-
-/// Offsets in a frame and in a code object, as each version's headers give them.
-struct FrameLayout {
-  std::size_t previous;
-  std::size_t code;
-  std::size_t instruction;  ///< An index, or the low half of a pointer.
-  std::size_t filename;     ///< The function's name follows the file's.
-};
-
-FrameLayout layout_of(int minor) {
-  if (minor <= 7) return {24, 32, minor == 6 ? 120U : 104U, 96};
-  if (minor <= 10) return {24, 32, minor == 10 ? 96U : 104U, 104};
-  return minor == 11 ? FrameLayout{48, 32, 56, 112} : FrameLayout{8, 0, 56, 112};
-}
-
-/// From 3.12, a call from C leaves a frame with no code of the program's.
-bool is_entry_frame(const char* frame, int minor) {
-  constexpr char kFirstOwnerWithoutCode = 3;
-  return minor >= 12 && field_at<char>(frame, minor >= 14 ? 74 : 70) >= kFirstOwnerWithoutCode;
-}
-
-void append_code_point(std::string& out, std::uint32_t value) {
-  // Python keeps a file name's undecodable bytes as these surrogates.
-  if (value >= 0xdc80 && value <= 0xdcff) {
-    out += static_cast<char>(value);
-  } else {
-    append_utf8(out, value);
+/// The calling thread's frames stand still, so they are read in place.
+struct OwnMemory {
+  template <class T>
+  static T at(Address address) {
+    T value;
+    std::memcpy(&value, pointer_to(address), sizeof value);
+    return value;
   }
-}
+
+  static std::string bytes_at(Address address, std::size_t count) {
+    return {static_cast<const char*>(pointer_to(address)), count};
+  }
+};
 
 }  // namespace
 
@@ -66,7 +37,7 @@ PythonFrames::PythonFrames(const char* version) {
   const std::string full = version != nullptr ? version : get_version();
   const int minor = full.compare(0, 2, "3.") == 0 ? std::atoi(full.c_str() + 2) : 0;
   is_initialised_ = reinterpret_cast<int (*)()>(find("Py_IsInitialized"));
-  thread_state_ = reinterpret_cast<const char* (*)()>(find("PyGILState_GetThisThreadState"));
+  thread_state_ = reinterpret_cast<void* (*)()>(find("PyGILState_GetThisThreadState"));
   line_function_ = find(minor >= 12   ? "PyUnstable_InterpreterFrame_GetLine"
                         : minor == 11 ? "PyCode_Addr2Line"
                                       : "PyFrame_GetLineNumber");
@@ -82,77 +53,47 @@ PythonFrames::PythonFrames(const char* version) {
   }
 }
 
+bool PythonFrames::is_running() const {
+  return minor_ != 0 && is_initialised_ != nullptr && is_initialised_() != 0;
+}
+
 template <class Visit>
 void PythonFrames::for_each_frame(Visit visit) const {
-  if (minor_ == 0 || is_initialised_ == nullptr || is_initialised_() == 0) return;
-  const FrameLayout layout = layout_of(minor_);
-  int depth = 0;
-  for (const char* frame = top_frame(); frame != nullptr && depth < kDeepestStack;
-       frame = pointer_at(frame, layout.previous), ++depth) {
-    if (is_entry_frame(frame, minor_)) continue;
-    // From 3.14 the two lowest bits of this reference are a tag.
-    const std::uintptr_t tag = field_at<std::uintptr_t>(frame, layout.code) & 3U;
-    visit(layout, frame, pointer_at(frame, layout.code) - tag);
-  }
+  if (!is_running()) return;
+  const OwnMemory memory;
+  const PythonObjects<const OwnMemory> objects(minor_, memory);
+  objects.for_each_frame(address_of(thread_state_()), [&](Address frame, Address code) {
+    visit(objects, frame, code);
+    return true;
+  });
 }
 
 std::uint64_t PythonFrames::stack_key() const {
-  std::uint64_t key = 0;
-  std::array<std::uint32_t, 256> seen = {};
-  for_each_frame([&](const FrameLayout& layout, const char* frame, const char* code) {
+  StackKey key;
+  for_each_frame([&](const auto& objects, Address frame, Address code) {
     // Freed code's address is used again, so its file's goes with it.
-    const std::uint64_t place = hash_with(hash_with(field_at<std::uint64_t>(code, layout.filename),
-                                                    reinterpret_cast<std::uintptr_t>(code) << 16U),
-                                          field_at<std::uint32_t>(frame, layout.instruction));
-    // A frame that comes again is left out, or recursion would make a new site of each path.
-    const auto low = static_cast<std::uint32_t>(place);
-    if (std::exchange(seen[place >> 56U], low) != low) key = hash_with(key, place);
+    const FrameLayout& layout = objects.layout();
+    key.add(hash_with(hash_with(OwnMemory::at<Address>(code + layout.filename), code << 16U),
+                      OwnMemory::at<std::uint32_t>(frame + layout.instruction)));
   });
-  return key;
+  return key.value();
 }
 
 std::vector<PythonFrame> PythonFrames::stack() const {
   std::vector<PythonFrame> frames;
-  for_each_frame([&](const FrameLayout& layout, const char* frame, const char* code) {
-    frames.push_back({text_at(code, layout.filename),
+  for_each_frame([&](const auto& objects, Address frame, Address code) {
+    frames.push_back({objects.file_of(code),
                       static_cast<std::uint32_t>(std::max(0, line_of(frame, code))),
-                      text_at(code, layout.filename + sizeof(void*))});
+                      objects.function_of(code)});
   });
   return frames;
 }
 
-const char* PythonFrames::top_frame() const {
-  const char* thread = thread_state_();
-  if (minor_ <= 10) return pointer_at(thread, 24);
-  if (minor_ >= 13) return pointer_at(thread, 72);
-  return pointer_at(pointer_at(thread, 56), minor_ == 11 ? 8 : 0);
-}
-
-std::string PythonFrames::text_at(const char* code, std::size_t offset) const {
-  const char* text = pointer_at(code, offset);
-  if (text == nullptr) return {};
-  const auto length = field_at<std::size_t>(text, 16);
-  const unsigned state = field_at<unsigned char>(text, 32);
-  const std::size_t width = state >> 2U & 7U;
-  const bool compact = (state & 0x20U) != 0;
-  const bool ascii = (state & 0x40U) != 0;
-  if (!compact || width > 4) return {};
-  if (ascii) return {text + (minor_ >= 12 ? 40 : 48), length};
-  const char* characters = text + (minor_ >= 12 ? 56 : 72);
-  std::string utf8;
-  for (std::size_t i = 0; i < length; ++i) {
-    std::uint32_t value = 0;
-    std::memcpy(&value, characters + i * width, width);
-    append_code_point(utf8, value);
-  }
-  return utf8;
-}
-
-int PythonFrames::line_of(const char* frame, const char* code) const {
-  if (minor_ != 11) return reinterpret_cast<int (*)(const char*)>(line_function_)(frame);
+int PythonFrames::line_of(Address frame, Address code) const {
+  if (minor_ != 11) return reinterpret_cast<int (*)(void*)>(line_function_)(pointer_to(frame));
   constexpr std::size_t kInstructions = 184;
-  const auto offset = static_cast<int>(pointer_at(frame, 56) - (code + kInstructions));
-  return reinterpret_cast<int (*)(const char*, int)>(line_function_)(code, offset);
+  const auto offset = static_cast<int>(OwnMemory::at<Address>(frame + 56) - (code + kInstructions));
+  return reinterpret_cast<int (*)(void*, int)>(line_function_)(pointer_to(code), offset);
 }
 
 }  // namespace jx::inject

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <array>
+#include <utility>
+
 #include "core/model/recording.hpp"
+#include "guest/guard/address_range.hpp"
 
 namespace jx::inject {
 
@@ -10,9 +14,24 @@ inline std::uint64_t hash_with(std::uint64_t hash, std::uint64_t word) {
   return hash ^ hash >> 32U;
 }
 
+/// A hash of a stack's places, each of which is itself a hash. A place that comes again is left
+/// out, or recursion would make a new site of each path.
+class StackKey {
+ public:
+  void add(std::uint64_t place) {
+    const auto low = static_cast<std::uint32_t>(place);
+    if (std::exchange(seen_[place >> 56U], low) != low) value_ = hash_with(value_, place);
+  }
+
+  std::uint64_t value() const { return value_; }
+
+ private:
+  std::uint64_t value_ = 0;
+  std::array<std::uint32_t, 256> seen_ = {};
+};
+
 /// Reads the calling thread's Python stack without the GIL, which a CUDA callback cannot safely
-/// take. Only this thread changes those frames, and it is here. The interpreter's structures are
-/// read by their offsets, for CPython 3.6 to 3.14 on 64-bit machines.
+/// take. Only this thread changes those frames, and it is here.
 class PythonFrames {
  public:
   /// Looks for an interpreter in this process. `version` stands in for its own, if not null.
@@ -20,6 +39,12 @@ class PythonFrames {
 
   /// The version of an interpreter that is there and that we cannot read; otherwise empty.
   const std::string& unknown_version() const { return unknown_version_; }
+
+  /// The minor version of an interpreter that we can read; otherwise 0.
+  int minor() const { return minor_; }
+
+  /// Whether that interpreter has started, and has not begun to end.
+  bool is_running() const;
 
   /// A hash that tells this stack from others, and that is quick to get. It is 0 if this thread is
   /// not running Python.
@@ -31,14 +56,12 @@ class PythonFrames {
  private:
   template <class Visit>
   void for_each_frame(Visit visit) const;
-  const char* top_frame() const;
-  std::string text_at(const char* code, std::size_t offset) const;
-  int line_of(const char* frame, const char* code) const;
+  int line_of(Address frame, Address code) const;
 
-  int minor_ = 0;  ///< 0 if there is nothing to read.
+  int minor_ = 0;
   std::string unknown_version_;
   int (*is_initialised_)() = nullptr;
-  const char* (*thread_state_)() = nullptr;
+  void* (*thread_state_)() = nullptr;
   void* line_function_ = nullptr;
 };
 

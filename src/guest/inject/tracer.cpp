@@ -12,6 +12,9 @@
 #include "guest/inject/call_stream.hpp"
 #include "guest/inject/launch_sites.hpp"
 #include "guest/inject/recorder.hpp"
+#include "guest/inject/sampling/callers.hpp"
+#include "guest/inject/sampling/managed_faults.hpp"
+#include "guest/inject/sampling/sampler.hpp"
 
 namespace jx::inject {
 namespace {
@@ -29,6 +32,7 @@ struct ThreadState {
   int failed_queries;
   const char* query_name;
   Call* poll;  ///< The run of failed queries so far, if any.
+  Caller* caller;
 };
 thread_local ThreadState state{};
 
@@ -40,12 +44,14 @@ void end_recording() {
   // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
   if (!recording.exchange(false) || state.in_call) return;
   if (unknown_calls > 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, unknown_calls});
+  stop_sampling();
   finish_call_stream();
 }
 
 JX_SELDOM void start_recording() {
   start_call_stream();
   if (!way_in().start_timing_work()) return;
+  start_sampling();
   recording = true;
   // CUDA is unusable in a fork, and a flush there hangs.
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
@@ -56,6 +62,7 @@ JX_SELDOM void start_recording() {
 JX_SELDOM void end_poll(std::uint32_t flag) {
   const std::unique_ptr<Call> poll(std::exchange(state.poll, nullptr));
   if (std::exchange(state.failed_queries, 0) < 2) return;
+  state.caller->block_until(0);
   poll->flags |= flag;
   poll->cpu_ns = thread_cpu_ns() - poll->cpu_start_ns;
   note_blocking_site(poll->site);
@@ -78,6 +85,10 @@ JX_SELDOM void add_query(const Call& query, const Interception& seen) {
   poll.kind = query.kind;
   poll.stream = query.stream;
   poll.event = query.event;
+  // A program does not say when it gives a poll up, so the poll lasts while queries keep their
+  // pace.
+  if (state.failed_queries >= 2)
+    state.caller->block_until(query.end_ns() + 2 * (query.end_ns() - poll.end_ns()));
   poll.length_ns = query.end_ns() - poll.start_ns;
   state.query_name = seen.function;
   if (query.result == CUDA_SUCCESS) {
@@ -125,6 +136,7 @@ void record(const Interception& seen) {
   if (is_timed_on_cpu(seen.form)) {
     call.cpu_start_ns = state.cpu_at_entry_ns;
     call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
+    if (call.result == CUDA_SUCCESS) follow_managed_memory(seen.form, seen.arguments);
   }
   // The clocks have been read, so finding the line is not billed to the call.
   give_site(seen, call);
@@ -149,13 +161,18 @@ class Tracer : public Subscriber {
     if (!recording) ::pthread_once(&started, start_recording);
     if (!recording) return;
     state.in_call = true;
-    if (is_timed_on_cpu(seen.form)) state.cpu_at_entry_ns = thread_cpu_ns();
+    if (state.caller == nullptr) state.caller = &add_caller(take_thread_number());
+    if (is_timed_on_cpu(seen.form)) {
+      state.caller->block_until(Caller::kReturn);
+      state.cpu_at_entry_ns = thread_cpu_ns();
+    }
     const auto start_ns = way_in().before_timed_call(seen);
     seen.start_ns = start_ns ? *start_ns : now_ns();
   }
 
   JX_EACH_LAUNCH void on_leave(const Interception& seen) override {
-    if (!recording) return;
+    if (!recording || state.caller == nullptr) return;
+    if (is_timed_on_cpu(seen.form)) state.caller->block_until(0);
     record(seen);
     state.in_call = false;
   }

@@ -44,9 +44,11 @@ class Library(ProgramTest):
         self.assertEqual((done.returncode, done.stdout, done.stderr), (7, "out\n", ""))
         return sorted(path.name for path in self.folder.iterdir())
 
-    def test_it_exports_two_symbols_and_needs_only_the_c_library(self):
+    def test_it_exports_only_its_hooks_and_needs_only_the_c_library(self):
         exported = execute(["nm", "--dynamic", "--defined-only", LIBRARY]).stdout.split()
-        self.assertCountEqual(exported[2::3], ["InitializeInjection", "__gmon_start__"])
+        hooks = ["InitializeInjection", "InitializeInjectionNvtx2", "__gmon_start__"]
+        wakes = ["pthread_cond_broadcast", "pthread_cond_signal", "sem_post"]
+        self.assertCountEqual(exported[2::3], hooks + wakes)
         self.assertNotRegex(execute(["ldd", LIBRARY]).stdout, r"stdc\+\+|gcc_s|cuda|cupti")
 
     def test_it_takes_little_of_each_threads_stack(self):
