@@ -18,7 +18,7 @@ namespace jx::inject {
 /// the program's own last event, and never makes an idle stream busy again.
 ///
 /// An event costs about as much as a launch. A line's first launch gets one, and the rest of that
-/// line's launches share one.
+/// line's launches share one, which comes at once where a pause is expected (launch_pauses.hpp).
 ///
 /// An event blocks behind a full queue, so the lock is let go round it and other threads go on.
 class EventTimer {
@@ -71,6 +71,7 @@ class EventTimer {
   void add_to_stream(const Interception& seen, Call& call, Place own, const Work& copy);
   void add_launch(Call& call, Place own);
   void start_kernels(const Call& call, Place own);
+  void end_group_before_pause(Place own);
   void add_copy(Work work, const Call& call, Place own);
   void note_stream_ended(Place own, std::uint64_t known_ns);
   void note_wait(const Interception& seen, const Call& call, Place own);

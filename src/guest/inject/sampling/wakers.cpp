@@ -15,6 +15,7 @@ namespace {
 
 struct WatchedSleep {
   std::atomic<Address> futex;
+  std::atomic<pid_t> sleeper;
   std::atomic<pid_t> waker;
 };
 std::array<WatchedSleep, kSeats> watched_sleeps;
@@ -34,7 +35,9 @@ void note_wake(AddressRange object) {
                         seats_near(object.end - 1).load(std::memory_order_relaxed);
   for (; seats != 0; seats &= seats - 1) {
     WatchedSleep& sleep = watched_sleeps[static_cast<std::size_t>(__builtin_ctzll(seats))];
-    if (object.contains(sleep.futex)) sleep.waker = current_thread_id();
+    if (!object.contains(sleep.futex)) continue;
+    // A thread that has slept for a lock releases it soon after, perhaps before the next look.
+    if (const pid_t id = current_thread_id(); id != sleep.sleeper) sleep.waker = id;
   }
 }
 
@@ -77,8 +80,9 @@ __attribute__((constructor)) void look_up_wakes() {
 
 }  // namespace
 
-void watch_for_waker(std::size_t seat, Address futex) {
+void watch_for_waker(std::size_t seat, pid_t sleeper, Address futex) {
   if (futex == 0) return;
+  watched_sleeps[seat].sleeper = sleeper;
   watched_sleeps[seat].waker = 0;
   watched_sleeps[seat].futex = futex;
   seats_near(futex) |= std::uint64_t{1} << seat;

@@ -13,9 +13,9 @@ constexpr std::size_t kSeats = 64;
 // the sampler's thread calls these two.
 
 /// Says that the thread in this seat sleeps on this futex.
-void watch_for_waker(std::size_t seat, Address futex);
+void watch_for_waker(std::size_t seat, pid_t sleeper, Address futex);
 
-/// Ends the watch. Returns the last thread that signalled the futex's object, or 0.
+/// Ends the watch. Returns the last other thread that signalled the futex's object, or 0.
 pid_t take_waker(std::size_t seat);
 
 }  // namespace jx::inject

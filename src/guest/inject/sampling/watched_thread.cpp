@@ -90,7 +90,7 @@ void WatchedThread::add_sleep(const ThreadSample& look, Address futex) {
     return extend(look);
   close_sample();
   open_ = look;
-  watch_for_waker(seat_, futex);
+  watch_for_waker(seat_, id_, futex);
 }
 
 void WatchedThread::extend(const ThreadSample& look) {

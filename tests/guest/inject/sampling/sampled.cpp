@@ -156,9 +156,8 @@ int faults() {
   fault_in(plain, kBytes, MADV_NOHUGEPAGE);  // small-pages
   fault_in(plain, kBytes, MADV_HUGEPAGE);    // huge-pages
   usleep(10000);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  fault_in(reinterpret_cast<char*>((managed + 4095) & ~4095ULL), kBytes - 4096,
-           MADV_HUGEPAGE);  // managed
+  auto* shared = reinterpret_cast<char*>(managed);  // NOLINT(performance-no-int-to-ptr)
+  fault_in(shared, kBytes, MADV_HUGEPAGE);          // managed
   return 0;
 }
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import statistics
 import sys
 from collections import Counter
 from pathlib import Path
@@ -15,11 +16,13 @@ from support.guest_records import (
     Range,
     Records,
     Sample,
+    Work,
 )
 from support.harness import (
     ProgramTest,
     execute,
     only_with_cupti,
+    only_with_proxy,
     use_fake_driver,
     use_way,
     users_program,
@@ -85,6 +88,12 @@ BRANCHES = """for frame in range(200):
         launch(1)  # often
     else:
         launch(1)  # seldom
+    cuda.cuCtxSynchronize()
+"""
+THEN_SLEEPS = """for frame in range(15):
+    for _ in range(4):
+        launch(500)  # network
+    time.sleep(0.02)
     cuda.cuCtxSynchronize()
 """
 
@@ -190,6 +199,12 @@ class Python(Sampled):
         calls = self.run_python(BRANCHES).rows[Call]
         launches = Counter(self.names[call.site] for call in calls if call.kind == 0)
         self.assertEqual(launches, {"always": 200, "often": 133, "seldom": 67})
+
+    @only_with_proxy
+    def test_a_line_is_not_billed_for_the_sleep_after_it(self):
+        work = self.run_python(THEN_SLEEPS).rows[Work]
+        self.assertEqual(len(work), 2 * 15)
+        self.assertLess(statistics.median(piece.length for piece in work[1::2]), 10e6)
 
 
 class Native(Sampled):
