@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "guest/inject/sampling/live_memory.hpp"
 #include "guest/inject/sampling/thread_status.hpp"
 
 namespace jx::inject {
@@ -12,7 +13,7 @@ namespace {
 /// An ordinary fault takes a microsecond or two, and one that goes to the GPU's driver far longer.
 constexpr std::uint64_t kQuickestManagedFaultNs = 5000;
 
-/// A signal handler reads these, so they take no lock. An entry is free while its start is 0.
+/// An entry is free while its start is 0.
 struct ManagedEntry {
   std::atomic<Address> begin;
   std::atomic<Address> end;
@@ -38,14 +39,24 @@ void remove_managed(Address begin) {
   }
 }
 
-bool any_is_managed(const GeneralRegisters& registers) {
+bool is_managed(Address address) {
   return std::any_of(managed_entries.begin(), managed_entries.end(),
                      [&](const ManagedEntry& entry) {
                        const AddressRange range{entry.begin, entry.end};
-                       return range.begin != 0 &&
-                              std::any_of(registers.begin(), registers.end(),
-                                          [&](Address value) { return range.contains(value); });
+                       return range.begin != 0 && range.contains(address);
                      });
+}
+
+/// Any other register may hold a managed address too, left there by a caller.
+bool touches_managed_memory(const FaultEvidence& evidence) {
+  InstructionBytes bytes = {};
+  if (copy_own_memory(evidence.instruction, bytes.data(), bytes.size()) == 0) return false;
+#if defined(__aarch64__)
+  const MemoryOperands operands = aarch64_operands(bytes, evidence.registers);
+#else
+  const MemoryOperands operands = x86_operands(bytes, evidence.registers);
+#endif
+  return std::any_of(operands.begin(), operands.end(), is_managed);
 }
 
 }  // namespace
@@ -63,20 +74,22 @@ bool has_managed_memory() {
   return managed_allocations > 0;
 }
 
-FaultEvidence fault_evidence(pid_t id, const GeneralRegisters& registers) {
+FaultEvidence fault_evidence(pid_t id, Address instruction, const GeneralRegisters& registers) {
   rusage usage{};
   if (!has_managed_memory() || ::getrusage(RUSAGE_THREAD, &usage) != 0) return {};
-  return {static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt), cpu_ns_of(id),
-          cpu_ns_of(id, CpuClock::User), cpu_ns_of(id, CpuClock::UserAndSystem),
-          any_is_managed(registers)};
+  return {static_cast<std::uint64_t>(usage.ru_minflt + usage.ru_majflt),
+          cpu_ns_of(id),
+          cpu_ns_of(id, CpuClock::User),
+          cpu_ns_of(id, CpuClock::UserAndSystem),
+          instruction,
+          registers};
 }
 
 std::uint64_t managed_fault_ns(const FaultEvidence& before, const FaultEvidence& now) {
-  if (!now.points_into_managed_memory || before.cpu_ns == 0 || now.faults == before.faults)
-    return 0;
+  if (before.cpu_ns == 0 || now.faults <= before.faults) return 0;
   const std::uint64_t billed_ns = now.user_and_system_ns - before.user_and_system_ns;
   const std::uint64_t user_ns = now.user_ns - before.user_ns;
-  if (billed_ns <= user_ns) return 0;
+  if (billed_ns <= user_ns || !touches_managed_memory(now)) return 0;
   const double in_kernel = 1 - static_cast<double>(user_ns) / static_cast<double>(billed_ns);
   const auto ns =
       static_cast<std::uint64_t>(in_kernel * static_cast<double>(now.cpu_ns - before.cpu_ns));

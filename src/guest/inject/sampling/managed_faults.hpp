@@ -3,11 +3,13 @@
 #include <sys/types.h>
 
 #include "guest/inject/driver_calls.hpp"
+#include "guest/inject/sampling/memory_operands.hpp"
 
 namespace jx::inject {
 
 // The kernel does not say where a thread's page faults were. They are taken to be in managed memory
-// if a tick finds the thread in the kernel, with a register that points there, and its faults slow.
+// if a tick finds the thread in the kernel, for an instruction that touches such memory, and its
+// faults are slow.
 
 /// Keeps the table of managed allocations. It is for a successful call, on the program's thread.
 void follow_managed_memory(const DriverCall& form, const Arguments& given);
@@ -19,13 +21,12 @@ struct FaultEvidence {
   std::uint64_t cpu_ns;
   std::uint64_t user_ns;  ///< The kernel's ticks bill these two, so they tell the mode at a tick.
   std::uint64_t user_and_system_ns;
-  bool points_into_managed_memory;
+  Address instruction;
+  GeneralRegisters registers;
 };
 
-using GeneralRegisters = std::array<Address, 29>;
-
 /// The calling thread's, whose id this is. A signal handler may call it.
-FaultEvidence fault_evidence(pid_t id, const GeneralRegisters& registers);
+FaultEvidence fault_evidence(pid_t id, Address instruction, const GeneralRegisters& registers);
 
 /// How much of a thread's time between two ticks went on faults in managed memory.
 std::uint64_t managed_fault_ns(const FaultEvidence& before, const FaultEvidence& now);

@@ -36,7 +36,7 @@ Registers registers_in(const mcontext_t& context) {
 
 GeneralRegisters general_registers_in(const mcontext_t& context) {
   GeneralRegisters values = {};
-  std::copy_n(context.regs, values.size(), values.begin());
+  std::copy(std::begin(context.regs), std::end(context.regs), values.begin());
   return values;
 }
 
@@ -49,7 +49,11 @@ Registers registers_in(const mcontext_t& context) {
 
 GeneralRegisters general_registers_in(const mcontext_t& context) {
   GeneralRegisters values = {};
-  std::copy_n(context.gregs, REG_RSP, values.begin());
+  std::size_t number = 0;
+  for (const int which : {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
+                          REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15}) {
+    values[number++] = static_cast<Address>(context.gregs[which]);
+  }
   return values;
 }
 
@@ -60,10 +64,10 @@ void fill_tick(Tick& tick, const mcontext_t& context, const Caller* caller) {
   constexpr Address kRedZone = 128;
   tick.id = current_thread_id();
   tick.monotonic_ns = read_clock_ns(CLOCK_MONOTONIC);
-  tick.faults = fault_evidence(tick.id, general_registers_in(context));
+  tick.registers = registers_in(context);
+  tick.faults = fault_evidence(tick.id, tick.registers.instruction, general_registers_in(context));
   tick.is_in_blocking_call = caller != nullptr && caller->is_blocked_at(Caller::kReturn);
   if (tick.is_in_blocking_call) return;
-  tick.registers = registers_in(context);
   tick.stack_start = tick.registers.stack_pointer - kRedZone;
   tick.stack_bytes = copy_own_memory(tick.stack_start, tick.stack.data(), tick.stack.size());
 }

@@ -10,7 +10,7 @@ namespace jx::inject {
 struct Tick {
   pid_t id;
   std::uint64_t monotonic_ns;
-  bool is_in_blocking_call;  ///< It then has no registers and no stack.
+  bool is_in_blocking_call;  ///< It then has no stack.
   Registers registers;
   FaultEvidence faults;
   Address stack_start;

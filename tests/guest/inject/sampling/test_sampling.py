@@ -19,6 +19,7 @@ from support.guest_records import (
     Work,
 )
 from support.harness import (
+    ROOT,
     ProgramTest,
     execute,
     only_with_cupti,
@@ -29,7 +30,7 @@ from support.harness import (
 )
 
 PYTHONS = [sys.executable] + [path for path in os.environ.get("JX_PYTHONS", "").split(":") if path]
-NATIVE_SOURCE = Path(__file__).with_name("sampled.cpp")
+NATIVE_SOURCE = ROOT / "tests/programs/sampled.cpp"
 
 PRELUDE = """import ctypes as c, os, queue, threading, time
 cuda, kernel = c.CDLL("libcuda.so.1"), c.c_void_p()
@@ -44,17 +45,17 @@ def compute(seconds):
         sum(range(300))
 cuda.cuCtxSynchronize()
 """
-LINES = (
-    """for frame in range(25):
-    compute(0.013)  # first
-    time.sleep(0.005)  # nap
-"""
-    + "\n" * 300
-    + """    compute(0.007)  # second
+# The empty lines take the line tables' longer forms.
+LINES = """times = [time.perf_counter()]
+for frame in range(25):
+    compute(0.013); times.append(time.perf_counter())  # first
+    time.sleep(0.005); times.append(time.perf_counter())  # nap
+{}
+    compute(0.007); times.append(time.perf_counter())  # second
     launch(5000)
-    cuda.cuCtxSynchronize()  # kernel
-"""
-)
+    cuda.cuCtxSynchronize(); times.append(time.perf_counter())  # kernel
+print(*[1000 * (sum(times[line + 1 :: 4]) - sum(times[line:-1:4])) for line in range(4)])
+""".format("\n" * 300)
 STAGES = """frames, decoded = queue.Queue(), threading.Event()
 def capture():
     for frame in range(20):
@@ -89,6 +90,22 @@ BRANCHES = """for frame in range(200):
     else:
         launch(1)  # seldom
     cuda.cuCtxSynchronize()
+"""
+CHURN = """import gc
+def churn():
+    for i in range(150):
+        names = {}
+        exec("def down(n):" + "\\n" * i + " return sum(x for x in [n and down(n - 1)])", names)
+        names["down"](i)
+        names.clear()
+for _ in range(4):
+    threads = [threading.Thread(target=churn) for _ in range(4)]
+    [thread.start() for thread in threads]
+    churn()  # churn
+    [thread.join() for thread in threads]
+    gc.collect()
+threading.Thread(target=compute, args=(60,), daemon=True).start()
+compute(0.1)
 """
 THEN_SLEEPS = """for frame in range(15):
     for _ in range(4):
@@ -157,24 +174,19 @@ class Sampled(ProgramTest):
                 wakers[sample.woken_by] += sample.length
         return wakers.most_common(1)[0][0]
 
-    def assert_shares(self, computing):
-        """The bounds allow for a machine that is busy with other tests."""
-        first, second = computing["first"], computing["second"]
-        self.assertAlmostEqual(first / (first + second), 0.65, delta=0.15, msg=computing)
-        asleep = self.totals(ASLEEP)
-        self.assertAlmostEqual(asleep["nap"], 140, delta=70, msg=asleep)
-        self.assertLess(asleep["first"] + asleep["second"] + asleep["kernel"], 40, asleep)
-
 
 class Python(Sampled):
-    def test_lines_have_their_shares_and_a_blocking_call_has_none(self):
+    def test_lines_take_what_their_timers_read_and_a_blocking_call_nothing(self):
+        """The bounds allow for a machine that is busy with other tests."""
         for python in PYTHONS:
             with self.subTest(python=python):
-                self.run_python(LINES, python)
-                running = self.totals(RUNNING)
-                self.assert_shares(running)
-                self.assertGreater(running["first"] + running["second"], 400, running)
-                self.assertLess(running["kernel"], 40, running)
+                timers = map(float, self.run_python(LINES, python).done.stdout.split())
+                timers = dict(zip(["first", "nap", "second", "kernel"], timers))
+                running, asleep = self.totals(RUNNING), self.totals(ASLEEP)
+                for line, found in [("first", running), ("second", running), ("nap", asleep)]:
+                    self.assertAlmostEqual(found[line] / timers[line], 1, delta=0.45, msg=line)
+                self.assertLess(running["kernel"] + asleep["kernel"], timers["kernel"] / 2)
+                self.assertLess(asleep["first"], timers["first"] / 10)
 
     @only_with_cupti
     def test_each_stage_is_woken_by_the_one_before(self):
@@ -195,6 +207,13 @@ class Python(Sampled):
         self.assertLessEqual(max(s.length for s in self.samples if s.thread == 2), 1e8)
         self.assertEqual(records.done.stdout, "1\n")
 
+    @only_with_cupti
+    def test_code_and_threads_that_come_and_go_do_no_harm(self):
+        for python in PYTHONS:
+            with self.subTest(python=python):
+                self.run_python(CHURN, python)
+                self.assertEqual(self.thread_on("churn"), 1)
+
     def test_launches_of_one_kernel_from_two_branches_have_their_own_lines(self):
         calls = self.run_python(BRANCHES).rows[Call]
         launches = Counter(self.names[call.site] for call in calls if call.kind == 0)
@@ -213,8 +232,10 @@ class Native(Sampled):
         for build in ["debug", "fast"]:
             with self.subTest(build=build):
                 self.run_native("lines", build)
-                ticks = self.totals(TICK)
-                self.assert_shares(ticks)
+                ticks, asleep = self.totals(TICK), self.totals(ASLEEP)
+                share = ticks["first"] / (ticks["first"] + ticks["second"])
+                self.assertAlmostEqual(share, 0.65, delta=0.15, msg=ticks)
+                self.assertGreater(asleep["nap"], max(60, 0.7 * sum(asleep.values())), asleep)
                 self.assertLess(ticks[None], 0.15 * sum(ticks.values()), ticks)
 
     def test_a_condition_variable_names_its_waker(self):

@@ -12,10 +12,11 @@
 #include <condition_variable>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <map>
 #include <string>
 #include <thread>
+
+#include "base/read_clock.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
@@ -35,14 +36,16 @@ void run_kernel(int us) {
   cuCtxSynchronize();
 }
 
-__attribute__((noinline)) void compute(int us) {
-  for (const auto end = Clock::now() + microseconds(us); Clock::now() < end;) {
-    for (unsigned i = 0; i < 200; ++i) sink = sink + i;
+/// It goes by the thread's CPU clock, as ticks do, so that a busy machine changes no line's share.
+__attribute__((noinline)) void compute(unsigned us) {
+  const auto cpu_us = [] { return jx::read_clock_ns(CLOCK_THREAD_CPUTIME_ID) / 1000; };
+  for (const auto end = cpu_us() + us; cpu_us() < end;) {
+    for (unsigned i = 0; i < 5000; ++i) sink = sink + i;
   }
 }
 
 /// The compiler realigns this frame, and finds its caller's through another register.
-__attribute__((noinline)) void compute_aligned(int us) {
+__attribute__((noinline)) void compute_aligned(unsigned us) {
   alignas(64) volatile char aligned[64] = {};
   auto* sized = static_cast<volatile char*>(alloca(sink % 8 + 1));
   compute(us);
@@ -92,8 +95,9 @@ int stages() {
 int short_sleeps() {
   int ends[2] = {};
   int failures = pipe(ends);
+  ssize_t last_read = 0;
   std::thread echo([&] {
-    for (char byte = 0; read(ends[0], &byte, 1) == 1;) compute(50);
+    for (char byte = 0; (last_read = read(ends[0], &byte, 1)) == 1;) compute(50);
   });
   const timespec moment{0, 1000};
   pollfd none{};
@@ -105,7 +109,7 @@ int short_sleeps() {
   }
   close(ends[1]);
   echo.join();
-  return failures;
+  return failures + (last_read != 0 ? 1 : 0);
 }
 
 bool load_and_unload() {
@@ -131,8 +135,9 @@ int forks_and_unloads() {
 /// Returns how many signals reached the program's handler.
 int own_signal() {
   static std::atomic<int> signals{0};
+  compute(50000);
   std::signal(SIGURG, [](int) { ++signals; });
-  compute(150000);
+  compute(100000);
   signals = 0;
   compute(100000);
   return signals;
@@ -141,7 +146,7 @@ int own_signal() {
 /// Touches fresh pages. A huge one takes about as long to clear as a managed page takes to migrate.
 __attribute__((noinline)) void fault_in(volatile char* bytes, std::size_t count, int advice) {
   madvise(const_cast<char*>(bytes), count, advice);
-  for (const auto end = Clock::now() + microseconds(150000); Clock::now() < end;) {
+  for (const auto end = std::clock() + CLOCKS_PER_SEC / 8; std::clock() < end;) {
     madvise(const_cast<char*>(bytes), count, MADV_DONTNEED);
     for (std::size_t i = 0; i < count; i += 4096) bytes[i] = 1;
   }
