@@ -9,6 +9,9 @@ namespace {
 /// A thread with no CUDA calls gives up its seat when it has not run for this long.
 constexpr std::uint64_t kLongestIdleNs = 2000000000;
 
+/// When all seats are taken, it gives way sooner to a thread that has run.
+constexpr std::uint64_t kIdleEnoughNs = 200000000;
+
 }  // namespace
 
 bool Seating::keeps_seat(const WatchedThread& thread) const {
@@ -23,7 +26,7 @@ bool Seating::is_seated(pid_t id) const {
                      [&](const auto& thread) { return thread && thread->id() == id; });
 }
 
-void Seating::seat(pid_t id, bool may_evict, std::uint64_t now) {
+void Seating::seat(pid_t id, bool is_caller, std::uint64_t now) {
   if (is_seated(id)) return;
   const auto claim = [](const std::optional<WatchedThread>& thread) {
     return thread ? std::make_pair(thread->caller() != nullptr ? 2 : 1, ~thread->idle_ns())
@@ -32,7 +35,8 @@ void Seating::seat(pid_t id, bool may_evict, std::uint64_t now) {
   auto* const weakest = std::min_element(
       seats_.begin(), seats_.end(),
       [&](const auto& one, const auto& other) { return claim(one) < claim(other); });
-  if (*weakest && (!may_evict || (*weakest)->caller() != nullptr)) return;
+  if (*weakest && (*weakest)->caller() != nullptr) return;
+  if (*weakest && !is_caller && (*weakest)->idle_ns() < kIdleEnoughNs) return;
   weakest->emplace(context_, static_cast<std::size_t>(weakest - seats_.begin()), id, now);
 }
 

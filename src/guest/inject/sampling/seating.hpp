@@ -19,7 +19,7 @@ class Seating {
  private:
   bool keeps_seat(const WatchedThread& thread) const;
   bool is_seated(pid_t id) const;
-  void seat(pid_t id, bool may_evict, std::uint64_t now);
+  void seat(pid_t id, bool is_caller, std::uint64_t now);
 
   SamplingContext& context_;
   std::array<std::optional<WatchedThread>, kSeats> seats_;
