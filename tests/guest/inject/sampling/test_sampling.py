@@ -232,6 +232,7 @@ class Native(Sampled):
         for build in ["debug", "fast"]:
             with self.subTest(build=build):
                 self.run_native("lines", build)
+                self.samples = [sample for sample in self.samples if sample.thread == 1]
                 ticks, asleep = self.totals(TICK), self.totals(ASLEEP)
                 share = ticks["first"] / (ticks["first"] + ticks["second"])
                 self.assertAlmostEqual(share, 0.65, delta=0.15, msg=ticks)
