@@ -71,10 +71,12 @@ std::uint32_t Index::path_between(std::uint32_t before, std::uint32_t after) {
   const Path& from = paths[before];
   const Path& to = paths[after];
   const auto parting = std::mismatch(from.begin(), from.end() - 1, to.begin(), to.end() - 1);
+  const LineTotals& first = lines[*parting.first];
+  const LineTotals& second = lines[*parting.second];
   LineTotals label;
-  label.id = *parting.first == *parting.second
-                 ? strf("between calls at {}", lines[*parting.first].id)
-                 : strf("between {} and {}", lines[*parting.first].id, lines[*parting.second].id);
+  label.id = &first == &second ? "between calls at " + first.id
+             : first.file && first.file == second.file ? strf("between {} and {}", first.id, *second.line)
+                                                       : strf("between {} and {}", first.id, second.id);
   Path path(from.begin(), parting.first);
   path.push_back(number_of(std::move(label)));
   return number = number_of(path);

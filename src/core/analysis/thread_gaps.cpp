@@ -23,6 +23,7 @@ struct Gap {
   bool is_run = false;
   double cpu_share = 0;         ///< By the thread's CPU clock, since its last visit.
   const Visit* next = nullptr;  ///< The visit that ends the gap, if one does.
+  bool hides_launches = false;  ///< It has launches whose lines were not recorded.
   std::size_t first_look = 0;
   std::size_t end_look = 0;
 
@@ -35,6 +36,7 @@ std::vector<Gap> gaps_of(const ThreadEvents& events) {
   if (!last && !events.looks.empty()) last = Enqueue{events.looks.front()->span.start_us};
   double cpu_share = 1;
   bool follows_step = false;
+  bool hides_launches = false;
   const auto reach = [&](double us, std::uint32_t path, const Visit* visit) {
     const Enqueue from = last.value_or(Enqueue{us});
     const bool is_run =
@@ -42,7 +44,7 @@ std::vector<Gap> gaps_of(const ThreadEvents& events) {
     if (is_run && gaps.back().is_run) {
       gaps.back().span.end_us = us;
     } else {
-      gaps.push_back({{from.at_us, us}, from.path, path, is_run, cpu_share, visit});
+      gaps.push_back({{from.at_us, us}, from.path, path, is_run, cpu_share, visit, std::exchange(hides_launches, false)});
     }
     last = Enqueue{std::max(from.at_us, visit != nullptr ? visit->span.end_us : us), 0, path};
     follows_step = visit == nullptr;
@@ -54,6 +56,7 @@ std::vector<Gap> gaps_of(const ThreadEvents& events) {
          step != events.steps.end() && (visit == nullptr || (*step)->at_us < visit->span.start_us);
          ++step) {
       if ((*step)->path != 0) reach((*step)->at_us, (*step)->path, nullptr);
+      hides_launches = hides_launches || (*step)->path == 0;
     }
   };
   for (const Visit* visit : events.visits) {
@@ -149,7 +152,7 @@ class GapSharer {
 
   std::uint32_t unsampled_path(const Gap& gap) {
     const bool is_calls_own = gap.is_run || gap.span.length_us() < kCallsOwnUs;
-    return is_calls_own ? gap.after : index_.path_between(gap.before, gap.after);
+    return is_calls_own && !gap.hides_launches ? gap.after : index_.path_between(gap.before, gap.after);
   }
 
   /// The ticks place the looks that found the thread running and had no stack.

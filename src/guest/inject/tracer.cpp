@@ -9,9 +9,12 @@
 #include <memory>
 #include <utility>
 
-#include "guest/inject/call_sites.hpp"
 #include "guest/inject/call_stream.hpp"
+#include "guest/inject/launch_sites.hpp"
 #include "guest/inject/recorder.hpp"
+#include "guest/inject/sampling/callers.hpp"
+#include "guest/inject/sampling/managed_faults.hpp"
+#include "guest/inject/sampling/sampler.hpp"
 #include "guest/inject/sudden_exit.hpp"
 
 namespace jx::inject {
@@ -30,6 +33,7 @@ struct ThreadState {
   int failed_queries;
   const char* query_name;
   Call* poll;  ///< The run of failed queries so far, if any.
+  Caller* caller;
 };
 thread_local ThreadState state{};
 
@@ -41,12 +45,14 @@ void end_recording() {
   // A signal handler may call exit() in the middle of a call, with our locks or CUPTI's held.
   if (!recording.exchange(false) || state.in_call) return;
   if (unknown_calls > 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, unknown_calls});
+  stop_sampling();
   finish_call_stream();
 }
 
 JX_SELDOM void start_recording() {
   start_call_stream();
   if (!way_in().start_timing_work()) return;
+  start_sampling();
   recording = true;
   // CUDA is unusable in a fork, and a flush there hangs.
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
@@ -58,8 +64,10 @@ JX_SELDOM void start_recording() {
 JX_SELDOM void end_poll(std::uint32_t flag) {
   const std::unique_ptr<Call> poll(std::exchange(state.poll, nullptr));
   if (std::exchange(state.failed_queries, 0) < 2) return;
+  state.caller->block_until(0);
   poll->flags |= flag;
   poll->cpu_ns = thread_cpu_ns() - poll->cpu_start_ns;
+  note_blocking_site(poll->site);
   queue_call(*poll, state.query_name);
 }
 
@@ -79,6 +87,10 @@ JX_SELDOM void add_query(const Call& query, const Interception& seen) {
   poll.kind = query.kind;
   poll.stream = query.stream;
   poll.event = query.event;
+  // A program does not say when it gives a poll up, so the poll lasts while queries keep their
+  // pace.
+  if (state.failed_queries >= 2)
+    state.caller->block_until(query.end_ns() + 2 * (query.end_ns() - poll.end_ns()));
   poll.length_ns = query.end_ns() - poll.start_ns;
   state.query_name = seen.function;
   if (query.result == CUDA_SUCCESS) {
@@ -89,7 +101,7 @@ JX_SELDOM void add_query(const Call& query, const Interception& seen) {
   }
 }
 
-/// Such a call is given its site and its CPU time, which cost too much for every launch.
+/// Such a call is given its CPU time, which costs too much for every launch.
 bool is_timed_on_cpu(const DriverCall& form) {
   return Call::may_block(form.kind, form.flags) && form.role != Role::Query;
 }
@@ -98,6 +110,16 @@ bool is_timed_on_cpu(const DriverCall& form) {
 JX_SELDOM void count_unknown_call() {
   const std::uint64_t count = ++unknown_calls;
   if ((count & (count - 1)) == 0) recorder().add(Tag::Count, Count{Counted::UnknownCalls, count});
+}
+
+void give_site(const Interception& seen, Call& call) {
+  const bool is_exact = call.may_block() || call.result != CUDA_SUCCESS;
+  const bool is_split = is_exact || call.length_ns > kHeldUpNs;
+  const bool is_launch = call.kind <= CallKind::Memset && call.kind != CallKind::HostFunction;
+  if (call.site == 0 && is_launch && !is_exact) call.site = launch_site(seen).site;
+  if (call.site == 0 && is_split) call.site = current_site(seen);
+  if (!is_split && call.site != 0) call.flags |= call_flag::kNotHeldUp;
+  if (call.may_block()) note_blocking_site(call.site);
 }
 
 void record(const Interception& seen) {
@@ -113,15 +135,13 @@ void record(const Interception& seen) {
     return add_query(call, seen);
   }
   if (state.poll != nullptr) end_poll(call_flag::kGaveUp);
-  const bool is_held_up = call.length_ns > kHeldUpNs;
   if (is_timed_on_cpu(seen.form)) {
     call.cpu_start_ns = state.cpu_at_entry_ns;
     call.cpu_ns = thread_cpu_ns() - call.cpu_start_ns;
+    if (call.result == CUDA_SUCCESS) follow_managed_memory(seen.form, seen.arguments);
   }
   // The clocks have been read, so finding the line is not billed to the call.
-  const bool is_split = call.may_block() || is_held_up || call.result != CUDA_SUCCESS;
-  if (is_split && call.site == 0) call.site = current_site(seen);
-  if (!is_split && call.site != 0) call.flags |= call_flag::kNotHeldUp;
+  give_site(seen, call);
   queue_call(call, call.kind == CallKind::Launch ? seen.kernel : seen.function);
   if (call.result != CUDA_SUCCESS) {
     flush_queues();
@@ -143,13 +163,18 @@ class Tracer : public Subscriber {
     if (!recording) ::pthread_once(&started, start_recording);
     if (!recording) return;
     state.in_call = true;
-    if (is_timed_on_cpu(seen.form)) state.cpu_at_entry_ns = thread_cpu_ns();
+    if (state.caller == nullptr) state.caller = &add_caller(take_thread_number());
+    if (is_timed_on_cpu(seen.form)) {
+      state.caller->block_until(Caller::kReturn);
+      state.cpu_at_entry_ns = thread_cpu_ns();
+    }
     const auto start_ns = way_in().before_timed_call(seen);
     seen.start_ns = start_ns ? *start_ns : now_ns();
   }
 
   JX_EACH_LAUNCH void on_leave(const Interception& seen) override {
-    if (!recording) return;
+    if (!recording || state.caller == nullptr) return;
+    if (is_timed_on_cpu(seen.form)) state.caller->block_until(0);
     record(seen);
     state.in_call = false;
   }

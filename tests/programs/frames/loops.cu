@@ -180,12 +180,23 @@ void endless() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)()> programs = {
-      {"slow-stage", slow_stage},   {"slow-frames", slow_frames}, {"shared-stream", shared_stream},
-      {"neighbour", neighbour},     {"shared-gpu", shared_gpu},   {"slow-host-read", slow_host_read},
-      {"cpu-bound", cpu_bound},     {"two-cameras", two_cameras}, {"pool", pool},
-      {"three-models", three_models}, {"set-up", set_up},         {"warmed-pass", warmed_pass},
-      {"endless", endless}, {"timed-plain", timed_plain}, {"timed-helpers", timed_helpers}, {"timed-graph", timed_graph}, {"timed-threads", timed_threads}};
+  const std::map<std::string, void (*)()> programs = {{"slow-stage", slow_stage},
+                                                      {"slow-frames", slow_frames},
+                                                      {"shared-stream", shared_stream},
+                                                      {"neighbour", neighbour},
+                                                      {"shared-gpu", shared_gpu},
+                                                      {"slow-host-read", slow_host_read},
+                                                      {"cpu-bound", cpu_bound},
+                                                      {"two-cameras", two_cameras},
+                                                      {"pool", pool},
+                                                      {"three-models", three_models},
+                                                      {"set-up", set_up},
+                                                      {"warmed-pass", warmed_pass},
+                                                      {"endless", endless},
+                                                      {"timed-plain", timed_plain},
+                                                      {"timed-helpers", timed_helpers},
+                                                      {"timed-graph", timed_graph},
+                                                      {"timed-threads", timed_threads}};
   if (argc < 2 || programs.count(argv[1]) == 0) return 2;
   own_path = argv[0];
   planted = argc == 2;

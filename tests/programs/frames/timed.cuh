@@ -25,7 +25,8 @@ class Stopwatch {
                std::to_string(line.second.first / frames_) + ", " +
                std::to_string(line.second.second / frames_) + "]";
     }
-    std::printf("{\"fps\": %f, \"lines\": {%s}}\n", 1e6 * frames_ / us_between(began_, last_), lines.c_str());
+    std::printf("{\"fps\": %f, \"lines\": {%s}}\n", 1e6 * frames_ / us_between(began_, last_),
+                lines.c_str());
   }
 
   /// The last frame's work must have ended. The first frames are not counted.
