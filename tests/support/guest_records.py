@@ -14,7 +14,7 @@ FIRST_THREAD_WITHOUT_CALLS = 1 << 20
 Site = namedtuple("Site", "frames python_frames range")
 Call = namedtuple(
     "Call",
-    "kind flags thread correlation context name start length stream event site result cpu_start cpu",
+    "kind flags thread correlation context name start length stream event site result",
 )
 Work = namedtuple("Work", "kind correlation device name start length size source target")
 Sample = namedtuple("Sample", "kind thread site start length woken_by fault")
@@ -61,7 +61,7 @@ class Fields(io.BytesIO):
 
 
 class Records:
-    """Those of a program with one process that uses CUDA. `rows` has a list for each kind of row."""
+    """Those of a program's one process that uses CUDA. `rows` has a list for each kind."""
 
     def __init__(self, *command, **env):
         with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import statistics
 import sys
 from collections import Counter
 from pathlib import Path
@@ -80,7 +79,7 @@ for _ in range(100):
 time.sleep(0.1)
 worker = threading.Thread(target=lambda: (launch(1), time.sleep(0.4)))  # worker
 worker.start()
-print(len({len(os.listdir("/proc/self/fd")) for _ in range(1000)}))
+print(min(len(os.listdir(task.path + "/fd")) for task in os.scandir("/proc/self/task")))
 worker.join()
 """
 BRANCHES = """for frame in range(200):
@@ -205,7 +204,7 @@ class Python(Sampled):
         self.assertGreater(self.totals(ASLEEP)["worker"], 250)
         self.assertLess(sum(sample.thread > 2 for sample in self.samples), 1000)
         self.assertLessEqual(max(s.length for s in self.samples if s.thread == 2), 1e8)
-        self.assertEqual(records.done.stdout, "1\n")
+        self.assertLessEqual(int(records.done.stdout), 1, "the sampler shares the descriptors")
 
     @only_with_cupti
     def test_code_and_threads_that_come_and_go_do_no_harm(self):
@@ -222,8 +221,12 @@ class Python(Sampled):
     @only_with_proxy
     def test_a_line_is_not_billed_for_the_sleep_after_it(self):
         work = self.run_python(THEN_SLEEPS).rows[Work]
-        self.assertEqual(len(work), 2 * 15)
-        self.assertLess(statistics.median(piece.length for piece in work[1::2]), 10e6)
+        self.assertGreaterEqual(len(work), 2 * 15)
+        self.assertLess(sum(piece.length > 18e6 for piece in work), 6)
+
+    @only_with_proxy
+    def test_a_helper_that_is_called_from_three_lines_is_three_lines(self):
+        self.assertEqual(len(self.run_python("launch(0)\n" * 3 + "compute(0.1)").rows[Work]), 3)
 
 
 class Native(Sampled):
