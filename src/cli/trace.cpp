@@ -14,13 +14,16 @@ Exit trace(const Arguments& arguments) {
   TraceRequest request = read_program_request(arguments, "trace");
   arguments.read("--skip", request.config.skip_us, seconds_in(0, kLongestTraceUs));
   arguments.read("--runs", request.config.runs, integer_in(1, kMaxRuns));
+  request.config.frame_end = arguments.text("--frame-end");
+  if (request.config.frame_end == "")
+    throw InputError("--frame-end: name a line, as FILE:LINE, or an NVTX range");
   TraceReport setup;
   setup.machine = prepare_injection(request);
   setup.config = request.config;
 
-  catch_interrupts();
+  prepare_to_record();
   const Sampler sampler;
-  LiveRecording recording(record_path);
+  LiveRecording recording(record_path, true);
   const TraceAnalyser& analyser = recording.reader.analyser;
   record_setup(to_json(setup), recording);
   std::uint32_t described_device = 0;
@@ -32,7 +35,8 @@ Exit trace(const Arguments& arguments) {
     };
     stretches.push_back(
         {real_time(analyser.working().start_us), real_time(analyser.working().end_us)});
-    if (run.failed() || !run.why_empty.empty() || interrupted()) runs_left = 0;
+    if (run.failed() || !run.why_empty.empty() || run.has_unread_records || interrupted())
+      runs_left = 0;
     forget_interrupt();
     // The program may have used another device than the first.
     if (const auto device = analyser.busiest_device(); device != described_device) {
@@ -49,9 +53,7 @@ Exit trace(const Arguments& arguments) {
 
   const std::optional<Error> unsaved = recording.finish();
   const TraceReport report = report_on_trace(recording.reader);
-  publish(to_json(report), json_path);
-  if (unsaved) throw Error(*unsaved);
-  return exit_for(report);
+  return deliver_run(to_json(report), exit_for(report), json_path, unsaved, recording);
 }
 
 }  // namespace
@@ -59,13 +61,17 @@ Exit trace(const Arguments& arguments) {
 Command trace_command() {
   Command command{
       "trace",
-      "Find the line of your program that blocks, and whether it waits or copies",
+      "Show where your program's frame goes, line by line, and what limits it",
       "  jetson-xfer trace -- python3 segment.py\n"
       "  jetson-xfer trace --skip 10 --seconds 5 --record camera.jxr -- ./camera /dev/video0",
       {{"--seconds", "N", "Stop the program after this long, counted from the end of --skip"},
+       frames_option(),
+       {"--frame-end", "WHERE",
+        "End each frame at this FILE:LINE, which calls CUDA, or NVTX range"},
        {"--skip", "N", "Count the program's first N seconds as start-up"},
        {"--runs", "N", "Start it afresh N times (default 1)"},
        record_option(),
+       private_option(),
        own_code_option(),
        inject_option(),
        json_option()},

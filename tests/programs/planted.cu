@@ -2,6 +2,7 @@
 // program without the cause. A test finds a line by the name in its comment.
 
 #include <cuda_runtime.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -139,8 +140,7 @@ void cpu_bound() {
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // cpu-bound
     const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(8);
     if (!planted) std::this_thread::sleep_until(until);
-    while (std::chrono::steady_clock::now() < until) {
-    }
+    while (std::chrono::steady_clock::now() < until) continue;  // computes
   });
 }
 
@@ -244,7 +244,7 @@ void endless() {
     network<<<1, kThreads>>>(3000);
     cudaMemcpy(pinned, on_gpu, kMask, cudaMemcpyDeviceToHost);  // endless
   }
-  ::_exit(0);
+  ::syscall(SYS_exit_group, 0);  // Unlike _exit, this goes past us.
 }
 
 /// Always has the next frame in flight, and leaves through exit() from its signal handler.

@@ -24,4 +24,21 @@ class ProgressLine {
   bool visible_;
 };
 
+/// A few words at the right edge of the cursor's line, which leaves the cursor where it was, so a
+/// program that shares the terminal writes on undisturbed. Silent unless standard error is one.
+class CornerStatus {
+ public:
+  CornerStatus();
+  CornerStatus(const CornerStatus&) = delete;
+  CornerStatus& operator=(const CornerStatus&) = delete;
+  ~CornerStatus();
+
+  bool is_visible() const { return visible_; }
+  void show(const std::string& words);
+
+ private:
+  bool visible_;
+  std::size_t width_ = 0;
+};
+
 }  // namespace jx

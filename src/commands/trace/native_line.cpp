@@ -78,15 +78,15 @@ bool is_kernels_host_function(const SourcePlace& place, const std::string& kerne
          ends_with("::" + short_name(kernel), "::" + short_name(place.function));
 }
 
-struct Candidate {
+struct OwnPlace {
   const NativeFrame* frame;
   SourcePlace place;
 };
 
 /// The places on the stack that are the user's, innermost first.
-std::vector<Candidate> candidates_in(const Site& site, const std::vector<std::string>& own_code,
-                                     SourceLookup& lookup) {
-  std::vector<Candidate> candidates;
+std::vector<OwnPlace> candidates_in(const Site& site, const std::vector<std::string>& own_code,
+                                    SourceLookup& lookup) {
+  std::vector<OwnPlace> candidates;
   bool after_stub = false;
   for (const NativeFrame& frame : site.frames) {
     const auto is_named = [&](const std::string& own) {
@@ -116,18 +116,25 @@ std::vector<Candidate> candidates_in(const Site& site, const std::vector<std::st
 bool is_cuda_or_system(const std::string& module) {
   return starts_with_any(file_name(module),
                          {"libcuda.", "libcudart", "libcupti", "libjetson-xfer", "libnvidia-",
-                          "libc.", "libc-", "libpthread", "linux-vdso", "ld-"});
+                          "libc.", "libc-", "libm.", "libm-", "libpthread", "linux-vdso", "ld-"});
 }
 
 void find_native_line(Site& site, const std::vector<std::string>& own_code, SourceLookup& lookup) {
-  const std::vector<Candidate> candidates = candidates_in(site, own_code, lookup);
+  const std::vector<OwnPlace> candidates = candidates_in(site, own_code, lookup);
   const NativeFrame& innermost = site.frames.front();
-  const Candidate chosen =
-      candidates.empty() ? Candidate{&innermost, {innermost.symbol}} : candidates.front();
+  const OwnPlace chosen =
+      candidates.empty() ? OwnPlace{&innermost, {innermost.symbol}} : candidates.front();
   site.module = file_name(chosen.frame->module);
   site.file = chosen.place.file;
   site.line = chosen.place.line;
   site.function = chosen.place.function;
+  const bool has_lines = std::any_of(candidates.begin(), candidates.end(),
+                                     [](const OwnPlace& one) { return !one.place.file.empty(); });
+  for (const OwnPlace& one : candidates) {
+    if (has_lines && one.place.file.empty()) continue;
+    site.path.push_back(
+        {one.place.file, one.place.line, one.place.function, file_name(one.frame->module)});
+  }
   if (!site.function.empty()) return;
   // With no symbols, the innermost frame may be the runtime's and the same for every caller.
   std::vector<std::uint64_t> addresses;

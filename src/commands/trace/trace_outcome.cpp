@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "commands/trace/process_findings.hpp"
 #include "core/analysis/trace_findings.hpp"
 #include "core/model/catalogue.hpp"
 #include "output/report/condition_findings.hpp"
@@ -46,9 +47,9 @@ std::vector<Finding> caveats(const RecordingReader& recording, const TraceReport
   const auto is_cut_short = [](const RecordedRun& run, const RecordedProcess& process) {
     return process.calls > 0 && !process.ended && !run.stopped;
   };
-  if (!recording.is_whole) {
-    findings.push_back(word_finding({FindingId::Incomplete, "truncated"}));
-  } else if (missing_us > kLastSecondUs) {
+  // Where we know why a process's records end early, the program is not blamed for it.
+  if (add_missing_ends(recording, findings)) return findings;
+  if (missing_us > kLastSecondUs) {
     findings.push_back(word_finding({FindingId::Incomplete, "cut off"},
                                     fact("length", format_duration(missing_us))));
   } else if (find_process(recording, is_cut_short) != nullptr) {
@@ -77,7 +78,18 @@ void add_bypass(const RecordingReader& recording, std::vector<Finding>& findings
   }
 }
 
+bool add_missing_ends(const RecordingReader& recording, std::vector<Finding>& findings) {
+  std::vector<Finding> missing = unfinished_processes(recording);
+  const bool is_unread = std::any_of(recording.runs.begin(), recording.runs.end(),
+                                     [](const RecordedRun& run) { return run.has_unread_records; });
+  if (is_unread || !recording.is_whole)
+    missing.push_back(word_finding({FindingId::Incomplete, is_unread ? "unread" : "truncated"}));
+  findings.insert(findings.end(), missing.begin(), missing.end());
+  return !missing.empty();
+}
+
 void add_notes_on_program(const RecordingReader& recording, std::vector<Finding>& findings) {
+  add_processes_not_followed(recording, findings);
   if (std::any_of(recording.runs.begin(), recording.runs.end(),
                   [](const RecordedRun& run) { return run.has_own_profiler; })) {
     findings.push_back(word_finding({FindingId::OwnProfiler}));
@@ -93,10 +105,12 @@ TraceReport report_on_trace(RecordingReader& recording) {
   TraceReport report = recording.trace_setup.value();
   TraceAnalysis analysis = recording.analyser.finish();
   report.results = std::move(analysis.lines);
+  report.loops = std::move(analysis.loops);
   report.runs = std::move(analysis.runs);
   report.rows_by_direction = true;
   if (report.config.way == Way::Proxy) {
-    report.upper_bounds = {"gpu_busy_us", "kernel_us", "transfer_us", "waited_for"};
+    report.upper_bounds = {"gpu_busy_us", "kernel_us",   "transfer_us", "waited_for",
+                           "gpu_us",      "gpu_copy_us", "copy_us"};
     report.not_looked_for = findings_that_need_kernel_times();
   }
 
@@ -116,7 +130,15 @@ TraceReport report_on_trace(RecordingReader& recording) {
   add_program_failure(recording, findings);
   findings.insert(findings.end(), empty.begin(), empty.end());
   findings.insert(findings.end(), missing.begin(), missing.end());
-  add_condition_findings(report.machine, findings);
+  if (analysis.missed_frame_end && !report.results.empty())
+    findings.push_back(
+        word_finding({FindingId::FrameEndNotFound}, fact("end", *report.config.frame_end)));
+  std::vector<Finding> of_machine;
+  add_condition_findings(report.machine, of_machine);
+  add_setting_findings(report.machine.board, of_machine);
+  const auto notes =
+      std::stable_partition(of_machine.begin(), of_machine.end(), changes_every_figure);
+  findings.insert(findings.end(), of_machine.begin(), notes);
   findings.insert(findings.end(), analysis.findings.begin(), analysis.findings.end());
   add_notes_on_program(recording, findings);
   std::uint64_t unknown = 0;
@@ -128,6 +150,7 @@ TraceReport report_on_trace(RecordingReader& recording) {
     findings.push_back(word_finding({FindingId::RecordsSkipped},
                                     fact("records", count_of(recording.skipped, "record"))));
   }
+  findings.insert(findings.end(), notes, of_machine.end());
   return report;
 }
 

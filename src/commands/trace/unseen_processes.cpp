@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "base/os/clock.hpp"
 #include "base/os/files.hpp"
-#include "base/os/program.hpp"
+#include "base/os/process_tree.hpp"
 #include "core/model/injection.hpp"
 
 namespace jx {
@@ -20,27 +20,27 @@ bool has(const std::string& text, const std::string& part) {
 
 }  // namespace
 
-UnseenProcesses::UnseenProcesses(const std::string& library) : library_(file_name(library)) {}
-
 /// To read a process's mappings holds that process up, so its environment is asked first.
-bool UnseenProcesses::is_unseen(const std::string& folder) const {
+bool has_driver_without(const std::string& library, pid_t pid) {
+  const std::string folder = strf("/proc/{}", pid);
+  const std::string name = file_name(library);
   const std::string variables = read_system_file(folder + "/environ").value_or("");
-  if (has(variables, library_) && has(variables, injection::kFolderVariable)) return false;
+  if (has(variables, name) && has(variables, injection::kFolderVariable)) return false;
   const std::string mappings = read_system_file(folder + "/maps").value_or("");
-  return has(mappings, "/libcuda.so") && !has(mappings, library_);
+  return has(mappings, "/libcuda.so") && !has(mappings, name);
 }
 
 void UnseenProcesses::look() {
   if (!found_.empty() || now_us() < look_at_us_) return;
   look_at_us_ = now_us() + kLookPeriodUs;
   const std::set<pid_t> earlier = std::exchange(suspects_, {});
-  for (const pid_t pid : descendants()) {
-    const std::string folder = strf("/proc/{}", pid);
-    if (!is_unseen(folder)) continue;
+  for (const LivingProcess& process : descendants()) {
+    const pid_t pid = process.pid;
+    if (!has_driver_without(library_, pid)) continue;
     suspects_.insert(pid);
     if (earlier.count(pid) == 0) continue;
     found_ = strf("{} loaded the driver with our environment variables reset, as by env -i.",
-                  file_name(link_target(folder + "/exe").value_or("A process")));
+                  file_name(link_target(strf("/proc/{}/exe", pid)).value_or("A process")));
   }
 }
 

@@ -7,11 +7,14 @@
 
 namespace jx {
 
+/// Whether the process has loaded the driver, and not our library, which is at that path.
+bool has_driver_without(const std::string& library, pid_t pid);
+
 /// Watches from outside for a process of the user's program that has the driver without our
 /// library, as after `env -i`. Nothing inside such a process could tell us of it.
 class UnseenProcesses {
  public:
-  explicit UnseenProcesses(const std::string& library);
+  explicit UnseenProcesses(std::string library) : library_(std::move(library)) {}
 
   /// Looks a few times a second, however often it is called.
   void look();
@@ -20,8 +23,6 @@ class UnseenProcesses {
   const std::string& found() const { return found_; }
 
  private:
-  bool is_unseen(const std::string& folder) const;
-
   std::string library_;
   std::set<pid_t> suspects_;
   double look_at_us_ = 0;

@@ -15,6 +15,7 @@
 #include "guest/inject/sampling/callers.hpp"
 #include "guest/inject/sampling/managed_faults.hpp"
 #include "guest/inject/sampling/sampler.hpp"
+#include "guest/inject/sudden_exit.hpp"
 
 namespace jx::inject {
 namespace {
@@ -56,6 +57,7 @@ JX_SELDOM void start_recording() {
   // CUDA is unusable in a fork, and a flush there hangs.
   ::pthread_atfork(nullptr, nullptr, [] { recording = false; });
   std::atexit(end_recording);
+  tell_of_sudden_exit(tracer());
 }
 
 /// One failed query is a look, and two or more are a wait.

@@ -48,7 +48,7 @@ class Library(ProgramTest):
         exported = execute(["nm", "--dynamic", "--defined-only", LIBRARY]).stdout.split()
         hooks = ["InitializeInjection", "InitializeInjectionNvtx2", "__gmon_start__"]
         wakes = ["pthread_cond_broadcast", "pthread_cond_signal", "sem_post"]
-        self.assertCountEqual(exported[2::3], hooks + wakes)
+        self.assertCountEqual(exported[2::3], hooks + wakes + ["_exit", "_Exit"])
         self.assertNotRegex(execute(["ldd", LIBRARY]).stdout, r"stdc\+\+|gcc_s|cuda|cupti")
 
     def test_it_takes_little_of_each_threads_stack(self):

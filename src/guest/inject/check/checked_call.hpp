@@ -10,6 +10,7 @@ struct CheckOptions {
   bool managed_is_exclusive;
   bool serialize;
   bool asks_for_sizes;
+  bool counts_frames;
 };
 
 const CheckOptions& check_options();
