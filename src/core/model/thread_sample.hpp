@@ -23,7 +23,8 @@ struct ThreadSample {
   std::uint64_t start_ns = 0;
   std::uint64_t length_ns = 0;
   std::uint32_t woken_by = 0;  ///< The thread that ended the sleep, or 0.
-  std::uint64_t fault_ns = 0;  ///< The part of the length that went on faults in managed memory.
+  /// The time that went on faults in managed memory: of a look's length, or since the tick before.
+  std::uint64_t fault_ns = 0;
 
   std::uint64_t end_ns() const { return start_ns + length_ns; }
 

@@ -23,15 +23,17 @@ void* run_own_thread(void* run) {
 
 }  // namespace
 
-void start_own_thread(void (*run)()) {
+bool start_own_thread(void (*run)()) {
   sigset_t all;
   sigset_t before;
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  if (::pthread_create(&thread, nullptr, run_own_thread, reinterpret_cast<void*>(run)) == 0)
-    ::pthread_detach(thread);
+  const int error =
+      ::pthread_create(&thread, nullptr, run_own_thread, reinterpret_cast<void*>(run));
+  if (error == 0) ::pthread_detach(thread);
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return error == 0;
 }
 
 pid_t current_thread_id() {

@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <poll.h>
-#include <pthread.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,22 +15,23 @@
 
 #include "guest/guard/in_guest_code.hpp"
 #include "guest/inject/loaded_library.hpp"
+#include "guest/inject/own_threads.hpp"
 
 namespace jx::inject {
 namespace {
 
 std::atomic<pid_t> process_with_records{0};  // A fork has another id, and no thread of ours.
+Subscriber* told_of_exit = nullptr;
 sem_t exit_is_near;
 std::atomic<bool> has_written_out{false};
 void (*next_exit)(int) = nullptr;
 
 /// This is a thread of its own, with every signal blocked.
-void* write_out_on_request(void* subscriber) {
+void write_out_on_request() {
   while (::sem_wait(&exit_is_near) != 0) {
   }
-  static_cast<Subscriber*>(subscriber)->on_process_ending();
+  told_of_exit->on_process_ending();
   has_written_out = true;
-  return nullptr;
 }
 
 /// Any thread may call this, from a signal handler too.
@@ -74,10 +74,9 @@ void stand_in_unless_preloaded() {
 
 void tell_of_sudden_exit(Subscriber& subscriber) {
   const InGuestCode with_signals_blocked;
-  pthread_t thread{};
+  told_of_exit = &subscriber;
   ::sem_init(&exit_is_near, 0, 0);
-  if (::pthread_create(&thread, nullptr, write_out_on_request, &subscriber) != 0) return;
-  ::pthread_detach(thread);
+  if (!start_own_thread(write_out_on_request)) return;
   process_with_records = ::getpid();
   std::at_quick_exit(wait_until_written_out);
   stand_in_unless_preloaded();

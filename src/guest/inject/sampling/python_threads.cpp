@@ -9,7 +9,7 @@
 namespace jx::inject {
 namespace {
 
-constexpr std::size_t kTypeOfObject = 8;
+constexpr std::size_t kTypeOffset = 8;
 constexpr std::size_t kMostCodes = 8192;
 constexpr std::size_t kLongestLineTable = 1U << 20U;
 
@@ -99,9 +99,9 @@ Address PythonThreads::state_of(pid_t id) {
 const PythonThreads::Code* PythonThreads::code_at(Address address) {
   const auto known = codes_.find(address);
   if (known != codes_.end() && known->second.era == era_) return &known->second;
-  if (objects_.pointer_at(address, kTypeOfObject) != code_type_) return nullptr;
+  if (objects_.pointer_at(address, kTypeOffset) != code_type_) return nullptr;
   const Address table = objects_.pointer_at(address, line_table_offset(minor_));
-  if (objects_.pointer_at(table, kTypeOfObject) != bytes_type_) return nullptr;
+  if (objects_.pointer_at(table, kTypeOffset) != bytes_type_) return nullptr;
   const int first_line = memory_.at<int>(address + first_line_offset(minor_));
   const std::size_t table_bytes = std::min(objects_.pointer_at(table, 16), kLongestLineTable);
   const std::uint64_t identity =
