@@ -45,7 +45,7 @@ endforeach()
 
 # The sampler unwinds by frame pointers in the first, and mostly without them in the second.
 foreach(build debug fast)
-  add_executable(sampled-${build} ../programs/sampled.cpp)
+  add_executable(sampled-${build} ../programs/sampled/sampled.cpp)
   jx_fake_code(sampled-${build})
   target_link_libraries(sampled-${build} PRIVATE fake-driver ${CMAKE_DL_LIBS})
 endforeach()

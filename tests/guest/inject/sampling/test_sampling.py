@@ -29,7 +29,7 @@ from support.harness import (
 )
 
 PYTHONS = [sys.executable] + [path for path in os.environ.get("JX_PYTHONS", "").split(":") if path]
-NATIVE_SOURCE = ROOT / "tests/programs/sampled.cpp"
+NATIVE_SOURCE = ROOT / "tests/programs/sampled/sampled.cpp"
 
 PRELUDE = """import ctypes as c, os, queue, threading, time
 cuda, kernel = c.CDLL("libcuda.so.1"), c.c_void_p()
