@@ -1,7 +1,5 @@
 // The fake libcuda.so.1. Where a real driver may wait or not, as in a free, this one waits.
 
-#include <unistd.h>
-
 #include <dlfcn.h>
 
 #include <array>
@@ -300,5 +298,9 @@ extern "C" CUresult cuGraphicsResourceGetMappedEglFrame(void* frame, CUgraphicsR
 
 /// Holds a stream as a DLA's task does: no call that we know puts it there, and nothing times it.
 extern "C" void fakeDlaSubmit(CUstream stream, int us) {  // NOLINT(readability-identifier-naming)
-  fake::enqueue(stream, {Operation::Kind::Untimed, [=] { ::usleep(static_cast<useconds_t>(us)); }});
+  fake::traced("fakeDlaSubmit", nullptr, [&] {
+    fake::enqueue(stream, {Operation::Kind::Untimed,
+                           [=] { std::this_thread::sleep_for(std::chrono::microseconds(us)); }});
+    return kOk;
+  });
 }

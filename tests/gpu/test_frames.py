@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import shutil
 import sys
 
@@ -25,6 +26,10 @@ def setUpModule():
     use_way()
 
 
+def source_of(name):
+    return (ROOT / "tests/programs/frames" / name).read_text().splitlines()
+
+
 class Framed(Traced):
     def run_loop(self, language, *words, options=()):
         if language == "cpp":
@@ -42,12 +47,13 @@ class Framed(Traced):
         return report
 
     def assert_finds(self, report, cause, name=None):
-        """The finding is at the line that has the name in its comment."""
-        places = [(f["file"], f["line"]) for f in report["findings"] if f["id"] == cause]
-        self.assertTrue(places, report["stdout"])
-        (source,) = (ROOT / "tests/programs/frames").glob(places[0][0])
-        text = source.read_text().splitlines()[places[0][1] - 1]
-        self.assertTrue(text.endswith(" " + (name or cause)), report["stdout"])
+        """The finding names the line that has the name in its comment."""
+        findings = [finding for finding in report["findings"] if finding["id"] == cause]
+        self.assertTrue(findings, report["stdout"])
+        self.assertIn("{file}:{line}".format(**findings[0]), findings[0]["message"])
+        named = re.findall(r"(\w+\.(?:cuh?|py)):(\d+)", findings[0]["message"])
+        texts = [source_of(file)[int(line) - 1] for file, line in named]
+        self.assertIn(name or cause, [text.split()[-1] for text in texts], report["stdout"])
 
     def check_cause(self, language, cause, name=None):
         report = self.run_loop(language, cause)
@@ -83,10 +89,10 @@ class Shapes(Framed):
             report = self.run_loop("cpp", name)
             self.assertEqual(report["loops"], [])
             self.assert_finds(report, "wait-billed-to-copy", "one-pass")
-            self.assertTrue(report["results"][0]["text"].endswith(" one-pass"))
+            self.assertTrue(report["results"][0]["text"].endswith(" one-pass"), report["stdout"])
 
     def test_the_option_ends_each_frame_where_it_says(self):
-        source = (ROOT / "tests/programs/frames/loops.cu").read_text().splitlines()
+        source = source_of("loops.cu")
         (line,) = [n for n, text in enumerate(source, 1) if text.endswith("// first")]
         end = "--frame-end=loops.cu:{}".format(line)
         report = self.run_loop("cpp", "three-models", options=[end])

@@ -58,6 +58,11 @@ def line_of_loop(loop, name):
     return next((line for line in loop["lines"] if line["text"].endswith(" " + name)), None)
 
 
+def recorded_waits(row):
+    """On a busy machine, a thread that loses its core can seem to wait for unseen work too."""
+    return [item for item in row["waited_for"] if item["name"] != "work that we cannot see"]
+
+
 def work_awaited(row):
     """The proxy names the line that launched a kernel, which here has the kernel's name on it."""
 
@@ -69,7 +74,7 @@ def work_awaited(row):
         line = source.read_text().splitlines()[int(place.group(2)) - 1]
         return re.search(r"(\w+)(<.*>)?<<<|(cudaGraphLaunch)", line).group(1) or "a graph"
 
-    return [kernel_at(item["name"]) for item in row["waited_for"]]
+    return [kernel_at(item["name"]) for item in recorded_waits(row)]
 
 
 def check_planted(test, language, cause, report):

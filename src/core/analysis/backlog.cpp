@@ -8,6 +8,7 @@ namespace {
 /// A thread wakes up, and a stream goes on to its next piece of work, in much less than these.
 constexpr double kShortestUnseenUs = 1000;
 constexpr double kShortestHoleUs = 500;
+constexpr double kLongestOffCoreUs = 10000;
 
 constexpr const char* kUnseenWork = "work that we cannot see";
 
@@ -57,12 +58,14 @@ void Backlog::add(const Work& done, std::uint32_t thread, const std::set<std::st
        thread);
 }
 
-void Backlog::add_unseen_until(std::uint64_t ns) {
+void Backlog::add_unseen_until(std::uint64_t ns, bool is_expected) {
   Span rest = Span::of_ns(call_.start_ns, ns);
   for (const GpuWork& item : work_) {
     if (item.span.start_us < rest.end_us) rest.start_us = std::max(rest.start_us, item.span.end_us);
   }
-  if (rest.length_us() >= kShortestUnseenUs) note({kUnseenWork, rest}, call_.thread);
+  was_held_ = rest.length_us() >= kShortestUnseenUs;
+  if (was_held_ && (is_expected || rest.length_us() >= kLongestOffCoreUs))
+    note({kUnseenWork, rest}, call_.thread);
 }
 
 CallSplit Backlog::split() const {
@@ -70,6 +73,7 @@ CallSplit Backlog::split() const {
   const double own_us = Span{span().start_us, own_end_us_}.length_us();
   if (foreign_thread_ != 0) result.foreign_wait_us = std::max(0.0, result.split.wait_us - own_us);
   result.shared_wait_us = std::min(shared_us_, result.split.wait_us);
+  result.was_held = was_held_;
   result.shared_thread = shared_thread_;
   result.holes = holes_in({span().start_us, span().start_us + result.split.wait_us});
   return result;

@@ -22,8 +22,9 @@ class Backlog {
   void add(const Work& done, std::uint32_t thread, const std::set<std::string_view>& lines = {});
 
   /// The call was held until `ns`. If that is long after the last of the work, it waited for work
-  /// of which there is no record, such as a DLA's.
-  void add_unseen_until(std::uint64_t ns);
+  /// of which there is no record, such as a DLA's. A thread that merely lost its core can seem to,
+  /// so a short time counts only if `is_expected`.
+  void add_unseen_until(std::uint64_t ns, bool is_expected);
 
   CallSplit split() const;
 
@@ -42,6 +43,7 @@ class Backlog {
   double own_end_us_ = 0;
   double foreign_end_us_ = 0;
   std::uint32_t foreign_thread_ = 0;
+  bool was_held_ = false;
   double shared_us_ = 0;
   std::uint32_t shared_thread_ = 0;
   const Work* last_kernel_ = nullptr;

@@ -73,9 +73,9 @@ class Splitter {
     Backlog ahead = backlog_of(pending_.frontier, call_.end_ns());
     // A poll may sleep between its queries, and an upload may be staged before its transfer.
     if (call_.is_sync() && !call_.has(call_flag::kPolled)) {
-      ahead.add_unseen_until(call_.end_ns());
+      ahead.add_unseen_until(call_.end_ns(), pending_.was_held_before);
     } else if (!own_.empty() && own_[0]->from != MemoryKind::Pageable) {
-      ahead.add_unseen_until(std::min(own_[0]->start_ns, call_.end_ns()));
+      ahead.add_unseen_until(std::min(own_[0]->start_ns, call_.end_ns()), pending_.was_held_before);
     }
     CallSplit result = ahead.split();
     if (!call_.has(call_flag::kGaveUp)) graph_.host_waited(call_, pending_.frontier);

@@ -13,6 +13,7 @@ struct PendingCall {
   bool may_load = false;  ///< It loads a module, or is the first launch of a kernel.
   bool follows_launch = false;
   std::uint64_t next_call_ns = 0;  ///< When its thread next called CUDA, if it has.
+  bool was_held_before = false;    ///< As in a CallSplit, for the last call from its site.
 };
 
 struct CallSplit {
@@ -27,6 +28,7 @@ struct CallSplit {
   double shared_wait_us = 0;             ///< These three are as in a Visit.
   std::uint32_t shared_thread = 0;
   std::vector<Span> holes = {};
+  bool was_held = false;  ///< The call went on for long after the last work that was recorded.
 };
 
 /// What a process's work is called.

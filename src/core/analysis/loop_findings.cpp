@@ -49,7 +49,7 @@ class FrameRules {
     }
     // A paced loop that misses its beat then sleeps until the next, which is no cause.
     const auto more_us = [](const Cost& cost) { return cost.timer_us() - 0.75 * cost.asleep_us; };
-    const LineCost& line = *line_with_most(loop_.late_lines, more_us);
+    const LineCost line = line_with_most(loop_.late_lines, more_us);
     const Sums<std::string> doing = {{{"computing", line.cpu_us},
                                       {"asleep", line.asleep_us},
                                       {"waiting for the GPU", line.wait_us},
@@ -74,18 +74,18 @@ class FrameRules {
     if (all_.neighbours.empty() || !matters(lost_us, 0.2) || !matters(loop_.whole.wait_us, 0.2))
       return;
     const auto wait_us = [](const Cost& cost) { return cost.wait_us; };
-    add({FindingId::SharedGpu}, *line_with_most(summary_.lines, wait_us), lost_us,
+    add({FindingId::SharedGpu}, line_with_most(summary_.lines, wait_us), lost_us,
         fact("lost", format_duration(lost_us)), fact("wait", format_duration(loop_.whole.wait_us)),
         fact("others", join_prose({all_.neighbours.begin(), all_.neighbours.end()})));
   }
 
   void first_read() {
-    const LineCost* line =
+    const LineCost line =
         line_with_most(summary_.lines, [](const Cost& cost) { return cost.fault_us; });
-    if (line == nullptr || line->fault_us < 100 || !matters(line->fault_us, 0.1)) return;
-    add({FindingId::SlowHostRead, "faults"}, *line, line->fault_us,
-        fact("faults", format_duration(std::min(line->fault_us, line->cpu_us))),
-        fact("cpu", format_duration(line->cpu_us)));
+    if (line.fault_us < 100 || !matters(line.fault_us, 0.1)) return;
+    add({FindingId::SlowHostRead, "faults"}, line, line.fault_us,
+        fact("faults", format_duration(std::min(line.fault_us, line.cpu_us))),
+        fact("cpu", format_duration(line.cpu_us)));
   }
 
   void computing() {
@@ -103,8 +103,7 @@ class FrameRules {
     if (all_us - loop_.lateness_us < 1000 || !matters(all_us - loop_.lateness_us, 0.3)) return;
     for (const LineCost& own : summary_.lines) {
       if (computing_us(own) < most_us && !matters(computing_us(own), 0.2)) continue;
-      const std::vector<LineCost> alone = {own};
-      const LineCost& line = *line_with_most(alone, computing_us);
+      const LineCost line = line_with_most({own}, computing_us);
       add({FindingId::CpuBound, "line"}, line, line.cpu_us,
           fact("cpu", format_duration(line.cpu_us)),
           fact("share", 100 * line.cpu_us / summary_.frame_us()));

@@ -66,8 +66,8 @@ class Wakers {
     if (by_path_us.empty()) return std::nullopt;
     const std::vector<LineCost> lines =
         LoopLines(thread, by_path_us.greatest().first, index_).lines(thread.by_path, frames_);
-    const LineCost* line = line_with_most(lines, awake_us);
-    return line->file ? std::optional(*line) : std::nullopt;
+    const LineCost line = line_with_most(lines, awake_us);
+    return line.file ? std::optional(line) : std::nullopt;
   }
 
   const LoopCosts& costs_;

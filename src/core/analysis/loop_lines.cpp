@@ -120,4 +120,23 @@ std::vector<LineCost> LoopLines::lines(const Sums<std::uint32_t, Cost>& by_path,
   return lines;
 }
 
+LineCost line_with_most(const std::vector<LineCost>& lines, double (*figure)(const Cost&)) {
+  constexpr double kMost = 0.6;
+  const auto top_of = [&](const std::vector<LineCost>& level) {
+    return &*std::max_element(
+        level.begin(), level.end(),
+        [&](const LineCost& a, const LineCost& b) { return figure(a) < figure(b); });
+  };
+  if (lines.empty()) return {};
+  const LineCost* own = top_of(lines);
+  const LineCost* line = own;
+  while (!line->inside.empty() && top_of(line->inside)->file &&
+         figure(*top_of(line->inside)) >= kMost * figure(*line)) {
+    line = top_of(line->inside);
+  }
+  return {*line,      line == own ? line->id : strf("{} (under {})", line->id, own->id),
+          line->file, line->line,
+          line->text, {}};
+}
+
 }  // namespace jx

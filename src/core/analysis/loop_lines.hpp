@@ -23,20 +23,8 @@ class LoopLines {
   std::uint32_t first_line_ = 0;  // Where the loop begins in that line's file, or 0.
 };
 
-/// The line with the most of `figure`, or the one inside it that has most of that. Null if there
-/// are no lines.
-template <class Figure>
-const LineCost* line_with_most(const std::vector<LineCost>& lines, Figure figure) {
-  constexpr double kMost = 0.6;
-  const LineCost* found = nullptr;
-  for (const std::vector<LineCost>* level = &lines; !level->empty(); level = &found->inside) {
-    const LineCost& top = *std::max_element(
-        level->begin(), level->end(),
-        [&](const LineCost& a, const LineCost& b) { return figure(a) < figure(b); });
-    if (found != nullptr && figure(top) < kMost * figure(*found)) break;
-    found = &top;
-  }
-  return found;
-}
+/// The line with the most of `figure`, or the one inside it that has most of that, whose id then
+/// names both. With no lines it is an empty one.
+LineCost line_with_most(const std::vector<LineCost>& lines, double (*figure)(const Cost&));
 
 }  // namespace jx

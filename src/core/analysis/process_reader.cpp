@@ -180,9 +180,12 @@ void ProcessReader::split_until(std::uint64_t ns, std::uint64_t patient_from_ns)
   }
 }
 
-void ProcessReader::split(const PendingCall& pending) {
+void ProcessReader::split(PendingCall& pending) {
   const Call& call = pending.call;
+  was_held_.resize(places_.size());
+  pending.was_held_before = was_held_[call.site];
   const auto result = split_traced_call(pending, graph_, work_names_);
+  was_held_[call.site] = result && result->was_held;
   const bool counts = result && call.end_ns() <= cut_off_ns_;
   visits_.add(pending, places_[call.site], counts ? &*result : nullptr);
   if (!counts) return;

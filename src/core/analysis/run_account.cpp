@@ -46,11 +46,12 @@ bool LoopAccount::only_prepares() const {
       });
   const double kernel_us = steady.kernel_us.greatest().second;
   const double later_us = after.kernel_us.greatest().second;
-  if (loop->marker.is_named || !blocks_elsewhere || later_us <= 0) return false;
+  if (loop->marker.is_named || !blocks_elsewhere || after.launches == 0) return false;
   const bool warms_up =
       loop->frames < kEnoughFrames && later_us >= kernel_us / static_cast<double>(loop->frames) / 2;
   // Loading a model uploads and converts its layers, which is less work than to run it once.
-  return warms_up || (later_us >= kernel_us && later_us >= steady.busy_us.greatest().second / 10);
+  return warms_up || (later_us >= kernel_us && kernel_us < span.length_us() / 2 &&
+                      later_us >= steady.busy_us.greatest().second / 10);
 }
 
 void RunAccount::add(TimelineView& view, const LoopRules& rules, double until_us,

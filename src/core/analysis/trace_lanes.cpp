@@ -129,7 +129,9 @@ void join_short_work(Lanes& lanes) {
     const bool alone = awaited.count(new_places.size()) != 0 || work.span.length_us() > visible_us;
     open.erase({work.stream, !work.is_copy});
     const auto group = open.find(key);
-    if (!alone && group != open.end() && joined[group->second].line == work.line &&
+    if (!alone && group != open.end() &&
+        (work.line.empty() || joined[group->second].line.empty() ||
+         joined[group->second].line == work.line) &&
         work.span.start_us - joined[group->second].span.end_us < visible_us / 4) {
       GpuWork& whole = joined[group->second];
       whole.idle_us += Span{whole.span.end_us, work.span.start_us}.length_us();

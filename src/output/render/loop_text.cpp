@@ -8,7 +8,7 @@
 namespace jx {
 namespace {
 
-constexpr std::size_t kLineColumns = 48;
+constexpr std::size_t kLineColumns = 45;
 constexpr double kSlightShare = 0.005;
 constexpr double kSlightInsideShare = 0.08;
 constexpr std::size_t kMostRanges = 4;
@@ -61,9 +61,11 @@ std::vector<const LineCost*> costliest_first(const std::vector<LineCost>& lines,
 
 /// A line in the loop's own file needs only its number.
 TableRow row_of(const LineCost& line, const LoopSummary& loop, std::size_t depth) {
-  const std::string place = line.file && line.file == loop.file && line.line
-                                ? std::to_string(*line.line)
-                                : tail_of(line.id, line.file ? kLineColumns / 2 : kLineColumns);
+  std::string place = tail_of(line.id, kLineColumns);
+  if (line.file && line.line) {
+    place = line.file == loop.file ? std::to_string(*line.line)
+                                   : tail_of(split(line.id, '/').back(), kLineColumns / 2);
+  }
   const std::string name =
       std::string(2 * depth, ' ') + place + (line.text.empty() ? "" : "  " + line.text);
   return {{head_of(name, kLineColumns), duration_or_dash(line.timer_us()),
@@ -96,7 +98,7 @@ std::string what_takes_the_time(const Cost& cost) {
       {cost.wait_us, "waiting"},
       {cost.transfer_us, "copying"}};
   sort_by(parts, [](const auto& part) { return -part.first; });
-  if (cost.timer_us() <= 0) return "in another thread";
+  if (cost.timer_us() <= 0) return cost.launches > 0 ? "launching" : "";
   if (parts[0].first >= 0.95 * cost.timer_us()) return parts[0].second;
   return strf("{} {}, {}", format_duration(parts[0].first), parts[0].second, parts[1].second);
 }

@@ -16,6 +16,7 @@ namespace jx {
 namespace {
 
 constexpr std::size_t kMostLinesShown = 8;
+constexpr std::size_t kMostCallsBesideLoop = 4;
 constexpr std::size_t kMostLoopsShown = 4;
 constexpr std::size_t kMostFindingsShown = 6;
 
@@ -76,10 +77,11 @@ void write_top_line(Page& page, const LineTotals& line, const std::string& advic
   page.gap();
 }
 
-void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines, Way way) {
+void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines, std::size_t most,
+                       Way way) {
   if (lines.size() < 2) return;
   Table table{{"Blocking call", "Calls", "Each", "Median", "p99", "Wait", "Transfer", "Overhead"}};
-  for (std::size_t i = 0; i < std::min(lines.size(), kMostLinesShown); ++i) {
+  for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) {
     const LineTotals& line = *lines[i];
     const Split each = per_call(line.split, static_cast<double>(line.calls));
     const bool staged = includes_overhead(line, way);
@@ -91,8 +93,8 @@ void write_other_lines(Page& page, const std::vector<const LineTotals*>& lines, 
                            staged ? "included" : format_duration(each.overhead_us)}});
   }
   page.table(table);
-  if (lines.size() > kMostLinesShown) {
-    page.paragraph(strf("And {} more, which --json lists.", lines.size() - kMostLinesShown));
+  if (lines.size() > most) {
+    page.paragraph(strf("And {} more, which --json lists.", lines.size() - most));
   }
   page.gap();
 }
@@ -190,6 +192,12 @@ const LineTotals* leading_call(const std::vector<const LineTotals*>& lines,
   return row != lines.end() ? *row : nullptr;
 }
 
+bool is_most_of_frame(const LineTotals& call, const std::vector<LoopSummary>& loops) {
+  const LoopSummary& loop = loops.front();
+  return loops.size() == 1 && (loop.limit == Limit::Gpu || loop.limit == Limit::Transfer) &&
+         call.blocked_us > static_cast<double>(loop.frames) * loop.frame_us() / 2;
+}
+
 void write_advice(Page& page, std::vector<Finding> advice) {
   const std::size_t hidden = advice.size() - std::min(advice.size(), kMostFindingsShown);
   advice.resize(advice.size() - hidden);
@@ -218,7 +226,7 @@ void write_account(Page& page, const TraceReport& report,
     });
     write_top_line(page, *call, billed->advice, report.config.way);
     advice.erase(billed);
-  } else if (!has_loop) {
+  } else if (!has_loop || is_most_of_frame(*lines.front(), report.loops)) {
     write_top_line(page, *lines.front(), "", report.config.way);
   }
   if (!has_loop) return;
@@ -253,7 +261,8 @@ void write_trace(Page& page, const TraceReport& report) {
   }
   write_advice(page, findings.advice);
   page.charts();
-  write_other_lines(page, lines, report.config.way);
+  write_other_lines(page, lines, report.loops.empty() ? kMostLinesShown : kMostCallsBesideLoop,
+                    report.config.way);
   write_frames(page, report);
   if (!lines.empty() && !report.not_looked_for.empty()) {
     page.paragraph(

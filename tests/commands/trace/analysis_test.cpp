@@ -60,7 +60,8 @@ TEST(TraceAnalysis, ALoadDoesNotOutrankTheLoopWhereverItComes) {
   ASSERT_EQ(report.results.size(), 3U);
   EXPECT_EQ(report.results[0].id, "app.py:1");
   EXPECT_EQ(report.results[1].calls + report.results[2].calls, 0U);
-  EXPECT_EQ(finding_ids_of(report), "wait-billed-to-copy");
+  EXPECT_EQ(finding_ids_of(report), "slow-frames wait-billed-to-copy");
+  EXPECT_EQ(report.findings[0].line, 3);
 }
 
 TEST(TraceAnalysis, ALineThatLogsNowAndThenDoesNotSetTheFrame) {

@@ -35,7 +35,7 @@ class Shapes(test_frames.Shapes):
         self.assertLess(row["overhead_us"], row["wait_us"] / 10)
         self.assertGreater(loop["unseen_us"], 15000)
         self.assertIn("Limit: a wait for work that we cannot see", report["stdout"])
-        self.assertNotIn("idle", report["stdout"])
+        self.assertNotIn("are idle", report["stdout"])
 
     def test_a_terminal_is_shown_the_frames_as_they_come(self):
         child, terminal = pty.fork()
