@@ -6,6 +6,7 @@
 #include "base/os/clock.hpp"
 #include "base/os/files.hpp"
 #include "base/os/process_tree.hpp"
+#include "base/text.hpp"
 #include "core/model/injection.hpp"
 
 namespace jx {
@@ -25,7 +26,15 @@ bool has_driver_without(const std::string& library, pid_t pid) {
   const std::string folder = strf("/proc/{}", pid);
   const std::string name = file_name(library);
   const std::string variables = read_system_file(folder + "/environ").value_or("");
-  if (has(variables, name) && has(variables, injection::kFolderVariable)) return false;
+  const auto loads_ours = [&](const std::string& variable) {
+    return (starts_with(variable, "LD_PRELOAD=") ||
+            starts_with(variable, "CUDA_INJECTION64_PATH=")) &&
+           has(variable, name);
+  };
+  const std::vector<std::string> each = split(variables, '\0');
+  if (std::any_of(each.begin(), each.end(), loads_ours) &&
+      has(variables, injection::kFolderVariable))
+    return false;
   const std::string mappings = read_system_file(folder + "/maps").value_or("");
   return has(mappings, "/libcuda.so") && !has(mappings, name);
 }

@@ -33,6 +33,10 @@ const Candidate& choose_marker(Choice candidates) {
   keep_those(candidates,
              [](const Candidate& c) { return c.marker.stack == 0 || c.so_far != nullptr; });
   keep_those(candidates, [](const Candidate& c) { return c.marker.runs_kernels; });
+  // A first pass allocates again and again as it starts its libraries.
+  keep_those(candidates, [](const Candidate& c) {
+    return c.marker.kinds != visit_kind::kAllocation || c.all_passes() > kEnoughFrames;
+  });
   const double longest_us =
       greatest(candidates, [](const Candidate& c) { return c.span_us(); }).span_us();
   keep_those(candidates, [&](const Candidate& c) {

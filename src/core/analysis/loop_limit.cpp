@@ -24,7 +24,7 @@ class Wakers {
   Wakers(const LoopCosts& costs, const Index& index, double frames)
       : costs_(costs), index_(index), frames_(frames) {}
 
-  std::optional<SlowStage> slow_stage() {
+  std::optional<SlowStage> slow_stage() const {
     constexpr double kBusy = 0.8;
     constexpr int kMostHops = 3;
     const ThreadCosts* sleeper = &costs_;
@@ -46,6 +46,20 @@ class Wakers {
     return std::nullopt;
   }
 
+  /// The loop's sleep in a frame while a library's own threads do its work, as in loss.backward().
+  double helped_us() const {
+    double us = 0;
+    for (const auto& waker : costs_.wakers) {
+      const auto woken = costs_.woken_us.find(waker.first);
+      const Cost cost = waker.second.whole();
+      if (woken != costs_.woken_us.end() && !costliest_line(waker.second) &&
+          cost.timer_us() - cost.asleep_us > woken->second / 2) {
+        us += woken->second;
+      }
+    }
+    return us / frames_;
+  }
+
  private:
   /// A sleep that the loop itself ends, as by letting go of Python's GIL, is no slack.
   double busy_share(const ThreadCosts& thread) const {
@@ -59,14 +73,8 @@ class Wakers {
 
   std::optional<LineCost> costliest_line(const ThreadCosts& thread) const {
     const auto awake_us = [](const Cost& cost) { return cost.timer_us() - cost.asleep_us; };
-    Sums<std::uint32_t> by_path_us;
-    for (const auto& path : thread.by_path) {
-      if (path.first != 0) by_path_us[path.first] = awake_us(path.second);
-    }
-    if (by_path_us.empty()) return std::nullopt;
-    const std::vector<LineCost> lines =
-        LoopLines(thread, by_path_us.greatest().first, index_).lines(thread.by_path, frames_);
-    const LineCost line = line_with_most(lines, awake_us);
+    const LineCost line =
+        line_with_most(LoopLines(thread, 0, index_).lines(thread.by_path, frames_), awake_us);
     return line.file ? std::optional(line) : std::nullopt;
   }
 
@@ -81,7 +89,11 @@ void find_limit(const LoopCosts& costs, const FrameStats& stats, const Index& in
                 LoopEvidence& loop) {
   LoopSummary& summary = loop.summary;
   const auto frames = static_cast<double>(summary.frames);
-  const Cost& whole = loop.whole;
+  const Wakers wakers(costs, index, frames);
+  Cost whole = loop.whole;
+  const double helped_us = stats.keeps_to_a_clock() ? 0 : wakers.helped_us();
+  whole.asleep_us -= helped_us;
+  whole.cpu_us += helped_us;
   const auto busy = busy_limit_of(whole);
   summary.limit = busy.first;
   // A sleep that the GPU works through is a wait for it.
@@ -90,7 +102,7 @@ void find_limit(const LoopCosts& costs, const FrameStats& stats, const Index& in
     if (whole.asleep_us > busy.second) summary.limit = Limit::Gpu;
     return;
   }
-  const auto stage = Wakers(costs, index, frames).slow_stage();
+  const auto stage = wakers.slow_stage();
   if (stage &&
       stage->starved_us > std::max(whole.asleep_us / 2, 2 * kSlight * summary.frame_us())) {
     loop.slow_stage = stage;

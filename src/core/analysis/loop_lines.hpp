@@ -7,7 +7,8 @@ namespace jx {
 /// Sorts a crew's paths into the loop's own lines, with those of its helpers inside them.
 class LoopLines {
  public:
-  /// `marker` is the path of the call that ends a frame.
+  /// `marker` is the path of the call that ends a frame. With path 0, the outermost lines are the
+  /// own ones.
   LoopLines(const ThreadCosts& costs, std::uint32_t marker, const Index& index);
 
   /// Sets the loop's id, file and line.

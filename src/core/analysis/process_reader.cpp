@@ -91,7 +91,10 @@ void ProcessReader::finish() {
 void ProcessReader::number_sites() {
   for (std::size_t i = places_.size(); i < process_.sites.size(); ++i) {
     places_.push_back(index_.place_of(process_.sites, i));
-    sample_paths_.push_back(index_.path_of_sample(process_.sites[i]));
+    // The interpreter's own functions are no lines of the user's.
+    const Site& site = process_.sites[i];
+    runs_python_ = runs_python_ || site.python;
+    sample_paths_.push_back(runs_python_ && site.file.empty() ? 0 : index_.path_of_sample(site));
     if (timed_by_events_) work_names_.by_site.push_back(index_.lines[places_.back().line].id);
   }
 }

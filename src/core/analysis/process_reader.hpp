@@ -83,6 +83,7 @@ class ProcessReader {
   std::vector<bool> was_launched_;                                    // by name
   std::unordered_map<std::uint32_t, std::uint64_t> billed_until_ns_;  // by stream
 
+  bool runs_python_ = false;
   std::uint64_t lost_ = 0;
   std::uint64_t last_work_ns_ = 0;
   std::uint64_t last_wait_ns_ = 0;

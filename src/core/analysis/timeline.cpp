@@ -17,16 +17,19 @@ void erase_those(std::vector<Item>& items, Holds holds) {
   items.erase(std::remove_if(items.begin(), items.end(), holds), items.end());
 }
 
-/// A long sleep is recorded in pieces, and only the last can say who ended it.
-void carry_wakers_back(std::vector<Look>& looks) {
+/// A long sleep is recorded in pieces, and only the last can say who ended it. And a stack cannot
+/// be read while it changes, so such a look takes the line of the next.
+void fill_in_from_next(std::vector<Look>& looks) {
   constexpr double kShortestPieceUs = 50e3;
   std::map<std::uint32_t, const Look*> next;  // by thread
   for (auto look = looks.rbegin(); look != looks.rend(); ++look) {
+    if (look->kind == SampleKind::Tick) continue;
     const Look* later = std::exchange(next[look->thread], &*look);
-    if (later != nullptr && look->kind == SampleKind::Asleep && look->woken_by == 0 &&
-        look->path == later->path && look->span.length_us() > kShortestPieceUs) {
+    if (later == nullptr || later->kind != look->kind) continue;
+    if (look->kind == SampleKind::Running && look->path == 0) look->path = later->path;
+    if (look->woken_by == 0 && look->path == later->path &&
+        look->span.length_us() > kShortestPieceUs)
       look->woken_by = later->woken_by;
-    }
   }
 }
 
@@ -62,7 +65,7 @@ void Timeline::sort() {
   sort_by(work, [](const Work& done) { return done.start_ns; });
   sort_by(steps, [](const Enqueue& step) { return step.at_us; });
   sort_by(looks, [](const Look& look) { return look.span.end_us; });
-  carry_wakers_back(looks);
+  fill_in_from_next(looks);
   sort_by(ranges, [](const Range& range) { return range.span.start_us; });
 }
 

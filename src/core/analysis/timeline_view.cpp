@@ -9,27 +9,34 @@ TimelineView::TimelineView(const Timeline& given, Index& names, Crews& crews)
     : timeline(given), index(names), crews_(crews), events_(events_by_thread(given)) {
   crews.update(timeline, events_, index);
   std::map<std::uint32_t, Sums<std::uint32_t>> blocked_us;  // by process and crew
+  std::set<std::uint32_t> with_lines;
   for (const auto& thread : events_) {
     const std::uint32_t crew = crew_of(thread.first);
     if (crew == 0) continue;
     members_[crew].push_back(thread.first);
-    for (const Visit* visit : thread.second.visits)
+    for (const Visit* visit : thread.second.visits) {
       blocked_us[timeline.process_of[crew]][crew] += visit->follows_launch ? visit->blocked_us : 0;
+      if (index.lines[visit->line].file) with_lines.insert(crew);
+    }
   }
-  for (const auto& process : blocked_us)
-    busiest_crews_[process.first] = process.second.greatest().first;
+  for (const auto& process : blocked_us) {
+    const std::uint32_t busiest = busiest_crews_[process.first] = process.second.greatest().first;
+    // A library's own thread may block too, and runs no loop of the user's.
+    for (const auto& crew : process.second) {
+      if (with_lines.count(busiest) != 0 && with_lines.count(crew.first) == 0)
+        members_.erase(crew.first);
+    }
+  }
 }
 
 bool TimelineView::works_for(std::uint32_t thread, std::uint32_t crew) const {
-  constexpr std::size_t kFewVisits = 3;
   if (crew_of(thread) == crew) return true;
   const auto busiest = busiest_crews_.find(timeline.process_of[thread]);
   if (busiest == busiest_crews_.end() || busiest->second != crew) return false;
-  // Such a thread may block now and then, as to load a kernel.
   const auto found = events_.find(thread);
-  if (found == events_.end()) return crew_of(thread) == 0;
-  return found->second.visits.size() < kFewVisits + found->second.steps.size() / 100 &&
-         timeline.process_of[thread] == timeline.process_of[crew] &&
+  if (found == events_.end() || members_.count(crew_of(thread)) == 0) return true;
+  // A thread that launches for another may still block now and then, as to load a kernel.
+  return found->second.visits.size() < found->second.steps.size() / 100 + 3 &&
          std::none_of(found->second.visits.begin(), found->second.visits.end(),
                       [](const Visit* visit) { return (visit->kinds & visit_kind::kSync) != 0; });
 }

@@ -113,9 +113,13 @@ std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise) 
     add_idle_effect(evidence, findings);
   }
   add_late_error(evidence, findings);
-  std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-    return std::make_pair(a.severity, a.at_stake_us) > std::make_pair(b.severity, b.at_stake_us);
-  });
+  // These two give the cause of a wait that other findings only measure, so they count double.
+  const auto rank = [](const Finding& finding) {
+    const bool explains = finding.id == "shared-stream" || finding.id == "shared-gpu";
+    return std::make_pair(finding.severity, finding.at_stake_us.value_or(0) * (explains ? 2 : 1));
+  };
+  std::stable_sort(findings.begin(), findings.end(),
+                   [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
   return findings;
 }
 

@@ -9,10 +9,15 @@ import numpy as np
 from stopwatch import Stopwatch
 
 VALUES = np.random.default_rng(0).random(1 << 19, dtype=np.float32)
+SPIN = cupy.RawKernel(
+    'extern "C" __global__ void spin() { for (long t = clock64(); clock64() - t < 2000000;); }',
+    "spin",
+)
 
 
 def stopwatch():
-    return Stopwatch(lambda: cupy.cuda.get_current_stream().record(), cupy.cuda.get_elapsed_time)
+    stream = cupy.cuda.get_current_stream()
+    return Stopwatch(stream.record, cupy.cuda.get_elapsed_time, lambda: SPIN((1,), (1,), ()))
 
 
 def timed_filter():

@@ -13,6 +13,7 @@ NAME, PLANTED = sys.argv[1], len(sys.argv) == 2
 torch.set_grad_enabled(False)
 torch.set_num_threads(1)
 FRAME = np.random.default_rng(0).integers(0, 255, (512, 1024, 3), dtype=np.uint8)
+CYCLES = 2500000
 MEAN = np.array([0.485, 0.456, 0.406])
 
 
@@ -27,7 +28,7 @@ def stopwatch():
         event.record()
         return event
 
-    return Stopwatch(record, lambda start, end: start.elapsed_time(end))
+    return Stopwatch(record, lambda start, end: start.elapsed_time(end), lambda: torch.cuda._sleep(CYCLES))
 
 
 def prepare(frame):

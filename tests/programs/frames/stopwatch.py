@@ -9,9 +9,9 @@ WARM_UP = 3
 
 
 class Stopwatch:
-    def __init__(self, record, elapsed_ms):
-        """`record` gives a new event, recorded in the current stream."""
-        self.record, self.elapsed_ms = record, elapsed_ms
+    def __init__(self, record, elapsed_ms, occupy):
+        """`record` gives a new event in the current stream, and `occupy` keeps that busy."""
+        self.record, self.elapsed_ms, self.occupy = record, elapsed_ms, occupy
         self.lines = collections.defaultdict(lambda: [0, 0])
         self.events, self.start, self.last = [], None, 0
 
@@ -31,7 +31,11 @@ class Stopwatch:
         sys.stdout.write(json.dumps({"fps": fps, "lines": lines}) + "\n")
 
     def launching(self):
-        """This goes before a line that starts GPU work."""
+        """This goes before a line that starts GPU work.
+
+        Events round an idle stream would also time how long the CPU takes to make the launches.
+        """
+        self.occupy()
         self.start = self.record()
         self.last = time.perf_counter()
 
