@@ -6,10 +6,9 @@ import re
 import shutil
 import sys
 
+from gpu.test_trace import Traced
 from support import planted
 from support.harness import ROOT, WAY, require_gpu, use_way, users_program
-
-from gpu.test_trace import Traced
 
 OF_THE_FRAME = {
     "slow-stage",

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/random.hpp"
 #include "commands/trace/trace_outcome.hpp"
 
 namespace jx {
@@ -16,12 +17,20 @@ inline void feed(std::string_view bytes, RecordingReader& reader) {
 class FakeProcess {
  public:
   FakeProcess() {
-    for (std::uint32_t line = 1; line < 10; ++line)
+    for (std::uint32_t line = 1; line < 10; ++line) {
       sites.push_back({true, "app.py", line, "main", "", "torch"});
+      sites.back().path = {{"app.py", line, "main"}};
+    }
   }
 
   void launch(const std::string& kernel, std::uint64_t us, Id stream = kLegacyStream) {
     enqueue(add_call(CallKind::Launch, kernel, 0, stream), us);
+  }
+
+  void launch_from(std::uint32_t line, const std::string& kernel, std::uint64_t us) {
+    launch(kernel, us);
+    calls.back().site = line;
+    calls.back().flags = call_flag::kNotHeldUp;
   }
 
   /// A blocking download on the legacy stream, which ends 10 us after its transfer.
@@ -62,6 +71,19 @@ class FakeProcess {
 
   void pause(std::uint64_t us) { now_ns_ += 1000 * us; }
 
+  // These two are pauses that a sampler sees.
+  void compute(std::uint32_t line, std::uint64_t us) { look_for(SampleKind::Running, line, us); }
+  void sleep(std::uint32_t line, std::uint64_t us) { look_for(SampleKind::Asleep, line, us); }
+
+  template <class Body>
+  void in_range(const std::string& name, Body body) {
+    const std::uint64_t start_ns = now_ns_;
+    body();
+    sites.emplace_back().range = name;
+    ranges_.push_back(
+        {thread, static_cast<std::uint32_t>(sites.size()), start_ns, now_ns_ - start_ns});
+  }
+
   /// The process's own records. Each call is written as it returns, and work `delay_us` after it
   /// has ended. With `late_name`, only that kernel is delayed.
   std::string records(std::uint64_t delay_us = 0, const std::string& late_name = "") const {
@@ -76,6 +98,12 @@ class FakeProcess {
                       encode_record(Tag::Work, done));
     }
     for (const Call& made : calls) by_time.emplace(made.end_ns(), encode_record(Tag::Call, made));
+    for (const ThreadSample& sample : samples_)
+      by_time.emplace(sample.end_ns(),
+                      encode_record(Tag::Samples, batch_of<ThreadSample>({sample})));
+    for (const NamedRange& range : ranges_)
+      by_time.emplace(range.start_ns + range.length_ns,
+                      encode_record(Tag::Ranges, batch_of<NamedRange>({range})));
     for (const auto& record : by_time) bytes += record.second;
     return ended ? bytes + encode_record(Tag::Note, Note{NoteKind::Ended}) : bytes;
   }
@@ -126,12 +154,27 @@ class FakeProcess {
     return work.back();
   }
 
+  void look_for(SampleKind kind, std::uint32_t line, std::uint64_t us) {
+    const std::uint64_t start_ns = std::exchange(now_ns_, now_ns_ + 1000 * us);
+    while (look_ns_ + period_ns_ <= now_ns_) {
+      if (look_ns_ + period_ns_ > start_ns)
+        samples_.push_back({kind, thread, line, look_ns_, period_ns_});
+      look_ns_ +=
+          std::exchange(period_ns_, static_cast<unsigned>(jitter_.between(500000, 1500000)));
+    }
+  }
+
   void end(Call& call, std::uint64_t ns) {
     call.length_ns = ns - call.start_ns;
     now_ns_ = ns;
   }
 
   std::uint64_t now_ns_ = 1000;
+  std::uint64_t look_ns_ = 0;
+  std::uint64_t period_ns_ = 1000000;
+  Random jitter_{7};
+  std::vector<ThreadSample> samples_;
+  std::vector<NamedRange> ranges_;
   std::vector<std::string> names_ = {""};
   std::map<Id, std::uint64_t> busy_until_ns_;
 };

@@ -107,7 +107,7 @@ std::vector<double> own_passes_of(const Candidate& chosen) {
   std::size_t end = chosen.passes();
   while (own.count(chosen.paths[first]) == 0) ++first;
   while (own.count(chosen.paths[end - 1]) == 0) --end;
-  if (end - first < kFewestPasses) return chosen.pass_ends_us;
+  if (end - first < kFewestPasses || chosen.marker.is_named) return chosen.pass_ends_us;
   return {chosen.pass_ends_us.begin() + static_cast<std::ptrdiff_t>(first),
           chosen.pass_ends_us.begin() + static_cast<std::ptrdiff_t>(end)};
 }

@@ -14,6 +14,7 @@ namespace {
 
 constexpr useconds_t kFlushPeriodUs = 200000;
 constexpr std::uint64_t kIdleFlushPeriodNs = 400000000;
+constexpr std::uint64_t kLongestIdleFlushPeriodNs = 1000000000;
 constexpr std::size_t kNameSlots = 1024;
 
 struct Queues {
@@ -42,6 +43,7 @@ thread_local std::uint32_t own_thread_number = 0;
 std::atomic<int> captures{0};
 std::atomic<bool> any_capture{false};
 std::atomic<std::uint64_t> last_idle_flush_ns{0};
+std::atomic<std::uint64_t> last_work_flush_ns{0};
 
 /// This is held round each flush of the way in, so that none runs into the last.
 std::atomic<bool> flushing{false};
@@ -201,6 +203,7 @@ JX_APART void flush_queues() {
     std::swap(stream->filling, stream->spare);
   }
   Queues& queues = *stream->spare;
+  if (!queues.work.empty()) last_work_flush_ns = now_ns();
   drain(Tag::Samples, queues.samples);
   drain(Tag::Ranges, queues.ranges);
   drain(Tag::Works, queues.work);
@@ -212,7 +215,10 @@ JX_APART void flush_queues() {
 JX_APART void flush_if_due() {
   if (!way_in().flushes_best_when_idle()) return;
   const std::uint64_t now = now_ns();
-  if (now < last_idle_flush_ns + kIdleFlushPeriodNs) return;
+  // While work comes out by itself, this is needed only for a thread whose buffer fills slowly.
+  const bool work_flows = now < last_work_flush_ns + kIdleFlushPeriodNs;
+  if (now < last_idle_flush_ns + (work_flows ? kLongestIdleFlushPeriodNs : kIdleFlushPeriodNs))
+    return;
   last_idle_flush_ns = now;
   flush_ended();
 }

@@ -7,6 +7,7 @@ import sys
 from support.harness import ROOT, use_fake_driver
 from support.running import RunningTest
 
+SAMPLED = ROOT / "tests/commands/trace/v2/torch-slow-stage.jxr"
 SAVED = ROOT / "tests/output/report/v1"
 ARGUMENTS = ["--token=hunter1", "--password", "hunter2", "kim@hunter3", "[2001:db8::abc4]:554"]
 SECRETS = "hunter|2001:db8"
@@ -64,8 +65,9 @@ class Saved(RunningTest):
         report = json.loads((SAVED / (kind + ".json")).read_text())
         report["config"]["command"] += ["--token", secret]
         report["results"][0]["text"] += '; login(token="{}")'.format(secret)
-        report["loops"] = [{"lines": [{"inside": [{"code": "key = '{}'".format(secret)}]}]}]
-        report["loops"][0]["ranges"] = [{"name": "send to kim@" + secret}]
+        (loop,) = report["loops"] = self.report_of("report", SAMPLED)["loops"]
+        loop["lines"][0]["inside"] = [dict(loop["lines"][0], text="key = '{}'".format(secret))]
+        loop["ranges"] = [{"name": "send to kim@" + secret, "timer_us": 1, "gpu_us": 1}]
         return self.write(name, json.dumps(report))
 
     def test_an_old_report_is_redacted_as_it_is_shown(self):

@@ -120,7 +120,9 @@ class Recordings(ProgramTest):
 
     def test_the_forum_threads_loop_reads_as_its_answer(self):
         text = self.run_program("report", FOLDER / "torch-wait-billed-to-copy.jxr").stdout
-        self.assertRegex(text, r"^.* fps, .*Limit: the GPU.\n.*\n\nplanted_torch.py:\d+\n +mask = mask.cpu")
+        self.assertRegex(
+            text, r"^.* fps, .*Limit: the GPU.\n.*\n\nplanted_torch.py:\d+\n +mask = mask.cpu"
+        )
         self.assertRegex(" ".join(text.split()), "2.0 MiB each.* at most .*torch.cuda.Event")
 
     def test_every_recording_fits_a_screen_and_its_report_prints_the_same(self):

@@ -28,7 +28,9 @@ def stopwatch():
         event.record()
         return event
 
-    return Stopwatch(record, lambda start, end: start.elapsed_time(end), lambda: torch.cuda._sleep(CYCLES))
+    return Stopwatch(
+        record, lambda start, end: start.elapsed_time(end), lambda: torch.cuda._sleep(CYCLES)
+    )
 
 
 def prepare(frame):

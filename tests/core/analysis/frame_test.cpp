@@ -1,0 +1,239 @@
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "support/expect.hpp"
+#include "support/fake_process.hpp"
+#include "support/report_text.hpp"
+#include "support/slow_build.hpp"
+
+namespace jx {
+namespace {
+
+LineCost cost_at(const LoopSummary& loop, int number) {
+  for (const LineCost& line : loop.lines) {
+    if (line.line == number) return line;
+  }
+  return {};
+}
+
+void infer(FakeProcess& program, std::uint64_t us) {
+  program.launch_from(2, "conv", us);
+  program.sync(3);
+}
+
+TEST(Frame, ItsLinesAddUpToItAndEachHasItsOwnTime) {
+  Random random(15);
+  for (int trial = 0; trial < (is_slow_build() ? 4 : 20); ++trial) {
+    SCOPED_TRACE(trial);
+    const auto some_us = [&] {
+      return static_cast<unsigned>(random.between(0, 1) == 0 ? random.between(300, 1500)
+                                                             : random.between(3000, 9000));
+    };
+    const std::array<unsigned, 5> us = {some_us(), some_us(), some_us(), some_us(), some_us()};
+    FakeProcess program;
+    for (int frame = 0; frame < 400; ++frame) {
+      program.compute(1, us[0]);
+      program.launch_from(2, "conv", us[1]);
+      program.launch_from(3, "argmax", us[2]);
+      program.download(4, kMiB, 100);
+      program.compute(5, us[3]);
+      program.sleep(6, us[4]);
+    }
+    const std::string recording = program.recording_of(program.records());
+    for (const std::size_t round : {AnalysisOptions().round, std::size_t{256}}) {
+      const LoopSummary loop = FakeProcess::report_on(recording, {round}).loops.at(0);
+      Cost whole;
+      for (const LineCost& line : loop.lines) whole += line;
+      EXPECT_EQ(loop.frames, 399U);
+      EXPECT_NEAR(whole.timer_us(), loop.frame_us(), 1e-2);
+      EXPECT_NEAR(cost_at(loop, 2).gpu_us, us[1], 1e-3);
+      EXPECT_NEAR(cost_at(loop, 3).gpu_us, us[2], 1e-3);
+      EXPECT_NEAR(cost_at(loop, 4).gpu_copy_us, 100, 1e-3);
+      EXPECT_NEAR(cost_at(loop, 4).wait_us, us[1] + us[2], 20);
+      const double allowed_us = 0.02 * loop.frame_us() + 50;
+      EXPECT_NEAR(cost_at(loop, 1).cpu_us, us[0], allowed_us);
+      EXPECT_NEAR(cost_at(loop, 5).cpu_us, us[3], allowed_us);
+      EXPECT_NEAR(cost_at(loop, 6).asleep_us, us[4], allowed_us);
+    }
+  }
+}
+
+TEST(Frame, AStretchWithNoSamplesIsNamedByItsEnds) {
+  FakeProcess program;
+  for (int frame = 0; frame < 20; ++frame) {
+    infer(program, 1000);
+    program.pause(7000);
+  }
+  const LineCost line = program.report().loops.at(0).lines.back();
+  EXPECT_EQ(line.id, "between app.py:3 and 2");
+  EXPECT_NEAR(line.timer_us(), 7000, 1e-3);
+}
+
+TEST(Frame, ACopyIsNotTheGpusCoresAtWork) {
+  FakeProcess program;
+  for (int frame = 0; frame < 20; ++frame) {
+    program.launch_from(1, "conv", 500);
+    program.download(2, 64 * kMiB, 9500);
+  }
+  const TraceReport report = program.report();
+  EXPECT_EQ(report.loops.at(0).limit, Limit::Transfer);
+  EXPECT_TRUE(contains(saved_text_of(report), "Kernels run 5% of the time and copies 95%"));
+}
+
+TEST(Frame, ALibraryThatBlocksThreeTimesAtOneLineMakesOne) {
+  FakeProcess program;
+  program.sites[3] = program.sites[4] = program.sites[2];
+  for (int frame = 0; frame < 90; ++frame) {
+    for (const std::uint32_t site : {3, 4, 5}) {
+      program.launch_from(site, "stage", 2000);
+      program.sync(site);
+    }
+  }
+  EXPECT_EQ(program.report().loops.at(0).frames, 89U);
+}
+
+TEST(Frame, TilesOfOneUploadAreOneButAnUploadNowAndThenIsNone) {
+  const auto frames = [](std::uint32_t loop_round_upload) {
+    FakeProcess program;
+    program.sites[0].path[0].inner_loop = loop_round_upload;
+    program.sites[2].path[0].inner_loop = 9;
+    for (int image = 0; image < 30; ++image) {
+      program.upload(1, kMiB, 50);
+      for (int tile = 0; tile < 4; ++tile) infer(program, 2000);
+    }
+    return program.report().loops.at(0).frames;
+  };
+  EXPECT_EQ(frames(8), 29U);
+  EXPECT_EQ(frames(9), 119U);
+}
+
+TEST(Frame, AnEarlyGapEndsTheWarmUpAndALateOneIsAStall) {
+  const auto with_gap_at = [](int stalled) {
+    FakeProcess program;
+    for (int frame = 0; frame < 100; ++frame) {
+      if (frame == stalled) program.sleep(5, 8000000);
+      program.launch_from(1, "conv", 3000);
+      program.download(2, kMiB, 50);
+    }
+    return program.report();
+  };
+  EXPECT_EQ(with_gap_at(15).loops.at(0).frames, 84U);
+  EXPECT_EQ(finding_ids_of(with_gap_at(15)), "wait-billed-to-copy");
+  EXPECT_EQ(finding_ids_of(with_gap_at(60)), "slow-frames wait-billed-to-copy");
+  EXPECT_EQ(with_gap_at(60).findings[0].line, 5);
+  EXPECT_NEAR(with_gap_at(60).loops.at(0).worst_frame.value().length_us, 8003065, 1);
+}
+
+TEST(Frame, TwoProcessesAreTwoLoops) {
+  std::array<FakeProcess, 2> programs;
+  for (int frame = 0; frame < 60; ++frame) infer(programs[0], 9985);
+  for (int frame = 0; frame < 30; ++frame) infer(programs[1], 19985);
+  const TraceReport report = FakeProcess::report_on(
+      programs[0].recording_of(programs[0].records() + programs[1].records()));
+  ASSERT_EQ(report.loops.size(), 2U);
+  EXPECT_NEAR(report.loops[0].fps + report.loops[1].fps, 150, 1e-6);
+}
+
+TEST(Frame, ACallbackOnAPoolIsOneLoopThatWaitsForInput) {
+  FakeProcess program;
+  for (Site& site : program.sites) site.text = site.path[0].text = "a line in no loop";
+  for (std::uint32_t frame = 0; frame < 60; ++frame) {
+    program.thread = 1 + frame % 4;
+    infer(program, 4985);
+    program.pause(15000);
+  }
+  const TraceReport report = program.report();
+  ASSERT_EQ(report.loops.size(), 1U);
+  EXPECT_EQ(report.loops[0].threads, 4U);
+  EXPECT_EQ(report.loops[0].limit, Limit::Input);
+  EXPECT_NEAR(report.loops[0].headroom_fps.value(), 200, 1);
+}
+
+TEST(Frame, AClockSetsThePaceAndASleepOfOneLengthDoesNot) {
+  const auto limit = [](bool keeps_time) {
+    Random random(1);
+    FakeProcess program;
+    for (int frame = 0; frame < 300; ++frame) {
+      const auto us = static_cast<unsigned>(random.between(19000, 21000));
+      infer(program, us);
+      program.sleep(4, keeps_time ? 30000 - us : 10000);
+    }
+    return program.report().loops.at(0).limit;
+  };
+  EXPECT_EQ(limit(true), Limit::Input);
+  EXPECT_EQ(limit(false), Limit::Gpu);
+}
+
+TEST(Frame, ARangeHasBothFiguresAndCanEndIt) {
+  FakeProcess program;
+  for (int frame = 0; frame < 40; ++frame) {
+    program.in_range("both cameras", [&] {
+      program.in_range("launch", [&] { program.launch_from(2, "conv", 3000); });
+      program.sync(3);
+      infer(program, 3000);
+    });
+  }
+  EXPECT_EQ(program.report().loops.at(0).frames, 79U);
+  program.setup.config.frame_end = "both cameras";
+  const LoopSummary loop = program.report().loops.at(0);
+  EXPECT_EQ(loop.frames, 39U);
+  ASSERT_EQ(loop.ranges.size(), 2U);
+  EXPECT_NEAR(loop.ranges[0].gpu_us, 6000, 1e-3);
+  EXPECT_NEAR(loop.ranges[1].timer_us, 5, 1e-3);
+  EXPECT_NEAR(loop.ranges[1].gpu_us, 3000, 1e-3);
+}
+
+TEST(Frame, EveryFigureIsOverAllTheRuns) {
+  std::array<FakeProcess, 2> runs;
+  for (int frame = 0; frame < 21; ++frame) infer(runs[0], 985);
+  for (int frame = 0; frame < 61; ++frame) infer(runs[1], 2985);
+  runs[0].setup.config.runs = 2;
+  const LoopSummary loop =
+      FakeProcess::report_on(runs[0].recording_of(runs[0].records() +
+                                                  encode_record(Tag::Run, RecordedRun()) +
+                                                  runs[1].records()))
+          .loops.at(0);
+  EXPECT_EQ(loop.frames, 80U);
+  EXPECT_NEAR(loop.fps, 400, 1e-6);
+  EXPECT_NEAR(cost_at(loop, 2).gpu_us, 2485, 1e-3);
+  EXPECT_NEAR(loop.usual_frame.value().length_us, 3000, 1e-2);
+}
+
+TEST(Frame, ABoardsSettingsComeFirstAndItsTemperatureLast) {
+  FakeProcess program;
+  for (int frame = 0; frame < 20; ++frame) {
+    program.compute(1, 9000);
+    infer(program, 1000);
+  }
+  Machine& machine = program.setup.machine;
+  machine.board.power_mode = PowerMode{1, "5W"};
+  machine.board.faster_power_mode = PowerMode{0, "MAXN"};
+  machine.board.clocks_locked = false;
+  machine.conditions.emplace().temperature = {30, 60};
+  const TraceReport report = program.report();
+  EXPECT_EQ(finding_ids_of(report), "power-mode clocks-not-locked cpu-bound temperature-moved");
+  const std::string text = saved_text_of(report);
+  EXPECT_TRUE(starts_with(text, "The board is in power mode 5W"));
+  EXPECT_GT(text.find("The temperature moved"), text.find("Traced on"));
+}
+
+TEST(Frame, TheLiveCountIsTheReportsHoweverLongTheRun) {
+  FakeProcess program;
+  for (int layer = 0; layer < 200; ++layer) program.upload(1, kMiB, 50);
+  const int frames = is_slow_build() ? 300 : 25000;
+  for (int frame = 0; frame < frames; ++frame) infer(program, 985);
+  RecordedProcess process;
+  process.sites.insert(process.sites.end(), program.sites.begin(), program.sites.end());
+  FrameCounter counter({});
+  for (const Call& call : program.calls) {
+    counter.add(process, 0, call);
+    if (call.correlation == 200) {
+      EXPECT_EQ(counter.count().frames, 0U) << "loading is no loop";
+    }
+  }
+  EXPECT_EQ(counter.count().frames, frames - 1);
+  EXPECT_NEAR(counter.count().fps, 1000, 1e-6);
+}
+
+}  // namespace
+}  // namespace jx
