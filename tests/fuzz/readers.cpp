@@ -23,6 +23,7 @@
 #include "output/render/formats.hpp"
 #include "output/render/perfetto.hpp"
 #include "output/report/redacted_report.hpp"
+#include "support/fake_process.hpp"
 
 namespace jx {
 namespace {
@@ -121,8 +122,22 @@ const std::vector<Json>& small_reports() {
   return documents;
 }
 
+/// A loop with samples, ranges and a helper's line.
+FakeProcess sampled_loop() {
+  FakeProcess program;
+  program.sites[0].path.insert(program.sites[0].path.begin(), {"app.py", 8, "main", "", "", 7});
+  program.run.neighbours = {{"camera"}};
+  for (int frame = 0; frame < 12; ++frame) {
+    program.in_range("prepare", [&] { program.compute(1, 2000); });
+    program.launch_from(2, "conv", 1000);
+    program.sync(3);
+    program.sleep(4, 1000);
+  }
+  return program;
+}
+
 Files report_seeds() {
-  Files files;
+  Files files = {to_json(sampled_loop().report()).dump_line()};
   for (const Json& document : small_reports()) files.push_back(document.dump_line());
   return files;
 }
@@ -185,6 +200,8 @@ std::string unfinished_run(const Json& setup) {
 
 Files recording_seeds() {
   Files seeds = {unfinished_run(to_json(TraceReport())), unfinished_run(to_json(CheckReport()))};
+  const FakeProcess sampled = sampled_loop();
+  seeds.push_back(sampled.recording_of(sampled.records()));
   // This one is compressed, and ends as after a loss of power.
   seeds.push_back(read_input(JX_SOURCE_FOLDER "/tests/commands/trace/v2/stopped.jxr", kMaxJsonBytes)
                       .substr(0, 4000) +

@@ -40,6 +40,7 @@ th, td { padding: 4px 14px 4px 0; text-align: right; white-space: nowrap; vertic
   border-bottom: 1px solid var(--grid); }
 th { border-color: var(--rule); }
 .left, .note { text-align: left; }
+.answer td.left { white-space: pre; }
 .note { white-space: normal; min-width: 16em; color: var(--soft); }
 figure { margin: 28px 0; break-inside: avoid; }
 figcaption, .keys { font-size: .85rem; color: var(--soft); }
@@ -84,7 +85,8 @@ line.series { stroke: currentColor; stroke-width: 1.5; }
 .s3 { color: var(--s3); } .s4 { color: var(--s4); } .s5 { color: var(--s5); }
 .s6 { color: var(--s6); } .s7 { color: var(--s7); }
 @media (max-width: 480px) { body { padding: 12px; font-size: 15px; } .answer { padding: 4px 10px; }
-  table { font-size: .78rem; } th, td { padding-right: 8px; } .indented { margin-left: 0; } }
+  table { font-size: .78rem; } th, td { padding-right: 8px; } .indented { margin-left: 0; }
+  .answer td.left { white-space: pre-wrap; min-width: 12em; } .answer th { white-space: normal; } }
 )css";
 
 constexpr const char* kPatterns = R"svg(

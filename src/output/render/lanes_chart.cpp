@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "core/analysis/sums.hpp"
 #include "output/render/charts.hpp"
 #include "output/render/svg.hpp"
 #include "output/render/xml.hpp"
@@ -24,7 +24,10 @@ class LaneView {
 
   std::string draw(const Lanes& lanes, const std::string& description) {
     is_by_line_ = !lanes.stretches.empty();
-    file_ = one_file_of(lanes);
+    file_ = main_file_of(lanes);
+    if (!file_.empty())
+      y_ = svg_.label(y_, "",
+                      "numbers are lines of " + tail_of(file_.substr(0, file_.size() - 1), 24));
     if (lanes.stretches.empty()) add_lanes(lanes.calls, &LaneCall::thread, "CPU", "thread");
     add_lanes(lanes.stretches, &LaneStretch::thread, "CPU", "thread");
     add_ranges(lanes.ranges);
@@ -95,6 +98,7 @@ class LaneView {
 
   void add_bar(const Span& span, const char* style, const std::string& name, double filled = 1) {
     constexpr double kRoomForLabel = 0.12;
+    constexpr double kRoomForNumber = 0.04;
     if (span.within(window_).length_us() <= 0) return;
     const double from = axis_.share(span.start_us - window_.start_us);
     const double to = axis_.share(span.end_us - window_.start_us);
@@ -102,23 +106,20 @@ class LaneView {
     const std::string time = format_duration(span.length_us());
     const std::string label = is_by_line_ ? name + ", " + time : time + " " + name;
     svg_.bar(from, to, y_ + (1 - filled) * kLaneHeight, filled * kLaneHeight, style, label);
-    if (to - from > kRoomForLabel) svg_.bar_label(from, to, y_, kLaneHeight, shortened(label));
+    const bool has_number = !file_.empty() && starts_with(label, file_);
+    if (to - from > (has_number ? kRoomForNumber : kRoomForLabel))
+      svg_.bar_label(from, to, y_, kLaneHeight, has_number ? label.substr(file_.size()) : label);
   }
 
-  std::string shortened(const std::string& label) const {
-    return !file_.empty() && starts_with(label, file_) ? "line " + label.substr(file_.size())
-                                                       : label;
-  }
-
-  /// "app.py:", if that is the file of every line that has one.
-  static std::string one_file_of(const Lanes& lanes) {
-    std::set<std::string> files;
+  /// "app.py:", if that is the file where the threads spend most of their time.
+  static std::string main_file_of(const Lanes& lanes) {
+    Sums<std::string> files_us;
     for (const LaneStretch& stretch : lanes.stretches) {
       const std::size_t colon = stretch.name.rfind(':');
       if (colon != std::string::npos && stretch.name.find(' ') == std::string::npos)
-        files.insert(stretch.name.substr(0, colon + 1));
+        files_us[stretch.name.substr(0, colon + 1)] += stretch.span.length_us();
     }
-    return files.size() == 1 ? *files.begin() : "";
+    return files_us.greatest().first;
   }
 
   bool is_by_line_ = false;
