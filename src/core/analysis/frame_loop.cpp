@@ -34,8 +34,11 @@ const Candidate& choose_marker(Choice candidates) {
              [](const Candidate& c) { return c.marker.stack == 0 || c.so_far != nullptr; });
   keep_those(candidates, [](const Candidate& c) { return c.marker.runs_kernels; });
   // A first pass allocates again and again as it starts its libraries.
-  keep_those(candidates, [](const Candidate& c) {
-    return c.marker.kinds != visit_kind::kAllocation || c.all_passes() > kEnoughFrames;
+  const auto first_us = [](const Candidate& c) { return c.pass_ends_us.front(); };
+  const double latest_us = first_us(greatest(candidates, first_us));
+  keep_those(candidates, [&](const Candidate& c) {
+    return c.marker.kinds != visit_kind::kAllocation || c.all_passes() > kEnoughFrames ||
+           c.pass_ends_us.back() >= latest_us;
   });
   const double longest_us =
       greatest(candidates, [](const Candidate& c) { return c.span_us(); }).span_us();

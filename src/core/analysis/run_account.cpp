@@ -40,12 +40,15 @@ void LoopAccount::thin() {
 }
 
 bool LoopAccount::only_prepares() const {
-  const bool blocks_elsewhere =
-      std::any_of(after.lines.begin(), after.lines.end(), [&](const auto& line) {
-        return steady.lines.count(line.first) == 0 && line.second.kinds != visit_kind::kAllocation;
-      });
   const double kernel_us = steady.kernel_us.greatest().second;
-  const double later_us = after.kernel_us.greatest().second;
+  double later_us = after.kernel_us.greatest().second;
+  bool blocks_elsewhere = false;
+  for (const auto& line : after.lines) {
+    // The loop's own lines may come after its marker, as the rest of its last pass.
+    const bool is_own = steady.lines.count(line.first) != 0;
+    later_us -= is_own ? line.second.wait_us : 0;
+    blocks_elsewhere |= !is_own && line.second.kinds != visit_kind::kAllocation;
+  }
   if (loop->marker.is_named || !blocks_elsewhere || after.launches == 0) return false;
   const bool warms_up =
       loop->frames < kEnoughFrames && later_us >= kernel_us / static_cast<double>(loop->frames) / 2;
@@ -110,8 +113,12 @@ void RunAccount::thin() {
 }
 
 LoopAccount RunAccount::without_loop(LoopAccount account, double from_us) const {
+  for (const auto& line : account.steady.lines) {
+    if (const auto rest = account.after.lines.extract(line.first))
+      account.before.lines[line.first] += rest.mapped();
+  }
   account.before += std::exchange(account.steady, std::exchange(account.after, {}));
-  account.loop.reset();
+  account.was_prepared = std::exchange(account.loop, std::nullopt).has_value();
   if (whole_) account.span = {std::max(whole_->start_us - 1e-3, from_us), whole_->end_us};
   return account;
 }

@@ -15,7 +15,8 @@ struct LoopAccount {
   Totals after;  ///< Until the next frame ends, which makes it part of the steady state.
   std::optional<LoopSoFar> loop;
   FrameStats frames;
-  Span span;  ///< Of the steady state, once the run is closed.
+  bool was_prepared = false;  ///< It has no loop, and a loop that only prepared is left out.
+  Span span;                  ///< Of the steady state, once the run is closed.
 
   bool is_of(const Marker& marker) const { return loop && loop->marker.key() == marker.key(); }
 

@@ -124,6 +124,7 @@ void TraceAnalyser::add_evidence(const RecordedRun& run, const LoopAccount& main
     evidence_.frames += static_cast<double>(loop->frames);
     evidence_.stalled_us += main.frames.stalled_us;
   }
+  evidence_.was_prepared = main.was_prepared;
   evidence_.steady_us += totals.steady_us;
   evidence_.kernel_us += totals.kernel_us;
   evidence_.launches += static_cast<double>(totals.launches);

@@ -14,6 +14,7 @@ struct TraceEvidence {
   std::optional<FrameLoop> loop;  ///< Of the run with the most frames.
   std::vector<LoopEvidence> loops;
   std::set<std::string> neighbours;  ///< The other processes that were using CUDA meanwhile.
+  bool was_prepared = false;
   bool timed_by_events = false;
   double frames = 0;
   double steady_us = 0;

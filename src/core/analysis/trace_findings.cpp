@@ -32,7 +32,9 @@ void add_late_error(const TraceEvidence& evidence, FindingList& findings) {
 void add_warm_up(const TraceEvidence& evidence, FindingList& findings) {
   if (evidence.frames >= kEnoughFrames || evidence.steady_us == 0 || evidence.error) return;
   const FrameLoop loop = evidence.loop.value_or(FrameLoop());
-  findings.push_back(placed(word_finding({FindingId::WarmUp, evidence.loop ? "" : "no loop"},
+  findings.push_back(placed(word_finding({FindingId::WarmUp, evidence.loop           ? ""
+                                                             : evidence.was_prepared ? "one pass"
+                                                                                     : "no loop"},
                                          fact("first", format_duration(loop.first_frame_us)),
                                          fact("steady", count_of(loop.frames, "steady one")),
                                          fact("each", format_duration(loop.period_us))),

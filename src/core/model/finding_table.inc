@@ -229,7 +229,9 @@ JX_FINDING(WarmUp, "warm-up", Speed, Warning, 0,
   {"", "Too few frames to judge: the first took {first}, and the {steady} after it took {each} each.",
    kRunLonger},
   {"no loop", "Too few frames to judge: no line repeats as a frame loop, so these figures include "
-   "start-up.", kRunLonger})
+   "start-up.", kRunLonger},
+  {"one pass", "There is no frame loop, so these figures are of the one pass that follows the "
+   "program's set-up or warm-up.", kRunLonger})
 
 JX_FINDING(ProgramFailed, "program-failed", Run, Error, 0,
   "The program exited with a status other than 0, or was ended by a signal that was not ours.",

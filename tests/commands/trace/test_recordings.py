@@ -50,8 +50,7 @@ class ReleasedFormat(ProgramTest):
         ours = {row["id"]: row for row in ours}
         for theirs in self.theirs["may-block"]["results"]:
             row = ours[theirs["id"]]
-            counts = ["startup_calls", "calls", "after_loop_calls"]
-            self.assertEqual(sum(row[key] for key in counts), sum(theirs[key] for key in counts))
+            self.assertEqual(row["calls"], theirs["calls"])
             if "cudaMemPrefetchAsync" in row["text"]:
                 self.assertEqual((theirs["transfer_us"], row["transfer_us"] > 500), (0, True))
                 self.assertAlmostEqual(row["blocked_us"], theirs["blocked_us"], delta=0.002)
