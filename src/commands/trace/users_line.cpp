@@ -77,14 +77,15 @@ const UsersLine& SiteResolver::described(const UsersLine& place, bool is_python)
   UsersLine& line = known.first->second;
   if (!known.second || place.file.empty()) return line;
   const std::string file = locate_source(place.file);
-  const auto loops = loops_round(source_of(file), place.line, is_python);
+  const BlocksRound blocks = blocks_round(source_of(file), place.line, is_python);
   return line = {file[0] != '<' ? anonymous_path(file) : file,
                  place.line,
                  "",
                  "",
                  safe_text(file, place.line),
-                 loops[0],
-                 loops[1]};
+                 blocks.loops[0],
+                 blocks.loops[1],
+                 blocks.is_conditional};
 }
 
 /// With no quotes, a range keeps only what tells it from the others.

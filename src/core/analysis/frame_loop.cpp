@@ -3,6 +3,7 @@
 #include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
 #include "core/analysis/frame_stats.hpp"
+#include "core/analysis/nesting.hpp"
 
 namespace jx {
 namespace {
@@ -59,38 +60,49 @@ const Candidate& choose_marker(Choice candidates) {
   return greatest(candidates, [](const Candidate& c) { return c.weight_us(); });
 }
 
-/// Whether `outer` comes once for every few passes of `inner`, and always the same number.
-bool comes_once_in_few(const Candidate& outer, const Candidate& inner) {
-  constexpr std::ptrdiff_t kMostInFrame = 8;
-  Sums<std::ptrdiff_t> counts;
-  const std::vector<double>& ends_us = inner.pass_ends_us;
-  for (std::size_t i = 1; i < outer.passes(); ++i) {
-    ++counts[std::upper_bound(ends_us.begin(), ends_us.end(), outer.pass_ends_us[i]) -
-             std::upper_bound(ends_us.begin(), ends_us.end(), outer.pass_ends_us[i - 1])];
+/// The call that blocks most may be one that a frame makes several times in an inner loop, as for
+/// each crop, or only now and then under an `if`. The source tells which call every frame makes.
+const Candidate& in_every_frame(const Candidate& chosen, const std::vector<Candidate>& candidates,
+                                const Index& index) {
+  if (std::min(chosen.paths.size(), chosen.passes()) < kFewestPasses) return chosen;
+  // One helper's line may serve both loops.
+  const std::set<std::uint32_t> paths(
+      chosen.paths.begin() + static_cast<std::ptrdiff_t>(chosen.paths.size() / 2),
+      chosen.paths.end() - 1);
+  const Nesting own(index, *std::max_element(paths.begin(), paths.end(), [&](auto a, auto b) {
+                      return Nesting(index, a).depth() < Nesting(index, b).depth();
+                    }));
+  const Span span{chosen.pass_ends_us.front(), chosen.pass_ends_us.back()};
+  Choice better;
+  for (const Candidate& other : candidates) {
+    if (other.passes() <= kEnoughFrames || other.marker.stack == 0) continue;
+    const Nesting its(index, other.marker.path);
+    const Span shared = Span{other.pass_ends_us.front(), other.pass_ends_us.back()}.within(span);
+    if (its.depth() == 0 || its.is_conditional() || shared.length_us() < 0.7 * span.length_us())
+      continue;
+    const double times = static_cast<double>(chosen.passes()) / static_cast<double>(other.passes());
+    const bool is_as_often = times > 0.9 && times < 1.1;
+    const bool is_outside =
+        its.depth() < own.depth() && !own.holds(other.marker.path) && times <= kMostPassesInFrame;
+    const bool is_beside = own.is_conditional() && its.depth() == own.depth() &&
+                           own.holds(other.marker.path) && times < 1;
+    if (!is_as_often && (is_outside || is_beside)) better.push_back(&other);
   }
-  const auto usual = counts.greatest();
-  return usual.first >= 2 && usual.first <= kMostInFrame && usual.second >= kFewestPasses &&
-         usual.second >= 0.8 * static_cast<double>(outer.passes() - 1) &&
-         usual.second * static_cast<double>(usual.first) >=
-             0.7 * static_cast<double>(inner.passes());
+  if (better.empty()) return chosen;
+  keep_those(better, [](const Candidate& c) { return c.so_far != nullptr; });
+  return greatest(better, [](const Candidate& c) { return c.marker.blocked_us; });
 }
 
-/// A line may block several times in a frame: from several places in a library, or in an inner loop
-/// that the frame's one upload is outside of.
-const Candidate& whole_frame_of(const Candidate& chosen, const std::vector<Candidate>& candidates,
-                                const Index& index) {
+/// A line may block several times in a frame: from several places in a library, or again and again
+/// after one upload.
+const Candidate& whole_frame_of(const Candidate& chosen, const std::vector<Candidate>& candidates) {
   const Marker& own = chosen.marker;
-  const auto is_outside = [&](const Marker& other) {
-    const std::uint32_t first = index.loops_round[own.line][0];
-    const std::string file = index.lines[own.line].file.value_or("");
-    return other.line == own.line || (first != 0 && !index.is_in_loop(other.line, file, first));
-  };
   Choice outer;
   for (const Candidate& other : candidates) {
     Marker any_stack = other.marker;
     any_stack.stack = 0;
     const bool is_upload = other.marker.direction == Direction::ToDevice &&
-                           !other.marker.is_small_copy && is_outside(other.marker);
+                           !other.marker.is_small_copy && other.marker.line == own.line;
     if ((any_stack.key() == own.key() || is_upload) && comes_once_in_few(other, chosen))
       outer.push_back(&other);
   }
@@ -172,7 +184,8 @@ std::vector<FoundLoop> find_frame_loops(const TimelineView& view, std::uint32_t 
   const Candidate& line = choose_marker(pointers_to(candidates));
   // A pool's threads have stacks of their own.
   const bool stands = line.marker.is_named || view.crews().at(crew).size() > 1;
-  const Candidate& chosen = stands ? line : whole_frame_of(line, candidates, view.index);
+  const Candidate& chosen =
+      stands ? line : whole_frame_of(in_every_frame(line, candidates, view.index), candidates);
   if (chosen.so_far != nullptr) {
     sort_by(loops, [&](const FoundLoop& loop) { return loop.marker.key() != chosen.marker.key(); });
     return loops;

@@ -5,36 +5,77 @@
 #include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
 #include "base/text.hpp"
+#include "core/analysis/nesting.hpp"
+#include "core/analysis/sums.hpp"
 
 namespace jx {
 namespace {
 
 using ByKey = std::map<decltype(Marker().key()), Candidate>;
 
-/// Where most of the time is in many gaps far longer than the usual one, each burst is one pass.
+/// Makes one pass of each run of passes that `starts_run` does not part.
+template <class StartsRun>
+Candidate in_runs(const Candidate& candidate, StartsRun starts_run) {
+  Candidate runs{candidate.marker, {}, {}, {}, candidate.so_far};
+  for (std::size_t i = 0; i < candidate.passes(); ++i) {
+    if (i == 0 || starts_run(i)) runs.add_pass(0, 0, candidate.paths[i]);
+    runs.pass_ends_us.back() = candidate.pass_ends_us[i];
+    runs.blocked_us.back() += candidate.blocked_us[i];
+  }
+  return runs;
+}
+
+/// A frame's results may be read one by one. Then most of the time is in many gaps far longer than
+/// the usual one, and the read after each waits for the network. A hiccup ends in no such wait.
+/// Quick passes that are followed by slow ones in a row are one burst too, of warm-up.
 void merge_bursts(Candidate& candidate) {
+  constexpr double kFarLonger = 4;
+  const std::vector<double> gaps_us = gaps_between(candidate.pass_ends_us);
+  const double usual_us = median(gaps_us);
+  const double usual_call_us = median(candidate.blocked_us);
+  std::vector<double> long_us;
+  std::size_t waits = 0;
+  for (std::size_t i = 0; i < gaps_us.size(); ++i) {
+    if (gaps_us[i] <= kFarLonger * usual_us) continue;
+    long_us.push_back(gaps_us[i]);
+    const bool is_new_pace = i > 0 && gaps_us[i - 1] > kFarLonger * usual_us;
+    if (is_new_pace || candidate.blocked_us[i + 1] > kFarLonger * usual_call_us + usual_us) ++waits;
+  }
+  const auto sum = [](const std::vector<double>& us) {
+    return std::accumulate(us.begin(), us.end(), 0.0);
+  };
+  if (2 * sum(long_us) <= sum(gaps_us) || 2 * waits <= long_us.size()) return;
+  const double parting_us = percentile(long_us, 0.9) / 2;
+  Candidate bursts = in_runs(candidate, [&](std::size_t i) { return gaps_us[i - 1] > parting_us; });
   // Many passes in a row that each take this long are frames, and the long gaps are late ones.
   constexpr double kSlowPassUs = 300;
-  constexpr std::size_t kFewPasses = 8;
-  std::vector<double> gaps_us = gaps_between(candidate.pass_ends_us);
-  const double usual_us = median(gaps_us);
-  const auto long_gaps = std::partition(gaps_us.begin(), gaps_us.end(),
-                                        [&](double gap_us) { return gap_us <= 4 * usual_us; });
-  if (std::accumulate(long_gaps, gaps_us.end(), 0.0) <=
-      std::accumulate(gaps_us.begin(), long_gaps, 0.0)) {
-    return;
-  }
-  const double parting_us = percentile({long_gaps, gaps_us.end()}, 0.9) / 2;
-  Candidate bursts{candidate.marker, {}, {}, {}, candidate.so_far};
-  for (std::size_t i = 0; i < candidate.passes(); ++i) {
-    if (i == 0 || candidate.pass_ends_us[i] - bursts.pass_ends_us.back() > parting_us)
-      bursts.add_pass(0, 0, candidate.paths[i]);
-    bursts.pass_ends_us.back() = candidate.pass_ends_us[i];
-    bursts.blocked_us.back() += candidate.blocked_us[i];
-  }
   const bool are_frames =
-      usual_us > kSlowPassUs && candidate.passes() > kFewPasses * bursts.passes();
+      usual_us > kSlowPassUs && candidate.passes() > kMostPassesInFrame * bursts.passes();
   if (bursts.passes() > kEnoughFrames && !are_frames) candidate = std::move(bursts);
+}
+
+/// An inner loop of a few passes, as over an image's tiles, is part of its outer loop's frame.
+void merge_inner_loop(Candidate& candidate, const TimelineView& view) {
+  const Nesting nesting(view.index, candidate.paths[candidate.passes() / 2]);
+  if (nesting.depth() < 2) return;
+  std::vector<double> outside_us;
+  const auto add = [&](double us, std::uint32_t path) {
+    if (path != 0 && !nesting.holds(path)) outside_us.push_back(us);
+  };
+  for (const std::uint32_t thread : view.crews().at(candidate.marker.crew)) {
+    const ThreadEvents& events = view.events().at(thread);
+    for (const Visit* visit : events.visits) add(visit->span.start_us, visit->path);
+    for (const Enqueue* step : events.steps) add(step->at_us, step->path);
+    for (const Look* look : events.looks) add(look->span.end_us, look->path);
+  }
+  std::sort(outside_us.begin(), outside_us.end());
+  Candidate outer = in_runs(candidate, [&](std::size_t i) {
+    const auto next =
+        std::upper_bound(outside_us.begin(), outside_us.end(), candidate.pass_ends_us[i - 1]);
+    return next != outside_us.end() && *next < candidate.pass_ends_us[i];
+  });
+  if (outer.passes() > kEnoughFrames && comes_once_in_few(outer, candidate))
+    candidate = std::move(outer);
 }
 
 void add_visits(const std::vector<const Visit*>& visits, bool by_stack, ByKey& by_key,
@@ -110,6 +151,7 @@ void weigh(std::vector<Candidate>& candidates, const TimelineView& view) {
   for (Candidate& candidate : candidates) {
     if (candidate.passes() < kFewestPasses) continue;
     Marker& marker = candidate.marker;
+    if (!marker.is_named) merge_inner_loop(candidate, view);
     if (!marker.is_named) merge_bursts(candidate);
     const std::vector<double>& ends_us = candidate.pass_ends_us;
     marker.path = candidate.paths[candidate.passes() / 2];
@@ -133,6 +175,21 @@ std::vector<double> gaps_between(const std::vector<double>& ends_us) {
   std::vector<double> gaps(ends_us.size() - 1);
   std::transform(ends_us.begin() + 1, ends_us.end(), ends_us.begin(), gaps.begin(), std::minus<>());
   return gaps;
+}
+
+bool comes_once_in_few(const Candidate& outer, const Candidate& inner) {
+  Sums<std::ptrdiff_t> counts;
+  const std::vector<double>& ends_us = inner.pass_ends_us;
+  for (std::size_t i = 1; i < outer.passes(); ++i) {
+    ++counts[std::upper_bound(ends_us.begin(), ends_us.end(), outer.pass_ends_us[i]) -
+             std::upper_bound(ends_us.begin(), ends_us.end(), outer.pass_ends_us[i - 1])];
+  }
+  const auto usual = counts.greatest();
+  return usual.first >= 2 && usual.first <= std::ptrdiff_t{kMostPassesInFrame} &&
+         usual.second >= kFewestPasses &&
+         usual.second >= 0.8 * static_cast<double>(outer.passes() - 1) &&
+         usual.second * static_cast<double>(usual.first) >=
+             0.7 * static_cast<double>(inner.passes());
 }
 
 bool path_has_line(const Index& index, std::uint32_t path, const std::string& name) {

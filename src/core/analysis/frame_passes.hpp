@@ -10,6 +10,9 @@ namespace jx {
 constexpr std::size_t kEnoughFrames = 10;
 constexpr std::size_t kFewestPasses = 3;
 
+/// An inner loop with more passes than this is the frame loop itself, as over a video's frames.
+constexpr std::size_t kMostPassesInFrame = 8;
+
 /// One kind of call that a crew comes back to at one line, and that may end each frame. A line
 /// such as `model(frame)` can make several kinds.
 struct Marker {
@@ -68,6 +71,9 @@ struct LoopRules {
 };
 
 std::vector<double> gaps_between(const std::vector<double>& ends_us);
+
+/// Whether `outer` comes once for every few passes of `inner`, and always the same number.
+bool comes_once_in_few(const Candidate& outer, const Candidate& inner);
 
 /// Whether one of the path's lines is the one that the user means.
 bool path_has_line(const Index& index, std::uint32_t path, const std::string& name);

@@ -44,6 +44,7 @@ Path Index::lines_of(const Site& site) {
                                 step.function.empty() ? "unnamed code" : step.function, step.module,
                                 site.library, step.text}));
     loops_round[path.back()] = {step.inner_loop, step.outer_loop};
+    if (step.is_conditional) conditional_lines.insert(path.back());
   }
   return path;
 }
@@ -75,8 +76,9 @@ std::uint32_t Index::path_between(std::uint32_t before, std::uint32_t after) {
   const LineTotals& second = lines[*parting.second];
   LineTotals label;
   label.id = &first == &second ? "between calls at " + first.id
-             : first.file && first.file == second.file ? strf("between {} and {}", first.id, *second.line)
-                                                       : strf("between {} and {}", first.id, second.id);
+             : first.file && first.file == second.file
+                 ? strf("between {} and {}", first.id, *second.line)
+                 : strf("between {} and {}", first.id, second.id);
   Path path(from.begin(), parting.first);
   path.push_back(number_of(std::move(label)));
   return number = number_of(path);

@@ -49,6 +49,7 @@ class Index {
   std::vector<LineTotals> lines;  ///< Each line's identity, with no totals.
   /// By line: where the two innermost loops round it begin in its file, or 0.
   std::vector<std::array<std::uint32_t, 2>> loops_round;
+  std::set<std::uint32_t> conditional_lines;   ///< They are under an `if`, inside that loop.
   std::set<std::uint32_t> lines_with_library;  ///< Their first copy or sync has named it.
   std::vector<Path> paths = {{}};
   std::vector<std::string> short_names = {"an unnamed kernel"};

@@ -44,7 +44,13 @@ std::vector<Gap> gaps_of(const ThreadEvents& events) {
     if (is_run && gaps.back().is_run) {
       gaps.back().span.end_us = us;
     } else {
-      gaps.push_back({{from.at_us, us}, from.path, path, is_run, cpu_share, visit, std::exchange(hides_launches, false)});
+      gaps.push_back({{from.at_us, us},
+                      from.path,
+                      path,
+                      is_run,
+                      cpu_share,
+                      visit,
+                      std::exchange(hides_launches, false)});
     }
     last = Enqueue{std::max(from.at_us, visit != nullptr ? visit->span.end_us : us), 0, path};
     follows_step = visit == nullptr;
@@ -152,7 +158,8 @@ class GapSharer {
 
   std::uint32_t unsampled_path(const Gap& gap) {
     const bool is_calls_own = gap.is_run || gap.span.length_us() < kCallsOwnUs;
-    return is_calls_own && !gap.hides_launches ? gap.after : index_.path_between(gap.before, gap.after);
+    return is_calls_own && !gap.hides_launches ? gap.after
+                                               : index_.path_between(gap.before, gap.after);
   }
 
   /// The ticks place the looks that found the thread running and had no stack.

@@ -188,8 +188,8 @@ JX_FINDING(SlowFrames, "slow-frames", Speed, Warning, 0,
 JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
   "A loop waits 1 ms a frame and 10% because another loop's work is ahead of its kernels in one "
   "stream.",
-  {"", "{line} waits {wait} a frame for the work of the loop at {other}, which is ahead of its own "
-   "in the same stream.",
+  {"", "{line} waits {wait} a frame for the work of another thread's loop, at {other}, which is "
+   "ahead of its own in the same stream.",
    {"Give each thread a stream made with cudaStreamNonBlocking. Where one uses the other's result, "
     "order them with cudaEventRecord and cudaStreamWaitEvent.",
     "Run each thread's loop under torch.cuda.stream() with a torch.cuda.Stream() of its own. Where "
@@ -282,7 +282,7 @@ JX_FINDING(NotFollowed, "not-followed", Run, Warning, 0,
 JX_FINDING(FrameEndNotFound, "frame-end-not-found", Run, Warning, 0,
   "No loop passed the line or the NVTX range that --frame-end names three times.",
   {"", "No loop comes back to '{end}', so frames are counted as they are without --frame-end.",
-   {"Name an NVTX range, or a line that calls CUDA, as FILE:LINE."}})
+   {"Name an NVTX range, or as FILE:LINE one of several lines in the loop that call CUDA."}})
 JX_FINDING(OwnProfiler, "own-profiler", Run, Warning, 0,
   "The program asked for CUPTI, which takes one client, while we had it.",
   {"", "The program started a profiler of its own, such as torch.profiler. CUPTI takes one client, "

@@ -39,10 +39,12 @@ struct UsersLine {
   /// The first lines of the two innermost loops round it in its function, or 0.
   std::uint32_t inner_loop = 0;
   std::uint32_t outer_loop = 0;
+  bool is_conditional = false;  ///< It is under an `if`, inside the innermost loop.
 
   template <class Self, class Visit>
   static void fields(Self& r, Visit visit) {
-    visit(r.file, r.line, r.function, r.module, r.text, r.inner_loop, r.outer_loop);
+    visit(r.file, r.line, r.function, r.module, r.text, r.inner_loop, r.outer_loop,
+          r.is_conditional);
   }
 };
 

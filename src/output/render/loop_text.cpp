@@ -17,6 +17,17 @@ std::string duration_or_dash(double us) {
   return us >= 0.05 ? format_duration(us) : "-";
 }
 
+/// It may be a camera, a timer or a disk, so the line is all that can be said of it.
+std::string input_phrase(const LoopSummary& loop) {
+  const auto asleep = std::max_element(
+      loop.lines.begin(), loop.lines.end(),
+      [](const LineCost& a, const LineCost& b) { return a.asleep_us < b.asleep_us; });
+  const bool has_line = asleep != loop.lines.end() && asleep->line && asleep->file == loop.file;
+  return (has_line ? strf("input, as line {} sleeps.", *asleep->line) : "its input.") +
+         (loop.headroom_fps ? strf(" It could keep up with {}.", format_rate(*loop.headroom_fps))
+                            : "");
+}
+
 std::string limit_phrase(const LoopSummary& loop) {
   switch (loop.limit) {
     case Limit::Gpu:
@@ -29,9 +40,7 @@ std::string limit_phrase(const LoopSummary& loop) {
     case Limit::Transfer:
       return "copies.";
     default:
-      return loop.headroom_fps
-                 ? strf("its input. It could keep up with {}.", format_rate(*loop.headroom_fps))
-                 : "its input.";
+      return input_phrase(loop);
   }
 }
 

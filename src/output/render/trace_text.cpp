@@ -213,6 +213,18 @@ void write_advice(Page& page, std::vector<Finding> advice) {
   page.gap();
 }
 
+/// Threads or processes that run the main loop's code may be workers that share one source.
+void write_total_of_twins(Page& page, const std::vector<LoopSummary>& loops) {
+  std::vector<double> rates;
+  for (const LoopSummary& loop : loops) {
+    if (loop.id == loops.front().id) rates.push_back(loop.fps);
+  }
+  if (rates.size() < 2) return;
+  page.paragraph(strf("{} threads run this loop side by side, at {} in all.", rates.size(),
+                      format_rate(mean(rates) * static_cast<double>(rates.size()))));
+  page.gap();
+}
+
 /// Says where the frame goes. One call's split comes first where that is what matters, or where
 /// there is no loop, and then takes the place of the finding that would only say it again.
 void write_account(Page& page, const TraceReport& report,
@@ -231,6 +243,7 @@ void write_account(Page& page, const TraceReport& report,
   }
   if (!has_loop) return;
   write_loop_lines(page, report.loops[0], kMostLinesShown, is_bounded);
+  write_total_of_twins(page, report.loops);
   for (std::size_t i = 1; i < std::min(report.loops.size(), kMostLoopsShown); ++i) {
     write_loop_headline(page, report.loops[i], is_bounded, false);
     write_loop_lines(page, report.loops[i], kMostLinesShown / 2, is_bounded);

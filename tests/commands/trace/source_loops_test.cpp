@@ -22,11 +22,18 @@ TEST(SourceLoops, PythonsEndAtTheirFunction) {
       "            show()\n"
       "        format = [x for x in frame]\n",
       '\n');
-  EXPECT_EQ(loops_round(source, 9, true), (LoopStarts{8, 3}));
-  EXPECT_EQ(loops_round(source, 8, true), (LoopStarts{8, 3}));
-  EXPECT_EQ(loops_round(source, 10, true), (LoopStarts{3, 0}));
-  EXPECT_EQ(loops_round(source, 11, true), LoopStarts{});
-  EXPECT_EQ(loops_round(source, 99, true), LoopStarts{});
+  EXPECT_EQ(blocks_round(source, 9, true).loops, (LoopStarts{8, 3}));
+  EXPECT_EQ(blocks_round(source, 8, true).loops, (LoopStarts{8, 3}));
+  EXPECT_EQ(blocks_round(source, 10, true).loops, (LoopStarts{3, 0}));
+  EXPECT_EQ(blocks_round(source, 11, true).loops, LoopStarts{});
+  EXPECT_EQ(blocks_round(source, 99, true).loops, LoopStarts{});
+}
+
+TEST(SourceLoops, AnIfCountsOnlyInsideTheLoop) {
+  const std::vector<std::string> source =
+      split("if main:\n  for x in y:\n    a()\n    if x % 10 == 0:\n      b()\n", '\n');
+  EXPECT_FALSE(blocks_round(source, 3, true).is_conditional);
+  EXPECT_TRUE(blocks_round(source, 5, true).is_conditional);
 }
 
 TEST(SourceLoops, NativeOnesEndAtTheirLambdaInAnyStyle) {
@@ -43,9 +50,9 @@ TEST(SourceLoops, NativeOnesEndAtTheirLambdaInAnyStyle) {
       "\t}\n"
       "\twait_for(all);\n",
       '\n');
-  EXPECT_EQ(loops_round(source, 6, false), (LoopStarts{6, 3}));
-  EXPECT_EQ(loops_round(source, 8, false), LoopStarts{});
-  EXPECT_EQ(loops_round(source, 11, false), LoopStarts{});
+  EXPECT_EQ(blocks_round(source, 6, false).loops, (LoopStarts{6, 3}));
+  EXPECT_EQ(blocks_round(source, 8, false).loops, LoopStarts{});
+  EXPECT_EQ(blocks_round(source, 11, false).loops, LoopStarts{});
 }
 
 }  // namespace

@@ -92,19 +92,63 @@ TEST(Frame, ALibraryThatBlocksThreeTimesAtOneLineMakesOne) {
   EXPECT_EQ(program.report().loops.at(0).frames, 89U);
 }
 
-TEST(Frame, TilesOfOneUploadAreOneButAnUploadNowAndThenIsNone) {
-  const auto frames = [](std::uint32_t loop_round_upload) {
-    FakeProcess program;
-    program.sites[0].path[0].inner_loop = loop_round_upload;
-    program.sites[2].path[0].inner_loop = 9;
+/// Lines 1 to 3 are in a loop, and lines 4 and 5 in another inside it.
+FakeProcess with_nested_loops() {
+  FakeProcess program;
+  for (std::size_t i = 0; i < 5; ++i) {
+    program.sites[i].path[0].inner_loop = i < 3 ? 8 : 9;
+    program.sites[i].path[0].outer_loop = i < 3 ? 0 : 8;
+  }
+  return program;
+}
+
+TEST(Frame, AFewTilesAreOneAndAVideosFramesAreMany) {
+  const auto frames = [](int passes) {
+    FakeProcess program = with_nested_loops();
     for (int image = 0; image < 30; ++image) {
-      program.upload(1, kMiB, 50);
-      for (int tile = 0; tile < 4; ++tile) infer(program, 2000);
+      program.compute(1, 4000);
+      for (int tile = 0; tile < passes; ++tile) {
+        program.launch_from(4, "conv", 8000);
+        program.sync(5);
+      }
     }
     return program.report().loops.at(0).frames;
   };
-  EXPECT_EQ(frames(8), 29U);
-  EXPECT_EQ(frames(9), 119U);
+  EXPECT_EQ(frames(4), 29U);
+  EXPECT_EQ(frames(20), 599U);
+}
+
+TEST(Frame, ItEndsAtTheDetectorHoweverManyCropsFollow) {
+  Random random(2);
+  FakeProcess program = with_nested_loops();
+  for (int image = 0; image < 50; ++image) {
+    infer(program, 3000);
+    for (int crop = random.between(0, 4); crop > 0; --crop) {
+      program.launch_from(4, "classify", 4000);
+      program.sync(5);
+    }
+  }
+  EXPECT_NEAR(static_cast<double>(program.report().loops.at(0).frames), 48, 1);
+}
+
+TEST(Frame, AHeavyCallUnderAnIfDoesNotEndIt) {
+  FakeProcess program = with_nested_loops();
+  program.sites[0].path[0].is_conditional = true;
+  for (int frame = 0; frame < 200; ++frame) {
+    infer(program, 1000);
+    if (frame % 10 == 9) program.download(1, kGiB, 50000);
+  }
+  EXPECT_EQ(program.report().loops.at(0).frames, 199U);
+}
+
+TEST(Frame, HiccupsInAFastLoopAreLateFrames) {
+  FakeProcess program;
+  for (int frame = 0; frame < 1000; ++frame) {
+    infer(program, 100);
+    if (frame % 40 == 39) program.compute(4, 20000);
+  }
+  EXPECT_EQ(program.report().loops.at(0).frames, 999U);
+  EXPECT_EQ(finding_ids_of(program.report()), "slow-frames");
 }
 
 TEST(Frame, AnEarlyGapEndsTheWarmUpAndALateOneIsAStall) {

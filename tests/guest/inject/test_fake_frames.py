@@ -20,6 +20,18 @@ for _ in range(20):
     cuda.fakeDlaSubmit(None, 30000)
     cuda.cuStreamSynchronize(None)  # waits
 """
+STARTS_WITH = """import ctypes as c, sys
+cuda, kernel, event, us = c.CDLL("libcuda.so.1"), c.c_void_p(), c.c_void_p(), c.c_int(10000)
+memory, size, host = c.c_uint64(), c.c_size_t(4096), c.create_string_buffer(4096)
+cuda.cuInit(0)
+cuda.cuModuleGetFunction(c.byref(kernel), None, b"network")
+cuda.cuEventCreate(c.byref(event), 0)
+cuda.cuMemAlloc_v2(c.byref(memory), size)
+for _ in range(20):
+    eval(sys.argv[1])
+    cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, (c.c_void_p * 1)(c.addressof(us)), None)
+    cuda.cuMemcpyDtoH_v2(host, memory, size)  # waits
+"""
 
 
 def setUpModule():
@@ -36,6 +48,13 @@ class Shapes(test_frames.Shapes):
         self.assertGreater(loop["unseen_us"], 15000)
         self.assertIn("Limit: a wait for work that we cannot see", report["stdout"])
         self.assertNotIn("are idle", report["stdout"])
+
+    def test_a_lone_kernel_is_timed_whatever_comes_before_it(self):
+        script = self.write("lone.py", STARTS_WITH)
+        for first in ["cuMemcpyHtoD_v2(memory, host, size)", "cuEventRecord(event, None)"]:
+            report = self.trace("lone", "--", sys.executable, script, "cuda." + first)
+            self.assertGreater(max(line["gpu_us"] for line in report["loops"][0]["lines"]), 9000)
+            self.assertEqual(report["loops"][0]["limit"], "gpu")
 
     def test_a_terminal_is_shown_the_frames_as_they_come(self):
         child, terminal = pty.fork()

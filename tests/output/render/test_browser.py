@@ -87,8 +87,10 @@ class Browser(ProgramTest):
                     if name != "hostile":
                         self.assertEqual(page["cut_off"], [])
             self.assertRegex(found["bench"]["opens_with"], "^A CPU timer bills 40.4 ms")
-            self.assertRegex(found["recording"]["opens_with"], r"(?s)^planted_torch.py:31: .* fps.*mask = ")
-            for name, share in [("bench", 40.2 / 41.0), ("recording", 13.0 / 19.9)]:
-                self.assertEqual(len(found[name]["titles"]), 3)
+            self.assertRegex(
+                found["recording"]["opens_with"], r"(?s)^planted_torch.py:31: .* fps.*mask = "
+            )
+            for name, charts, share in [("bench", 3, 40.2 / 41.0), ("recording", 6, 13.0 / 19.9)]:
+                self.assertEqual(len(found[name]["titles"]), charts)
                 self.assertAlmostEqual(found[name]["wait"][0], share, delta=0.03)
                 self.assertIn("hatch", found[name]["wait"][1])

@@ -84,7 +84,14 @@ void EventTimer::prepare_stream(const Interception& seen, const Call& call, Plac
                        (is_launch || wait_of(work_of_copy(seen), call) == CopyWait::Nothing);
   if (stream.group && !end_group_before(call, own)) return;
   const bool is_timed = call.kind <= CallKind::Copy && call.kind != CallKind::HostFunction;
-  const bool sets_clock = is_launch && stream.is_idle && now >= context.idle_mark_ns;
+  // The program's own events and staged uploads leave a stream all but idle.
+  stream.is_quiet = stream.is_quiet || stream.is_idle;
+  const bool starts_work =
+      stream.is_quiet &&
+      (is_timed_as_launch(call) ||
+       (call.kind == CallKind::Copy && wait_of(work_of_copy(seen), call) == CopyWait::Nothing));
+  if (starts_work) stream.is_quiet = false;
+  const bool sets_clock = starts_work && now >= context.idle_mark_ns;
   // The stream is held by a call of the program's, and so an event before its next changes nothing.
   if (is_timed && (stream.is_held || sets_clock) && mark(own, std::nullopt)) {
     if (!stream.is_held) context.idle_mark_ns = now + kIdleMarkPeriodNs;

@@ -39,6 +39,7 @@ struct MarkedStream {
   bool is_destroyed = false;
   bool is_being_marked = false;
   bool is_idle = true;          ///< The program has waited for all that is in it.
+  bool is_quiet = true;         ///< It has had no work since it was idle, but for blocking copies.
   bool is_held = false;         ///< Since its last mark, it has had to wait for something else.
   std::uint64_t conflicts = 0;  ///< The count of the other side's calls, as of its own last.
   std::uint64_t launched_ns = 0;
