@@ -62,16 +62,16 @@ class FrameRules {
   }
 
   void shared_streams() {
-    for (const auto& [line, other, us] : loop_.shared_streams) {
-      if (us < 1000 || !matters(us, 0.1)) continue;
+    for (const auto& [number, other, us] : loop_.shared_streams) {
+      const LineTotals& line = all_.rows[number];
       // Workers that run the same code would each say the same.
-      const bool is_said = std::any_of(
-          findings_.begin(), findings_.end(), [&, row = &all_.rows[line]](const Finding& one) {
-            return one.id == "shared-stream" && one.file == row->file && one.line == row->line &&
-                   one.at_stake_us >= us * static_cast<double>(summary_.frames) / 2;
-          });
-      if (is_said) continue;
-      add({FindingId::SharedStream}, all_.rows[line], us, fact("wait", format_duration(us)),
+      const auto says_so = [&](const Finding& one) {
+        return one.id == "shared-stream" && one.file == line.file && one.line == line.line;
+      };
+      if (us < 1000 || !matters(us, 0.1) ||
+          std::any_of(findings_.begin(), findings_.end(), says_so))
+        continue;
+      add({FindingId::SharedStream}, line, us, fact("wait", format_duration(us)),
           fact("other", other));
     }
   }

@@ -135,8 +135,8 @@ void pool() {
   const auto spin = [&] {
     while (queue.take()) on_image(model);
   };
-  std::vector<std::thread> threads;
-  for (int i = 0; i < 3; ++i) threads.emplace_back(spin);
+  std::vector<std::thread> threads(3);
+  for (std::thread& thread : threads) thread = std::thread(spin);
   Camera camera(15000);
   for (int frame = 0; frame < kFrames; ++frame) {
     camera.read();

@@ -22,6 +22,17 @@ bool can_mark_group(const MarkedStream& stream, std::uint32_t thread) {
   return stream.group->may_be_marked && (stream.owner == 0 || stream.owner == thread);
 }
 
+/// Whether this call is the first work in a stream since it was idle. The program's own events and
+/// staged uploads do not count, since they leave it all but idle.
+bool ends_quiet(MarkedStream& stream, const Interception& seen, const Call& call) {
+  if (!stream.is_quiet && !stream.is_idle) return false;
+  const bool is_work =
+      is_timed_as_launch(call) ||
+      (call.kind == CallKind::Copy && wait_of(work_of_copy(seen), call) == CopyWait::Nothing);
+  stream.is_quiet = !is_work;
+  return is_work;
+}
+
 }  // namespace
 
 /// A thread's launches end when it does something else. Another thread's end only if they must,
@@ -84,14 +95,7 @@ void EventTimer::prepare_stream(const Interception& seen, const Call& call, Plac
                        (is_launch || wait_of(work_of_copy(seen), call) == CopyWait::Nothing);
   if (stream.group && !end_group_before(call, own)) return;
   const bool is_timed = call.kind <= CallKind::Copy && call.kind != CallKind::HostFunction;
-  // The program's own events and staged uploads leave a stream all but idle.
-  stream.is_quiet = stream.is_quiet || stream.is_idle;
-  const bool starts_work =
-      stream.is_quiet &&
-      (is_timed_as_launch(call) ||
-       (call.kind == CallKind::Copy && wait_of(work_of_copy(seen), call) == CopyWait::Nothing));
-  if (starts_work) stream.is_quiet = false;
-  const bool sets_clock = starts_work && now >= context.idle_mark_ns;
+  const bool sets_clock = ends_quiet(stream, seen, call) && now >= context.idle_mark_ns;
   // The stream is held by a call of the program's, and so an event before its next changes nothing.
   if (is_timed && (stream.is_held || sets_clock) && mark(own, std::nullopt)) {
     if (!stream.is_held) context.idle_mark_ns = now + kIdleMarkPeriodNs;
