@@ -130,7 +130,7 @@ double Svg::axis(const Axis& axis, double y, std::string (*format)(double)) {
   for (const double tick : axis.ticks()) {
     const double x = axis.share(tick);
     line(x, y, x, y + 4, "rule");
-    text(x, y + 17, format(tick), x < 0.03 ? "soft" : x > 0.95 ? "soft end" : "soft middle");
+    text(x, y + 17, format(tick), x < 0.05 ? "soft" : x > 0.92 ? "soft end" : "soft middle");
   }
   return y + 24;
 }
