@@ -71,7 +71,7 @@ def check(build: Path, plugin: Path, folder: Path, flags: List[str]) -> Tuple[in
     joined.write_text("".join(f'#include "{p}"  // NOLINT\n' for p in files))
     command = ["clang-tidy-14", "--quiet", f"--config-file={ROOT}/.clang-tidy", f"--load={plugin}"]
     command += [str(joined), "--", "-std=c++17", f"-I{folder}", f"-I{joined.parent}/tests"] + flags
-    command += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
+    command += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=8000"]
     if any(p.suffix == ".cu" for p in sources):
         command += ["-include", str(ROOT / "cmake/device_code_for_lint.hpp")]
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)

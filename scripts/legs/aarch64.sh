@@ -29,7 +29,7 @@ run_leg() {
     -DCMAKE_CROSSCOMPILING_EMULATOR="$JX_EMULATOR" -DCMAKE_PREFIX_PATH="$libraries" \
     -DCMAKE_EXE_LINKER_FLAGS="$folder/exec.o -lstdc++ $search"
   # The tests of the build and of a browser are not about the CPU, and there is no Python for it.
-  run_tests "$folder" --exclude-regex '^project|python_frames|browser'
+  run_tests "$folder" --exclude-regex "^project|python_frames|browser|${long_tests:?}"
 
   compile_cuda_facing "$folder-cuda" '\.cpp$' "$cross-g++" -fsyntax-only -Wall -Wextra -Werror \
     -Wconversion -Wno-psabi -isystem "$cuda/include"

@@ -7,5 +7,5 @@ install_leg() {
 
 run_leg() {
   build_for_jetpack
-  run_tests "${matrix:?}/jetpack" --exclude-regex 'browser|trace.kills|fake_(frames|processes).proxy'
+  run_tests "${matrix:?}/jetpack" --exclude-regex "browser|${long_tests:?}"
 }

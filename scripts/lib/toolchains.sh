@@ -126,6 +126,13 @@ run_tests() {
     grep -Ev '^ +Start +[0-9]+:| Passed +[0-9.]+ sec$'
 }
 
+# With JX_SHORT_MATRIX, as in CI, the slow legs leave out the long tests that other builds run too.
+long_tests='^no-such-test$'
+if [[ -n ${JX_SHORT_MATRIX:-} ]]; then
+  long_tests='^(Recording|Window|ScriptReading|Interleavings|GateSimulation|doctor)\.|^cli\.(formats|compare|report)$'
+  long_tests+='|^trace\.(recordings|kills|survival)$|fake_(trace|frames|processes)|own_events|threads_and_queues'
+fi
+
 # require_everything FOLDER ARCHITECTURE... fails unless the libraries and each GPU's code are there.
 require_everything() {
   local found

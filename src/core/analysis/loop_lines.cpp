@@ -33,7 +33,6 @@ LineCost& line_among(std::vector<LineCost>& lines, const LineTotals& line) {
   return lines.emplace_back(LineCost{{}, line.id, line.file, line.line, line.text, {}});
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 void put_in_order(std::vector<LineCost>& lines, double least_inside_us) {
   sort_by(lines, [](const LineCost& line) {
     return std::make_tuple(!line.file, line.file, line.line, line.id);

@@ -45,7 +45,6 @@ struct Cost {
   Cost& operator+=(const Cost& other) { return add(other, 1); }
 };
 
-// NOLINTNEXTLINE(misc-no-recursion)
 struct LineCost : Cost {
   std::string id;  ///< "app.py:12", or words for a stretch that has no line.
   std::optional<std::string> file;

@@ -58,7 +58,6 @@ std::string cell_of(double us, double frame_us, const char* style) {
               std::min(100.0, 100 * us / frame_us), format_duration(us));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 std::string rows_of(const std::vector<LineCost>& lines, const LoopSummary& loop, int depth) {
   std::string html;
   for (const LineCost& line : lines) {

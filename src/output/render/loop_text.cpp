@@ -82,7 +82,6 @@ TableRow row_of(const LineCost& line, const LoopSummary& loop, std::size_t depth
           what_takes_the_time(line)};
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 void add_inside(const LineCost& line, const LoopSummary& loop, std::size_t depth, std::size_t& room,
                 Table& table) {
   for (const LineCost* inner : costliest_first(line.inside, kSlightInsideShare * loop.frame_us())) {

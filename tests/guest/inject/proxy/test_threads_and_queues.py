@@ -73,7 +73,7 @@ assert opened == [True]
     def test_a_copy_behind_a_crowded_queue_waits_for_the_kernels(self):
         report = self.trace(
             """for _ in range(12):
-    for _ in range(150): {}; launch(stream, 200)
+    for _ in range(150): {}; launch(stream, 800)
     cuda.cuMemcpyDtoHAsync_v2(c.create_string_buffer(4), device, four, stream)  # read
 """.format(COPY)
         )
