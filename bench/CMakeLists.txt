@@ -5,7 +5,7 @@ function(jx_benchmarks name folder layer)
 endfunction()
 
 jx_benchmarks(cpu-benchmarks cpu jx_trace)
-target_link_libraries(cpu-benchmarks PRIVATE jx_compare jx_render)
+target_link_libraries(cpu-benchmarks PRIVATE jx_compare jx_render jx_watch)
 target_compile_definitions(cpu-benchmarks PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 if(JX_HAS_CUDA)
   jx_benchmarks(gpu-benchmarks gpu jx_gpu)

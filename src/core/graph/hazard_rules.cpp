@@ -99,10 +99,8 @@ void HazardRules::host_access(const Access& access, Effects& effects) const {
   managed_.check_host(access.buffer, effects);
   const HazardKind kind =
       access.writes ? HazardKind::HostWriteInFlight : HazardKind::HostReadInFlight;
-  for (const Hold& hold : holds_.on(access.buffer)) {
-    if (!hold.access.conflicts_with(access)) continue;
+  for (const Hold& hold : holds_.in_conflict_with(access))
     effects.hazards.push_back(hazard_against(kind, access.buffer, hold, order_));
-  }
 }
 
 void HazardRules::gpu_access(const Call& call, const Access& access, Effects& effects) {
@@ -114,8 +112,8 @@ void HazardRules::gpu_access(const Call& call, const Access& access, Effects& ef
          access.buffer});
   }
   const Position position = effects.position;
-  for (const Hold& hold : holds_.on(access.buffer)) {
-    if (hold.access.conflicts_with(access) && !order_.precedes_last(hold.position, position.stream))
+  for (const Hold& hold : holds_.in_conflict_with(access)) {
+    if (!order_.precedes_last(hold.position, position.stream))
       effects.hazards.push_back(
           hazard_against(HazardKind::UnorderedStreams, access.buffer, hold, order_));
   }

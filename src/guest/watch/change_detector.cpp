@@ -86,23 +86,23 @@ void ChangeDetector::drop_baseline(File& file) {
 }
 
 void ChangeDetector::note_writer(Id buffer, Position position) {
-  auto& writers = files_[buffer].writers;
-  writers.try_emplace(position.stream, position.tick, 0).first->second.second = position.tick;
+  const auto found = files_[buffer].writers.try_emplace(position.stream);
+  Writers& writers = found.first->second;
+  if (found.second) writers.first = first_writers_.add(position, {buffer, position.stream});
+  writers.last_tick = position.tick;
 }
 
-std::vector<Id> ChangeDetector::after_wait(const StreamOrder& order) {
-  std::vector<Id> passed;
-  for (auto& entry : files_) {
-    auto& writers = entry.second.writers;
-    bool any = false;
-    for (auto writer = writers.begin(); writer != writers.end();) {
-      auto& ticks = writer->second;
-      const std::uint64_t ended = order.ended(writer->first);
-      any = any || ended >= ticks.first;
-      ticks.first = std::max(ticks.first, ended + 1);
-      writer = ended >= ticks.second ? writers.erase(writer) : std::next(writer);
+std::set<Id> ChangeDetector::after_wait(const StreamOrder& order) {
+  std::set<Id> passed;
+  for (const BufferInStream written : first_writers_.take_ended(order)) {
+    passed.insert(written.buffer);
+    auto& writers = files_.at(written.buffer).writers;
+    const Position next{written.stream, order.ended(written.stream) + 1};
+    if (next.tick > writers.at(written.stream).last_tick) {
+      writers.erase(written.stream);
+    } else {
+      writers.at(written.stream).first = first_writers_.add(next, written);
     }
-    if (any) passed.push_back(entry.first);
   }
   for (const Id buffer : passed) {
     File& file = files_.at(buffer);
@@ -117,6 +117,8 @@ void ChangeDetector::forget(Id buffer) {
   const auto found = files_.find(buffer);
   if (found == files_.end()) return;
   drop_baseline(found->second);
+  for (const auto& writers : found->second.writers) first_writers_.remove(writers.second.first);
+  being_compared_.erase(buffer);
   files_.erase(found);
 }
 
@@ -141,20 +143,15 @@ void ChangeDetector::compare_later(Id buffer, AddressRange range, const HazardSi
   if (is_taken && !since_baseline && first_change(buffer, copied) < copied.end)
     return log_.confirm(sighting);
   may_be_comparing_ = true;
-  if (is_taken) file.comparisons.push_back(std::move(comparison));
+  if (is_taken) {
+    file.comparisons.push_back(std::move(comparison));
+    being_compared_.insert(buffer);
+  }
   if (!is_taken || file.baseline.bytes.empty()) log_.count(Counted::Uncompared);
 }
 
-std::vector<Id> ChangeDetector::buffers_being_compared() const {
-  std::vector<Id> buffers;
-  for (const auto& entry : files_) {
-    if (!entry.second.comparisons.empty()) buffers.push_back(entry.first);
-  }
-  return buffers;
-}
-
 void ChangeDetector::end_comparisons(Id buffer) {
-  if (files_.count(buffer) == 0) return;
+  if (being_compared_.erase(buffer) == 0) return;
   for (const Comparison& comparison : std::exchange(files_.at(buffer).comparisons, {})) {
     const Copy& copy = comparison.copy;
     const AddressRange rest = comparison.rest;
@@ -168,7 +165,7 @@ void ChangeDetector::end_comparisons(Id buffer) {
 }
 
 void ChangeDetector::end_all_comparisons() {
-  for (const Id buffer : buffers_being_compared()) end_comparisons(buffer);
+  while (!being_compared_.empty()) end_comparisons(*being_compared_.begin());
   may_be_comparing_ = false;
 }
 

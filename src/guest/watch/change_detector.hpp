@@ -2,8 +2,9 @@
 
 #include <atomic>
 #include <map>
+#include <set>
 
-#include "core/graph/stream_order.hpp"
+#include "core/graph/unawaited.hpp"
 #include "guest/guard/page_guard.hpp"
 #include "guest/watch/hazard_log.hpp"
 
@@ -30,7 +31,7 @@ class ChangeDetector {
 
   /// Ends the comparison for each buffer that the host has now waited for a writer of, and returns
   /// them.
-  std::vector<Id> after_wait(const StreamOrder& order);
+  std::set<Id> after_wait(const StreamOrder& order);
 
   void forget(Id buffer);
 
@@ -42,7 +43,7 @@ class ChangeDetector {
   void compare_later(Id buffer, AddressRange range, const HazardSighting& sighting,
                      bool since_baseline);
 
-  std::vector<Id> buffers_being_compared() const;
+  const std::set<Id>& buffers_being_compared() const { return being_compared_; }
   void end_comparisons(Id buffer);
   void end_all_comparisons();
 
@@ -62,11 +63,21 @@ class ChangeDetector {
     AddressRange rest;  ///< For which the baseline serves.
   };
 
+  struct BufferInStream {
+    Id buffer;
+    Id stream;
+  };
+
+  /// The writers of one buffer in one stream that may not have been waited for.
+  struct Writers {
+    Unawaited<BufferInStream>::Handle first;
+    std::uint64_t last_tick = 0;
+  };
+
   struct File {
     Copy baseline;
     std::vector<Comparison> comparisons;
-    /// By stream, the ticks of the first and last writers that may not have been waited for.
-    std::map<Id, std::pair<std::uint64_t, std::uint64_t>> writers;
+    std::map<Id, Writers> writers;  // by stream
   };
 
   bool take(Copy& copy, AddressRange range);
@@ -78,6 +89,8 @@ class ChangeDetector {
   HazardLog& log_;
   TimeBudget& budget_;
   std::map<Id, File> files_;
+  Unawaited<BufferInStream> first_writers_;
+  std::set<Id> being_compared_;
   std::size_t baseline_bytes_ = 0;
   std::atomic<bool> may_be_comparing_{false};
 };

@@ -95,10 +95,13 @@ AddressRange Watcher::pages_of(const Access& access) const {
   return AddressRange::of(buffer->id() + access.offset, access.bytes).within(guarded_part(*buffer));
 }
 
-bool Watcher::is_held_by_kernel(Id buffer) const {
-  const std::vector<Hold>& holds = graph_.rules().holds().on(buffer);
-  return std::any_of(holds.begin(), holds.end(),
-                     [](const Hold& hold) { return hold.by.is_kernel; });
+std::vector<Id> Watcher::streams_of_kernels_holding(Id buffer) const {
+  std::vector<Id> streams;
+  // A kernel holds the whole of a buffer, so one byte finds it.
+  for (const Hold& hold : graph_.rules().holds().in_conflict_with({buffer, 0, 1, true})) {
+    if (hold.by.is_kernel) streams.push_back(hold.position.stream);
+  }
+  return streams;
 }
 
 Effects Watcher::apply(const Call& call) {
@@ -127,11 +130,11 @@ void Watcher::follow(const Effects& effects) {
     }
   }
   // While the pages are still sealed.
-  const std::vector<Id> passed = changes_.after_wait(graph_.order());
+  const std::set<Id> passed = changes_.after_wait(graph_.order());
   for (const Hold& hold : released)
     guard_.unclaim(pages_of(hold.access), protection_for(hold.access));
   for (const Id buffer : passed) {
-    if (is_held_by_kernel(buffer))
+    if (!streams_of_kernels_holding(buffer).empty())
       changes_.take_baseline(buffer, guarded_part(*space_.find(buffer)));
   }
 }
@@ -312,9 +315,7 @@ std::vector<Id> Watcher::streams_to_wait_for() {
   std::vector<Id> streams;
   for (const Id buffer : changes_.buffers_being_compared()) {
     if (budget_.is_spent()) break;
-    for (const Hold& hold : graph_.rules().holds().on(buffer)) {
-      if (hold.by.is_kernel) streams.push_back(hold.position.stream);
-    }
+    for (const Id stream : streams_of_kernels_holding(buffer)) streams.push_back(stream);
   }
   return streams;
 }

@@ -83,7 +83,7 @@ class Watcher {
   void guard_managed(bool rearm);
   void take_back_from_prefetches();
   AddressRange pages_of(const Access& access) const;
-  bool is_held_by_kernel(Id buffer) const;
+  std::vector<Id> streams_of_kernels_holding(Id buffer) const;
 
   RegionFilter filter_;
   AddressSpace space_;

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "core/model/target.hpp"
 
 namespace jx {
@@ -41,6 +43,36 @@ TEST(Rules, ALoopThatNeverWaitsHoldsNoMoreThanOnePass) {
   for (std::uint32_t i = 0; i < 10000; ++i) graph.add(launch(1 + i % 3));
   EXPECT_EQ(graph.rules().holds().on(kBuffer).size(), 3U);
   EXPECT_EQ(graph.rules().holds().running_kernels().size(), 3U);
+}
+
+TEST(Rules, ASearchFindsTheHoldsThatAScanOfAllWould) {
+  RunGraph graph(traits_of(Target::Discrete));
+  std::mt19937 random(4);
+  const auto any_access = [&] {
+    return Access{kBuffer + random() % 2, random() % 300, random() % (2U << random() % 8),
+                  random() % 2 == 0};
+  };
+  std::vector<Call> held;
+  for (std::uint32_t site = 1; site < 2000; ++site) {
+    Call call = using_bytes(CallKind::Launch, site, any_access());
+    call.stream = kStream + random() % 3;
+    graph.add(call);
+    held.push_back(call);
+    if (random() % 20 == 0) {
+      graph.add({CallKind::SyncStream, 0, 1, call.stream});
+      const auto is_over = [&](const Call& other) { return other.stream == call.stream; };
+      held.erase(std::remove_if(held.begin(), held.end(), is_over), held.end());
+    }
+    const Access touch = any_access();
+    std::vector<std::uint32_t> scanned;
+    for (const Call& other : held) {
+      if (other.accesses[0].conflicts_with(touch)) scanned.push_back(other.site);
+    }
+    std::vector<std::uint32_t> found;
+    for (const Hazard& hazard : graph.add(using_bytes(CallKind::HostAccess, 0, touch)).hazards)
+      found.push_back(hazard.earlier.by.site);
+    ASSERT_EQ(found, scanned) << site;
+  }
 }
 
 TEST(Rules, WhichCopiesBlock) {
