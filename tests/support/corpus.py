@@ -43,7 +43,7 @@ RACY = [
         "cpp",
         "racy",
         "download upload camera sleep blocking-copy early-event graph registered udp file "
-        "volume hand-over two-streams scalar".split(),
+        "volume hand-over small-object two-streams scalar".split(),
     ),
     Batch("cpp", "racy", ["managed"]),
     Batch("cpp", "racy", ["attached", "busy"], ["--for", "orin"]),

@@ -28,8 +28,7 @@ std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
        "Loads and stores in {} whose pages are not ours to protect."},
       {Counted::DriversBuffers, "drivers-buffers", "managed buffer",
        "A touch during a copy, in {} that this driver guards only during kernels."},
-      {Counted::Refusals, "protection-refused", "hold",
-       "{} whose pages the system would not protect."},
+      {Counted::Refusals, "protection-refused", "hold", "{} whose pages could not be protected."},
       {Counted::Uncompared, "uncompared", "time",
        "Whether the GPU changed what the CPU touched, {}: after a store to the page, or to keep "
        "the program fast."},
@@ -56,6 +55,10 @@ std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
   gaps.push_back({"foreign-memory", std::nullopt,
                   "__managed__ variables, and frames that another library maps."});
   gaps.push_back({"other-threads-sync", std::nullopt, "A race hidden by another thread's sync."});
+  gaps.push_back(
+      {"wrong-pitch", std::nullopt, "A kernel or a copy that is given the wrong pitch."});
+  gaps.push_back({"use-after-release", std::nullopt,
+                  "Use of a frame after its release to a camera or a decoder."});
   if (report.machine.attributes && report.machine.attributes->pageable_memory_access) {
     gaps.push_back(
         {"pageable-memory", std::nullopt, "Pageable memory that a kernel uses directly."});

@@ -262,7 +262,8 @@ JX_FINDING(Incomplete, "incomplete", Run, Error, 0,
    {"Name that process directly, or choose another way in with --inject."}},
   {"no parameters", "No kernel's parameters could be found, so only copies were checked."},
   {"no guard", "None of the buffers could be guarded, so no load or store was checked."},
-  {"refused", "The system would not protect some held pages."},
+  {"refused", "Some held pages could not be protected. The system refused, or the held pages were in "
+   "too many separate places at once."},
   {"no shim", "A process lacked our preloaded shim, so none of its pages was guarded.",
    {"Something reset LD_PRELOAD on the way to it. Check that process directly."}})
 JX_FINDING(RecordsLost, "records-lost", Run, Error, 0,

@@ -60,16 +60,29 @@ bool PageGuard::update(AddressRange range, Change change) {
   return protect(run, run_protection) && all_done;
 }
 
+std::ptrdiff_t PageGuard::edges_added_by(AddressRange pages, Protection protection) {
+  Protection last = status_of(pages.begin - 1).protection;
+  const Protection after = status_of(pages.end).protection;
+  std::ptrdiff_t added = (last != protection ? 1 : 0) + (after != protection ? 1 : 0);
+  for_each_page(pages, [&](const Page& page, AddressRange /*addresses*/) {
+    if (std::exchange(last, page.actual) != page.actual) --added;
+  });
+  return last != after ? added - 1 : added;
+}
+
 bool PageGuard::protect(AddressRange pages, Protection protection) {
   if (pages.empty()) return true;
   constexpr std::array<int, 3> kFlags = {PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
-  if (::mprotect(pointer_to(pages.begin), pages.size(), kFlags[index_of(protection)]) != 0) {
+  const std::ptrdiff_t added = edges_added_by(pages, protection);
+  if ((protection != Protection::Open && added > 0 && edges_ + added > kMostEdges) ||
+      ::mprotect(pointer_to(pages.begin), pages.size(), kFlags[index_of(protection)]) != 0) {
     ++failures_;
     // It may have changed the pages before the one that stopped it.
     if (protection != Protection::Open) protect(pages, Protection::Open);
     return false;
   }
   ++now_;
+  edges_ += added;
   for_each_page(pages, [&](Page& page, AddressRange /*addresses*/) {
     if (page.actual == Protection::Open) page.sealed_at = now_;
     page.actual = protection;
@@ -93,7 +106,8 @@ void PageGuard::unclaim(AddressRange range, Protection protection) {
 }
 
 bool PageGuard::relax(AddressRange range, Protection at_most) {
-  return update(range, [&](Page& page) { page.relaxed_to = std::min(page.relaxed_to, at_most); });
+  const auto lower = [&](Page& page) { page.relaxed_to = std::min(page.relaxed_to, at_most); };
+  return update(range, lower) && edges_ <= kMostEdges;
 }
 
 void PageGuard::rearm(AddressRange range) {

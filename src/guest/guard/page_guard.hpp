@@ -19,11 +19,17 @@ class PageGuard {
   /// Counts every change of protection.
   using Moment = std::uint64_t;
 
+  /// Each place where the protection changes from one page to the next splits a mapping, and Linux
+  /// gives a process 65,530 of those. Pages stay open that would take us past this many, so that
+  /// the program can still start a thread or map a file.
+  static constexpr std::ptrdiff_t kMostEdges = 32768;
+
   /// Returns how many of the pages are lent, and so less protected for now.
   std::size_t claim(AddressRange range, Protection protection);
   void unclaim(AddressRange range, Protection protection);
 
-  /// Lets accesses through until the pages are claimed or rearmed. False if the system refused.
+  /// Lets accesses through until the pages are claimed or rearmed. False if the system refused, or
+  /// if there are now too many edges.
   bool relax(AddressRange range, Protection at_most);
   void rearm(AddressRange range);
   void rearm_all();
@@ -46,7 +52,7 @@ class PageGuard {
   /// Whether no CPU can have written the page since `moment`.
   bool is_sealed_since(Address address, Moment moment) const;
 
-  /// How many times mprotect has failed since this was last asked.
+  /// How many times a protection could not be had since this was last asked.
   std::uint64_t take_failures() { return std::exchange(failures_, 0); }
 
  private:
@@ -69,6 +75,7 @@ class PageGuard {
   template <class Change>
   bool update(AddressRange range, Change change);
   bool protect(AddressRange pages, Protection protection);
+  std::ptrdiff_t edges_added_by(AddressRange pages, Protection protection);
 
   template <class Visit>
   void for_each_page(AddressRange range, Visit visit);
@@ -77,6 +84,7 @@ class PageGuard {
   std::unordered_map<Address, std::unique_ptr<Block>> blocks_;  // by number
   Moment now_ = 0;
   std::size_t relaxed_pages_ = 0;
+  std::ptrdiff_t edges_ = 0;
   bool given_up_ = false;
   std::uint64_t failures_ = 0;
 };

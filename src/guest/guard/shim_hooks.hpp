@@ -20,10 +20,17 @@ struct SyscallMemory {
   std::size_t place;
 };
 
+/// The arguments of a call of memcpy or memmove.
+struct Copying {
+  const void* to;
+  const void* from;
+  std::size_t bytes;
+};
+
 struct ShimHooks {
   /// From the handler of SIGSEGV or SIGBUS. If true, the instruction is tried again; otherwise the
-  /// signal takes its course.
-  bool (*fault)(const void* address);
+  /// signal takes its course. `copying` is null unless the thread is in such a call.
+  bool (*fault)(const void* address, const Copying* copying);
   /// Keeps the memory open. Returns the call's loans so far, which start as null.
   void* (*lend)(void* loans, const SyscallMemory& memory);
   /// Never called if the thread is cancelled or jumps out, and the memory then stays open.
@@ -32,6 +39,6 @@ struct ShimHooks {
 
 /// Starts the shim's work, or with null ends it.
 using SetShimHooks = void (*)(const ShimHooks* hooks);
-constexpr const char* kSetShimHooksName = "jetson_xfer_set_hooks_1";
+constexpr const char* kSetShimHooksName = "jetson_xfer_set_hooks_2";
 
 }  // namespace jx

@@ -19,20 +19,24 @@ Function* find_next(std::atomic<Function*>& found, const char* name) {
 
 }  // namespace jx::shim
 
-// Starts the definition of our `symbol`, and gives the one that it hides as next_NAME(). That is
-// looked up as we are loaded, since a signal handler may not. Our own has another C++ name, so that
-// what the C library's headers make of the real one does not matter.
+// Starts the definition of our `symbol`. It has another C++ name, so that what the C library's
+// headers make of the real one does not matter.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define JX_INTERPOSE_AS(name, symbol, Result, parameters)                              \
+#define JX_DEFINE_AS(name, symbol, Result, parameters)                                 \
   __attribute__((visibility("default"))) Result own_##name parameters __asm__(symbol); \
-  static auto next_##name() {                                                          \
-    static std::atomic<Result(*) parameters> found{nullptr};                           \
-    return ::jx::shim::find_next(found, symbol);                                       \
-  }                                                                                    \
-  __attribute__((constructor)) static void look_up_##name() {                          \
-    next_##name();                                                                     \
-  }                                                                                    \
   Result own_##name parameters
+
+// This also gives the one that it hides as next_NAME(). That is looked up as we are loaded, since a
+// signal handler may not.
+#define JX_INTERPOSE_AS(name, symbol, Result, parameters)     \
+  static auto next_##name() {                                 \
+    static std::atomic<Result(*) parameters> found{nullptr};  \
+    return ::jx::shim::find_next(found, symbol);              \
+  }                                                           \
+  __attribute__((constructor)) static void look_up_##name() { \
+    next_##name();                                            \
+  }                                                           \
+  JX_DEFINE_AS(name, symbol, Result, parameters)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define JX_INTERPOSE(name, Result, parameters) JX_INTERPOSE_AS(name, #name, Result, parameters)

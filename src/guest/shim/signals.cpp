@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 
+#include "guest/shim/copying.hpp"
 #include "guest/shim/interpose.hpp"
 #include "guest/shim/masks.hpp"
 
@@ -70,7 +71,8 @@ namespace {
 void on_signal(int signal, siginfo_t* info, void* context) {
   const bool is_fault = info->si_code > 0;  // and not sent by kill or raise
   const ShimHooks* guard = hooks;
-  if (is_fault && guard != nullptr && guard->fault(info->si_addr)) return;
+  if (is_fault && guard != nullptr && guard->fault(info->si_addr, copying)) return;
+  copying = nullptr;  // The program's handler may jump out of the call.
 
   const Action action = programs_action(signal).get();
   const Action by_default{};
@@ -131,7 +133,7 @@ JX_INTERPOSE_AS(sysv_signal, "__sysv_signal", sighandler_t, (int signal, sighand
   return set_handler(next_sysv_signal(), signal, handler, SA_RESETHAND | SA_NODEFER);
 }
 
-extern "C" __attribute__((visibility("default"))) void jetson_xfer_set_hooks_1(
+extern "C" __attribute__((visibility("default"))) void jetson_xfer_set_hooks_2(
     const ShimHooks* new_hooks) {
   const bool had_hooks = hooks.exchange(new_hooks) != nullptr;
   if (had_hooks == (new_hooks != nullptr)) return;

@@ -21,6 +21,7 @@ thread_local ThreadsPart thread_part{};
 
 struct Fault {
   Address address;
+  const Copying* copying;
   CallStack stack;
   bool is_drivers;
   bool is_ours;
@@ -37,7 +38,8 @@ void examine(void* argument) {
   std::optional<FaultingCode> culprit;
   if (!is_drivers && session.check_callbacks_still_arrive()) {
     culprit = FaultingCode{session.services().site_of(fault.stack),
-                           session.string_functions().are_among(fault.stack)};
+                           session.string_functions().are_among(fault.stack),
+                           session.services().is_helper_thread(), fault.copying};
   }
   const Session::Locked watcher = session.lock();
   watcher->budget().charge_since(start);
@@ -45,7 +47,7 @@ void examine(void* argument) {
   if (!fault.is_ours) watcher->log().publish();
 }
 
-bool on_fault(const void* pointer) {
+bool on_fault(const void* pointer, const Copying* copying) {
   const Address address = address_of(pointer);
   const Session* session = the_session;
   if (session == nullptr || !session->may_be_watched(AddressRange::of(address, 1)) ||
@@ -54,7 +56,7 @@ bool on_fault(const void* pointer) {
   }
   const bool is_drivers = thread_part.inside_driver || InGuestCode::is_active();
   const InGuestCode in_guest_code;
-  Fault fault{address, current_stack(), is_drivers, false};
+  Fault fault{address, copying, current_stack(), is_drivers, false};
   call_with_room(examine, &fault);
   return fault.is_ours;
 }

@@ -20,6 +20,9 @@ class ProcessServices : public Publisher {
   /// Whether the driver is among the callers.
   virtual bool passes_through_driver(const CallStack& stack) = 0;
 
+  /// Whether this is a Python program, and the calling thread runs no Python.
+  virtual bool is_helper_thread() = 0;
+
   /// False once the program's waits no longer reach us.
   virtual bool callbacks_still_arrive() = 0;
 };

@@ -5,7 +5,8 @@
 namespace jx {
 namespace {
 
-/// A fault gives an address and no size. We take it to cover a word if it is aligned as one.
+/// A fault gives an address and no size. Outside memcpy, we take it to cover a word if it is
+/// aligned as one.
 constexpr Address kWordBytes = 4;
 
 Protection needed_for(bool writes) {
@@ -38,21 +39,58 @@ AddressRange way_ahead(const Touch& touch, const Hazard& hazard, Address last_pa
   return page + page_bytes() == last_page ? AddressRange{hold.begin, page} : AddressRange{};
 }
 
-void judge_fault(Watcher& watcher, const Touch& touch, Address last_page) {
+void count_harmless_fault(Watcher& watcher) {
+  watcher.log().count(watcher.runs_host_function() ? Counted::Excused : Counted::SharedPages);
+}
+
+/// `may_open_ahead` is false for a library's helper thread. The thread that gave it its share of
+/// the work must fault too, since only that one has the program's line.
+void judge_fault(Watcher& watcher, const Touch& touch, Address last_page, bool may_open_ahead) {
   Touch byte = touch;
   byte.range.end = byte.range.begin + 1;
   const std::vector<Hazard> hazards = watcher.hazards_of(byte, watcher.serial());
-  if (hazards.empty()) {
-    watcher.log().count(watcher.runs_host_function() ? Counted::Excused : Counted::SharedPages);
-    return;
-  }
+  if (hazards.empty()) return count_harmless_fault(watcher);
   const bool certain = watcher.judge().judge_touch(touch, hazards);
   const AddressRange ahead = way_ahead(touch, hazards.front(), last_page);
   const bool is_same_hold =
       watcher.guard().status_of(last_page).protection <= needed_for(touch.writes);
-  if (ahead.empty() || !is_same_hold || !(certain || watcher.budget().is_spent())) return;
+  if (ahead.empty() || !is_same_hold) return;
+  if (!(certain && may_open_ahead) && !watcher.budget().is_spent()) return;
   watcher.guard().relax(ahead, needed_for(touch.writes));
   if (!certain) watcher.log().count(Counted::Uncompared);
+}
+
+/// All that a memcpy or memmove uses of the buffer, on the side that has the address.
+std::optional<Touch> touch_of(const Copying& call, const Allocation& buffer, Address address) {
+  for (const bool writes : {true, false}) {
+    const auto range = AddressRange::of(address_of(writes ? call.to : call.from), call.bytes);
+    if (range.contains(address)) return Touch{&buffer, range.within(buffer.range), writes};
+  }
+  return std::nullopt;
+}
+
+void judge_copying(Watcher& watcher, const Touch& touch) {
+  const std::vector<Hazard> hazards = watcher.hazards_of(touch, watcher.serial());
+  if (hazards.empty()) {
+    count_harmless_fault(watcher);
+  } else {
+    watcher.judge().judge_touch(touch, hazards);
+  }
+  watcher.guard().relax(touch.range.within(guarded_part(*touch.buffer)), needed_for(touch.writes));
+}
+
+void judge_programs_fault(Watcher& watcher, const Allocation& buffer, Address address, bool writes,
+                          const FaultingCode& code, Address last_page) {
+  std::optional<Touch> copied;
+  if (code.copying != nullptr) copied = touch_of(*code.copying, buffer, address);
+  if (copied) {
+    copied->by = {code.site};
+    return judge_copying(watcher, *copied);
+  }
+  const AddressRange word{address, address + (address % kWordBytes == 0 ? kWordBytes : 1)};
+  Touch touch{&buffer, word.within(buffer.range), writes, {code.site}};
+  if (code.is_string_function && !writes) touch.slack = StringFunctions::kMostEarlyBytes;
+  judge_fault(watcher, touch, last_page, !code.is_helper_thread);
 }
 
 template <class Visit>
@@ -70,9 +108,8 @@ void for_each_touch(Watcher& watcher, const SyscallMemory& memory, std::size_t b
 bool handle_fault(Watcher& watcher, Address address, std::optional<FaultingCode> culprit,
                   FaultMemory& memory) {
   const Allocation* buffer = watcher.space().containing(address);
-  const EarlierCall by{culprit ? culprit->site : 0};
   if (buffer != nullptr && buffer->pages == Allocation::Pages::Drivers) {
-    explain_drivers_fault(watcher, *buffer, address, by);
+    explain_drivers_fault(watcher, *buffer, address, {culprit ? culprit->site : 0});
     return false;
   }
   PageGuard& guard = watcher.guard();
@@ -88,10 +125,7 @@ bool handle_fault(Watcher& watcher, Address address, std::optional<FaultingCode>
   const bool writes = page.protection == Protection::ReadOnly;
   Address& last_page = memory.last_page.at(writes ? 1 : 0);
   if (culprit && buffer != nullptr) {
-    const AddressRange word{address, address + (address % kWordBytes == 0 ? kWordBytes : 1)};
-    Touch touch{buffer, word.within(buffer->range), writes, by};
-    if (culprit->is_string_function && !writes) touch.slack = StringFunctions::kMostEarlyBytes;
-    judge_fault(watcher, touch, last_page);
+    judge_programs_fault(watcher, *buffer, address, writes, *culprit, last_page);
   } else {
     watcher.log().count(Counted::SharedPages);
   }

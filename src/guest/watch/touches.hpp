@@ -18,6 +18,8 @@ struct FaultMemory {
 struct FaultingCode {
   std::uint32_t site;
   bool is_string_function;
+  bool is_helper_thread;
+  const Copying* copying;  ///< Null unless the code is memcpy or memmove.
 };
 
 /// Judges the fault and opens what it needs. Returns false if it is not of our making. With no

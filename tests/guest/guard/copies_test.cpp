@@ -93,13 +93,12 @@ TEST_F(Copies, AStringBesideHeldBytesIsNeverCertain) {
 TEST_F(Copies, AStringWellInsideThemIsCertainAndSoIsASmallMemcpy) {
   const Buffer page = pinned(1);
   std::size_t (*volatile length_of)(const char*) = std::strlen;
-  void* (*volatile copy)(void*, const void*, std::size_t) = std::memcpy;
   int value = 0;
   download(page, 0, 200);
   EXPECT_EQ(length_of(static_cast<const char*>(page.data())), 0U);
   sync();
   download(page, 0, 1);
-  copy(&value, page.data(), sizeof value);
+  copy_bytes(&value, page.data(), sizeof value);
   EXPECT_EQ(found(), Words(2, kCertainRead[0]));
 }
 
@@ -133,6 +132,48 @@ TEST_F(Copies, ASweepCountsOnceForEachHold) {
   }
   ASSERT_EQ(found(), kCertainRead);
   EXPECT_EQ(sightings()[0].count, 3U);
+}
+
+TEST_F(Copies, AHelperThreadsSweepLeavesTheRestToItsCaller) {
+  const Buffer mask = pinned(16);
+  download(mask, 0, mask.ints);
+  std::thread([&] {
+    become_helper_thread();
+    next_line();
+    for (std::size_t page = 0; page < 8; ++page) EXPECT_EQ(mask.cpu[page * page_ints()], 0);
+  }).join();
+  const std::uint32_t caller = next_line();
+  EXPECT_EQ(mask.cpu[8 * page_ints()], 0);
+  EXPECT_EQ(sightings().back().site, caller);
+}
+
+TEST_F(Copies, AMemcpyIsJudgedByAllOfItsBytes) {
+  const Buffer page = pinned(1);
+  std::vector<int> other(page.ints);
+  download(page, 500, 1);
+  copy_bytes(other.data(), page.data(), 500 * sizeof(int));
+  EXPECT_EQ(found(), Words());
+  sync();
+  download(page, 500, 1);
+  copy_bytes(other.data(), page.data(), 501 * sizeof(int));
+  EXPECT_EQ(found(), kCertainRead);
+  sync();
+  upload(page, 500, 1);
+  copy_bytes(page.data(), other.data(), 501 * sizeof(int));
+  EXPECT_EQ(found(), (Words{kCertainRead[0], "certain host-write-in-flight"}));
+}
+
+TEST_F(Copies, HoldsInTooManyPlacesAreCountedAndLeaveTheProgramItsMappings) {
+  constexpr std::size_t kGuarded = PageGuard::kMostEdges / 2;
+  const Buffer ring = pinned(2 * (kGuarded + 10));
+  const auto slot = [](std::size_t number) { return 2 * number * page_ints(); };
+  for (std::size_t i = 0; i < kGuarded + 10; ++i) download(ring, slot(i), 1);
+  EXPECT_FALSE(is_readable(ring.address(slot(kGuarded - 1))));
+  EXPECT_TRUE(is_readable(ring.address(slot(kGuarded))));
+  EXPECT_EQ(counted(Counted::Refusals), 10U);
+  sync();
+  download(ring, slot(kGuarded), 1);
+  EXPECT_FALSE(is_readable(ring.address(slot(kGuarded))));
 }
 
 TEST_F(Copies, AFreeInBetweenLeavesDoubt) {

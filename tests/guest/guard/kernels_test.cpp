@@ -39,6 +39,27 @@ TEST_F(Kernels, NoOtherChangeCounts) {
   EXPECT_EQ(found(), kPossibleRead);
 }
 
+TEST_F(Kernels, AMemcpyIsCertainExactlyWhereItsOwnBytesChange) {
+  const Buffer image = pinned(4, MemoryKind::Mapped);
+  std::vector<int> other(image.ints);
+  std::mt19937 random(5);
+  for (int round = 0; round < 200; ++round) {
+    const std::size_t first = random() % image.ints;
+    const std::size_t count = 1 + random() % (image.ints - first);
+    const std::array<std::size_t, 5> places = {first - 1, first, first + count / 2,
+                                               first + count - 1, first + count};
+    const std::size_t changed = places.at(random() % places.size()) % image.ints;
+    const bool changes_first = random() % 2 == 0;
+    launch(image);
+    if (changes_first) ++image.gpu[changed];
+    copy_bytes(other.data(), image.data(first), count * sizeof(int));
+    if (!changes_first) ++image.gpu[changed];
+    sync();
+    const bool is_copied = changed >= first && changed < first + count;
+    ASSERT_EQ(found().back(), (is_copied ? kCertainRead : kPossibleRead)[0]) << round;
+  }
+}
+
 TEST_F(Kernels, AStoreEndsThePagesComparisonAndThatIsCounted) {
   const Buffer image = pinned(1, MemoryKind::Mapped);
   launch(image);

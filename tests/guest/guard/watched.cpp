@@ -8,6 +8,7 @@ namespace {
 
 std::atomic<std::uint32_t> lines{0};
 thread_local std::uint32_t line = 0;
+thread_local bool is_helper = false;
 
 class Collector : public ProcessServices {
  public:
@@ -26,6 +27,7 @@ class Collector : public ProcessServices {
 
   std::uint32_t name_number(const char* /*name*/) override { return 1; }
   bool passes_through_driver(const CallStack& /*stack*/) override { return false; }
+  bool is_helper_thread() override { return is_helper; }
   bool callbacks_still_arrive() override { return true; }
 
   std::map<std::uint32_t, HazardSighting> sightings;
@@ -91,6 +93,10 @@ Buffer Watched::pinned(std::size_t pages, MemoryKind memory) {
 
 std::uint32_t Watched::next_line() {
   return line = ++lines;
+}
+
+void Watched::become_helper_thread() {
+  is_helper = true;
 }
 
 std::uint32_t Watched::enqueue(const Operation& operation, Id stream) {

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cstring>
+
 #include "guest/watch/session.hpp"
 
 namespace jx {
@@ -39,6 +41,8 @@ class Watched : public testing::Test {
   /// Gives a new site to what this thread does from here on, and returns it.
   static std::uint32_t next_line();
 
+  static void become_helper_thread();
+
   // Each returns its own site.
   static std::uint32_t enqueue(const Operation& operation, Id stream = kStream);
   static std::uint32_t download(const Buffer& to, std::size_t first, std::size_t ints,
@@ -67,6 +71,9 @@ class Watched : public testing::Test {
   /// By a system call that goes round the shim.
   static bool is_readable(Address address);
 };
+
+/// The compiler cannot put this in line.
+inline void* (*volatile const copy_bytes)(void*, const void*, std::size_t) = std::memcpy;
 
 using Words = std::vector<std::string>;
 

@@ -68,6 +68,16 @@ void camera() {
   }
 }
 
+/// The kernel changes a few pixels, and none at the start of a page.
+void small_object() {
+  int* mask = mapped();
+  std::vector<int> copy(kInts);
+  convert<int><<<1, kThreads, 0, stream>>>(mask + 5000, nullptr, 8, 7);  // small-object by
+  sync_if_fixed();
+  std::memcpy(copy.data(), mask, kBytes);  // small-object
+  outcome.expect(copy[5000], 7);
+}
+
 /// The data comes out right.
 void sleep_instead() {
   int* image = mapped();
@@ -239,6 +249,7 @@ int main(int argc, char** argv) {
   return run_programs({{"download", download},
                        {"upload", upload},
                        {"camera", camera},
+                       {"small-object", small_object},
                        {"sleep", sleep_instead},
                        {"scalar", scalar},
                        {"blocking-copy", blocking_copy},

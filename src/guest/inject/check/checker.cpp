@@ -32,6 +32,7 @@ class InjectedServices : public ProcessServices {
                        [](Address address) { return driver().code.contains(address); });
   }
 
+  bool is_helper_thread() override { return python().is_running() && python().stack_key() == 0; }
   bool callbacks_still_arrive() override { return way_in().callbacks_still_arrive(); }
 };
 
