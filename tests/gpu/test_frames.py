@@ -39,7 +39,8 @@ class Framed(Traced):
             for name in ["stopwatch.py", "frames_{}.py".format(language)]:
                 script = shutil.copy(str(ROOT / "tests/programs/frames" / name), str(self.folder))
             command = [sys.executable, script]
-        report = self.trace("-".join((language,) + words), *options, "--", *command, *words)
+        name = "-".join(("frames", language) + words)
+        report = self.trace(name, *options, "--", *command, *words)
         for loop in report["loops"]:
             frame_us = sum(line["timer_us"] for line in loop["lines"])
             self.assertAlmostEqual(frame_us * loop["fps"] / 1e6, 1, delta=0.001)
@@ -81,7 +82,7 @@ class Shapes(Framed):
         self.assertAlmostEqual(loop["frames"], 57, delta=3)
         second = planted.line_of_loop(loop, "second")
         self.assertGreater(second["gpu_us"], 1.3 * planted.line_of_loop(loop, "first")["gpu_us"])
-        self.assertTrue(planted.line_of_loop({"lines": second["inside"]}, "waits")["wait_us"])
+        self.assertTrue(planted.line_of_loop({"lines": [second]}, "waits")["wait_us"])
 
     def test_one_pass_is_explained_after_set_up_or_warm_up(self):
         for name in ["set-up", "warmed-pass"]:

@@ -54,8 +54,9 @@ def line_named(report, name):
 
 
 def line_of_loop(loop, name):
-    """The loop's own line with this name in its comment, or None."""
-    return next((line for line in loop["lines"] if line["text"].endswith(" " + name)), None)
+    """The line of the loop, or else of a helper, with this name in its comment, or None."""
+    lines = loop["lines"] + [inner for line in loop["lines"] for inner in line["inside"]]
+    return next((line for line in lines if line["text"].endswith(" " + name)), None)
 
 
 def recorded_waits(row):
