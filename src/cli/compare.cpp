@@ -1,5 +1,6 @@
 #include "commands/compare/compare.hpp"
 
+#include "base/format.hpp"
 #include "base/os/files.hpp"
 #include "base/os/terminal.hpp"
 #include "base/units.hpp"
@@ -32,6 +33,10 @@ Exit compare(const Arguments& arguments) {
   const Destination destination = read_destination(arguments, {"BASE", "NEW"});
   if (destination.format == Format::Perfetto) {
     throw InputError("--format: a comparison has no timeline for perfetto");
+  }
+  if (is_for_history(destination.format)) {
+    throw InputError(strf("--format: {} is for one report's times; give it to 'jetson-xfer report'",
+                          name_of(destination.format)));
   }
 
   const NamedReport base = read_named(paths[0]);

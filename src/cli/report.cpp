@@ -73,7 +73,8 @@ Command report_command() {
           "  jetson-xfer report nano.json orin-15w.json orin-maxn.json --output fleet.html\n"
           "  jetson-xfer report camera.jxr --format perfetto --output camera.perfetto.json",
           {{"FILE", "", "Saved with --json or --record; - reads standard input", true, true},
-           {"--format", "text|markdown|html|csv|perfetto", "The default is text"},
+           {"--format", "text|markdown|html|csv|perfetto|junit|bencher|bencher-v0|github-benchmark",
+            "The default is text"},
            private_option(),
            output_option(),
            json_option()},

@@ -112,6 +112,7 @@ RunTotals TraceAnalyser::totals_of(const RecordedRun& run, const LoopAccount& ma
     const std::vector<double> periods_us = main.frames.periods_us.values();
     totals.loop = {index_.lines[loop->marker.line].id, loop->frames,         median(periods_us),
                    percentile(periods_us, 0.99),       loop->first_frame_us, main.span.start_us};
+    totals.loop->late_frames = main.frames.late_frames;
     if (!evidence_.loop) totals.median_frame = main.frames.usual_frame;
   }
   return totals;

@@ -67,7 +67,8 @@ struct FrameLoop {
   double period_us = 0;
   double period_p99_us = 0;
   double first_frame_us = 0;
-  double startup_us = 0;  ///< From the program's start to the steady state.
+  double startup_us = 0;                          ///< From the program's start to the steady state.
+  std::optional<std::uint64_t> late_frames = {};  ///< Older reports do not have it.
 };
 
 struct RunTotals {

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "output/comparison/metric.hpp"
 #include "output/comparison/rows.hpp"
+#include "output/comparison/series.hpp"
 #include "output/comparison/timing.hpp"
 
 namespace jx {
@@ -138,13 +139,28 @@ std::vector<double> samples_of(const BenchRow& row, const RowRun& run, const std
   return both;
 }
 
-std::vector<double> run_values(const BenchRow& row, const Metric& metric, double less_us) {
+std::vector<double> samples_of(const SweepRow& /*row*/, const SweepRun& run,
+                               const std::string& /*figure*/) {
+  return run.samples_us;
+}
+
+template <class Row>
+std::vector<double> run_values(const Row& row, const Metric& metric, double less_us = 0) {
   std::vector<double> values;
-  for (const RowRun& run : row.runs) {
+  for (const auto& run : row.runs) {
     const std::vector<double> samples = samples_of(row, run, metric.figure);
     if (!samples.empty()) values.push_back(std::max(0.0, metric.of(samples) - less_us));
   }
   return values;
+}
+
+template <class Row>
+std::vector<Series> measured_series(const std::vector<Row>& rows, const Metric& metric) {
+  std::vector<Series> all;
+  for (const Row& row : rows) {
+    if (is_ok(&row)) all.push_back({row.id, run_values(row, metric)});
+  }
+  return all;
 }
 
 /// Two calibrations of one --inference give networks a few percent apart, which is no change.
@@ -170,24 +186,25 @@ void compare_rows(const BenchReport& base, const BenchReport& now, CompareReport
              format_duration(std::abs(gap_us)), gap_us > 0 ? "longer" : "shorter")));
   }
   const auto timing_of = [&](const RowPair<BenchRow>& pair) {
-    return Timing{run_values(*pair.base, metric, 0), run_values(*pair.now, metric, gap_us)};
+    return Timing{run_values(*pair.base, metric), run_values(*pair.now, metric, gap_us)};
   };
   compare_measured(base.results, now.results, timing_of, out);
 }
 
 void compare_rows(const SweepReport& base, const SweepReport& now, CompareReport& out) {
   const Metric metric = choose_metric(out.config, {"latency"});
-  const auto values_of = [&](const SweepRow& row) {
-    std::vector<double> values;
-    for (const SweepRun& run : row.runs) {
-      if (!run.samples_us.empty()) values.push_back(metric.of(run.samples_us));
-    }
-    return values;
-  };
   const auto timing_of = [&](const RowPair<SweepRow>& pair) {
-    return Timing{values_of(*pair.base), values_of(*pair.now)};
+    return Timing{run_values(*pair.base, metric), run_values(*pair.now, metric)};
   };
   compare_measured(base.results, now.results, timing_of, out);
+}
+
+std::vector<Series> series_of(const BenchReport& report) {
+  return measured_series(report.results, {"consumed", false});
+}
+
+std::vector<Series> series_of(const SweepReport& report) {
+  return measured_series(report.results, {"latency", false});
 }
 
 }  // namespace jx

@@ -28,7 +28,10 @@ std::vector<const Finding*> about_the_program(const TraceReport& report) {
 
 /// How many frames fit in a trace says nothing of a frame. A full GPU, or a longer wait for it, is
 /// also what removing the last bottleneck looks like.
-bool is_harmless(const Finding& finding, const TraceReport& base, bool frame_grew) {
+bool is_harmless(const Finding& finding, const TraceReport& base, FrameChange frame) {
+  // With one limit gone, the next shows.
+  if (frame == FrameChange::SurelyFaster && finding.severity != Severity::Error) return true;
+  const bool frame_grew = frame == FrameChange::Grew;
   const bool is_gpu_bound = finding.id == "gpu-saturated" || finding.id == "spin-wait";
   // A base that has no account of its frames was never searched for these.
   static const std::set<std::string> need_account = {
@@ -40,7 +43,7 @@ bool is_harmless(const Finding& finding, const TraceReport& base, bool frame_gre
 }  // namespace
 
 void compare_findings(const TraceReport& base, const TraceReport& now,
-                      const std::vector<RowPair<LineTotals>>& lines, bool frame_grew,
+                      const std::vector<RowPair<LineTotals>>& lines, FrameChange frame,
                       std::vector<CompareRow>& rows) {
   std::map<std::string, std::string> moved_to;
   for (const RowPair<LineTotals>& pair : lines) {
@@ -67,7 +70,7 @@ void compare_findings(const TraceReport& base, const TraceReport& now,
     CompareRow row{finding.id + place_in_source(finding.file, finding.line), Verdict::Fixed};
     if (const int use = ++uses[row.id]; use > 1) row.id += strf(" ({})", use);
     if (pair.now != nullptr) {
-      row.verdict = is_harmless(finding, base, frame_grew) ? Verdict::Added : Verdict::NewFinding;
+      row.verdict = is_harmless(finding, base, frame) ? Verdict::Added : Verdict::NewFinding;
       row.note = trim(finding.message + " " + finding.advice);
     }
     rows.push_back(row);

@@ -83,7 +83,10 @@ class TraceComparison {
     if (base_.runs() == 0 || new_.runs() == 0) return;
     frame_us_ = median(base_.period_us(false));
     judge_ = TimeJudge(all_timings(), out_.config.threshold_percent);
-    if (gates_frame()) add_frame();
+    if (gates_frame()) {
+      add_frame();
+      add_late_frames();
+    }
     for (const LinePair& pair : pairs_) {
       calls_grown_ += new_.calls(pair.now).mean - base_.calls(pair.base).mean;
       bytes_grown_[direction_of(pair.now)] += new_.bytes(pair.now).mean;
@@ -91,9 +94,7 @@ class TraceComparison {
       base_bytes_ += base_.bytes(pair.base).mean;
     }
     for (const LinePair& pair : pairs_) add_line(pair);
-    const bool frame_grew =
-        median(new_.period_us(false)) > frame_us_ * (1 + out_.config.threshold_percent / 100);
-    compare_findings(base_report_, new_report_, pairs_, frame_grew, out_.results);
+    compare_findings(base_report_, new_report_, pairs_, frame_change(), out_.results);
   }
 
  private:
@@ -109,10 +110,6 @@ class TraceComparison {
   }
 
   void add_differences() {
-    const auto was_stopped = [](const TraceReport& report) {
-      return std::any_of(report.runs.begin(), report.runs.end(),
-                         [](const RunTotals& run) { return run.stopped; });
-    };
     const auto loop_phrase = [](const TraceSide& side) {
       return side.loop() != nullptr ? "by " + side.loop()->marker : "none found";
     };
@@ -175,7 +172,38 @@ class TraceComparison {
     CompareRow row{"the whole frame"};
     judge(frame_timing(), row);
     if (!gates_time_) row.verdict = Verdict::Skipped;
+    const bool has_moved = row.verdict == Verdict::Slower || row.verdict == Verdict::Faster;
+    if (has_moved && !metric_.p99 && base_.loop() != nullptr && *row.base_us * *row.new_us > 0) {
+      row.note = strf("the rate {} from {} to {}", row.verdict == Verdict::Slower ? "fell" : "rose",
+                      format_rate(1e6 / *row.base_us), format_rate(1e6 / *row.new_us));
+    }
     out_.results.push_back(row);
+  }
+
+  /// A loop that catches up after a late frame keeps its rate. So the frames that it takes to get
+  /// one on time are judged as a time would be.
+  void add_late_frames() {
+    const std::vector<double> base = base_.late_share();
+    const std::vector<double> now = new_.late_share();
+    if (!gates_time_ || base.empty() || now.empty() || mean(base) + mean(now) == 0) return;
+    const auto frames_for_one_on_time = [](double late) { return 1 / (1 - late); };
+    CompareRow as_time{""};
+    judge_.judge({gather(base, frames_for_one_on_time), gather(now, frames_for_one_on_time), 1e-9},
+                 as_time);
+    CompareRow row{"late frames", as_time.verdict};
+    row.note = strf("{:.1f}% of the frames were late, and now {:.1f}% are", 100 * mean(base),
+                    100 * mean(now));
+    row.runs_needed = as_time.runs_needed;
+    out_.results.push_back(row);
+  }
+
+  FrameChange frame_change() const {
+    const Timing timing{base_.period_us(false), new_.period_us(false)};
+    if (median(timing.new_us) > frame_us_ * (1 + out_.config.threshold_percent / 100))
+      return FrameChange::Grew;
+    CompareRow row{""};
+    judge(timing, row);
+    return row.verdict == Verdict::Faster ? FrameChange::SurelyFaster : FrameChange::Neither;
   }
 
   /// Code that reaches a blocking call sooner, or loses an earlier sync, waits longer there for the

@@ -9,6 +9,7 @@
 #include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
 #include "base/text.hpp"
+#include "output/comparison/series.hpp"
 
 namespace jx {
 namespace {
@@ -100,6 +101,26 @@ std::vector<RowPair<LineTotals>> pair_lines(const TraceReport& base, const Trace
       .pairs();
 }
 
+std::vector<Series> series_of(const TraceReport& report) {
+  const TraceSide side(report);
+  // The length of a run that we stopped only says when that was.
+  if (side.loop() == nullptr && was_stopped(report)) return {};
+  std::vector<double> blocked_us(side.runs());
+  for (const LineTotals* line : steady_lines(report)) {
+    const std::vector<double> line_us = side.line_us(*line, {"blocked", false});
+    for (std::size_t run = 0; run < line_us.size(); ++run) blocked_us[run] += line_us[run];
+  }
+  return {{"frame", side.period_us(false)},
+          {"frame-p99", side.period_us(true)},
+          {"blocked", blocked_us},
+          {"gpu-work", side.gpu_busy_us()}};
+}
+
+bool was_stopped(const TraceReport& report) {
+  return std::any_of(report.runs.begin(), report.runs.end(),
+                     [](const RunTotals& run) { return run.stopped; });
+}
+
 TraceSide::TraceSide(const TraceReport& report, double frames_scale)
     : report_(report), frames_scale_(frames_scale) {
   const bool has_loop = loop() != nullptr;
@@ -147,9 +168,19 @@ Rate TraceSide::bytes(const LineTotals* line) const {
 std::vector<double> TraceSide::period_us(bool p99) const {
   return gather(runs_, [&](std::size_t index) {
     const RunTotals& run = report_.runs[index];
-    if (!run.loop) return run.steady_us;
-    return (p99 ? run.loop->period_p99_us : run.loop->period_us) / frames_scale_;
+    return p99 && run.loop ? run.loop->period_p99_us / frames_scale_
+                           : run.steady_us / frames(index);
   });
+}
+
+std::vector<double> TraceSide::late_share() const {
+  std::vector<double> shares;
+  for (const std::size_t index : runs_) {
+    const auto& loop = report_.runs[index].loop;
+    if (!loop || !loop->late_frames || *loop->late_frames >= loop->frames) return {};
+    shares.push_back(static_cast<double>(*loop->late_frames) / static_cast<double>(loop->frames));
+  }
+  return shares;
 }
 
 std::vector<double> TraceSide::gpu_busy_us() const {

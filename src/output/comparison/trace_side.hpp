@@ -12,6 +12,9 @@ TraceReport with_one_row_a_line(TraceReport report);
 /// The lines that ran in the steady state, matched by what they say and do, not by their numbers.
 std::vector<RowPair<LineTotals>> pair_lines(const TraceReport& base, const TraceReport& now);
 
+/// Whether we stopped any run of the program.
+bool was_stopped(const TraceReport& report);
+
 /// A count for each frame, and what it may truly be, given the runs and a call cut off at an edge.
 struct Rate {
   double mean = 0;
@@ -34,7 +37,10 @@ class TraceSide {
   Rate bytes(const LineTotals* line) const;
 
   // These have a value for each run.
+  /// The steady time over the frames, so that a stall counts, or else the 99th percentile.
   std::vector<double> period_us(bool p99) const;
+  /// Empty if the report did not count its late frames.
+  std::vector<double> late_share() const;
   std::vector<double> gpu_busy_us() const;
   /// Throws InputError if the report is too old to have the metric.
   std::vector<double> line_us(const LineTotals& line, const Metric& metric) const;

@@ -177,13 +177,25 @@ void write_rows(Page& page, const CompareReport& report) {
   }
 }
 
+std::string figure_phrase(const std::string& compared, const std::string& metric) {
+  const std::string figure = split(metric, '-').front();
+  const bool is_p99 = ends_with(metric, "-p99");
+  if (compared != "trace")
+    return strf("The {} {}{}", is_p99 ? "p99" : "median", figure,
+                compared == "sweep" ? "" : " time");
+  if (metric == "frame") return "For each frame: its whole time";
+  return strf("For each frame: the {} {} time",
+              is_p99                ? "p99"
+              : figure == "blocked" ? "median"
+                                    : "mean",
+              figure);
+}
+
 std::string method_sentence(const CompareReport& report) {
   const CompareConfig& config = report.config;
   if (!config.metric) return "";
-  return strf("{} {} {}{}, over {} against {}. The threshold is {:g}%.",
-              config.compared == "trace" ? "For each frame: the" : "The",
-              ends_with(*config.metric, "-p99") ? "p99" : "median",
-              split(*config.metric, '-').front(), config.compared == "sweep" ? "" : " time",
+  return strf("{}, over {} against {}. The threshold is {:g}%.",
+              figure_phrase(config.compared, *config.metric),
               count_of(static_cast<std::uint64_t>(std::max(report.new_runs, 0)), "run"),
               report.base_runs, config.threshold_percent);
 }

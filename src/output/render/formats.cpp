@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "output/render/csv.hpp"
+#include "output/render/history.hpp"
 #include "output/render/html.hpp"
 #include "output/render/junit.hpp"
 #include "output/render/markdown.hpp"
@@ -34,6 +35,7 @@ std::string render(const std::vector<Shown>& reports, Format format, bool colour
     return text;
   }
   if (format == Format::Junit) return junit_of(reports);
+  if (is_for_history(format)) return history_entry_of(reports, format);
   Page page(colour);
   for (const std::vector<const Shown*>& group : by_kind(reports)) {
     page.gap();

@@ -5,15 +5,31 @@
 
 namespace jx {
 
-enum class Format { Text, Markdown, Html, Csv, Perfetto, Junit };
+enum class Format {
+  Text,
+  Markdown,
+  Html,
+  Csv,
+  Perfetto,
+  Junit,
+  Bencher,
+  BencherV0,
+  GithubBenchmark
+};
 
 template <>
 struct EnumNames<Format> {
   static constexpr const char* kWhat = "format";
   static std::vector<std::string> names() {
-    return {"text", "markdown", "html", "csv", "perfetto", "junit"};
+    return {"text",       "markdown",        "html", "csv", "perfetto", "junit", "bencher",
+            "bencher-v0", "github-benchmark"};
   }
 };
+
+/// Whether it is for a service that charts one report's times from commit to commit.
+inline bool is_for_history(Format format) {
+  return format >= Format::Bencher;
+}
 
 /// The format that a file's name suggests, if any.
 std::optional<Format> format_of_path(const std::string& path);

@@ -61,6 +61,7 @@ void map_json(Json& json, FrameLoop& loop) {
   json.field("period_p99_us", loop.period_p99_us);
   json.field("first_frame_us", loop.first_frame_us);
   json.field("startup_us", loop.startup_us);
+  json.field("late_frames", loop.late_frames);
 }
 
 void map_json(Json& json, RunTotals& run) {

@@ -99,6 +99,45 @@ TEST(CompareTrace, FasterCpuCodeThatWaitsLongerIsNoSlowdown) {
   EXPECT_GT(report.results[1].change_percent->value, 50);
 }
 
+/// Every `period`th frame has `slow_us` of the GPU's work, and the others `usual_us`.
+Frame now_and_then(int period, std::uint64_t slow_us, std::uint64_t usual_us) {
+  return [=, frame = 0](FakeProcess& program) mutable {
+    network_then_mask(++frame % period == 0 ? slow_us : usual_us)(program);
+  };
+}
+
+TEST(CompareTrace, RareStallsAreSlowerThoughTheUsualFrameIsNot) {
+  const TraceReport base = traced(network_then_mask(4000), 5, 100);
+  TraceReport now = traced(now_and_then(50, 104000, 4000), 5, 100);
+  for (RunTotals& run : now.runs) run.loop->late_frames.reset();  // as an older release saved it
+  now.findings = base.findings;
+  const CompareReport report = compared(base, now);
+  EXPECT_EQ(verdicts_of(report), "slower same");
+  EXPECT_EQ(report.results[0].note, "the rate fell from 242 fps to 163 fps");
+}
+
+TEST(CompareTrace, LateFramesFailALoopThatKeepsItsRate) {
+  const TraceReport even = traced(network_then_mask(4000), 5, 101);
+  TraceReport uneven = traced(now_and_then(10, 7600, 3600), 5, 101);
+  uneven.findings = even.findings;
+  const CompareReport report = compared(even, uneven);
+  EXPECT_EQ(verdicts_of(report), "same slower faster");
+  EXPECT_EQ(report.results[1].note, "0.0% of the frames were late, and now 10.0% are");
+  EXPECT_EQ(compared(uneven, even).results[1].verdict, Verdict::Faster);
+  EXPECT_EQ(compared(uneven, uneven).results[1].verdict, Verdict::Same);
+}
+
+TEST(CompareTrace, ANewFindingIsOnlyANoteWhereTheFrameIsSurelyFaster) {
+  const auto last_verdict = [](std::uint64_t network_us, int runs) {
+    TraceReport now = traced(network_then_mask(network_us), runs);
+    now.findings.push_back({"allocation-in-loop", Severity::Warning, Basis::Measured, "", ""});
+    return compared(traced(network_then_mask(4000), runs), now).results.back().verdict;
+  };
+  EXPECT_EQ(last_verdict(3000, 5), Verdict::Added);
+  EXPECT_EQ(last_verdict(3900, 5), Verdict::NewFinding);
+  EXPECT_EQ(last_verdict(3000, 1), Verdict::NewFinding);
+}
+
 TEST(CompareTrace, AFrameStaysAFrameWhenAnotherLineEndsIt) {
   const auto halves = [](FakeProcess& program) {
     for (int half = 0; half < 2; ++half) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "output/report/sweep_report.hpp"
+#include "output/report/trace_report.hpp"
+
+namespace jx {
+
+/// A time that is worth following from commit to commit, under a name that edits do not change.
+struct Series {
+  std::string name;
+  std::vector<double> runs_us;
+};
+
+// These are the times that a comparison judges by default.
+std::vector<Series> series_of(const BenchReport& report);
+std::vector<Series> series_of(const SweepReport& report);
+std::vector<Series> series_of(const TraceReport& report);
+
+}  // namespace jx
