@@ -59,10 +59,8 @@ void read_frames(const Arguments& arguments, BenchConfig& config) {
 }
 
 /// Loads the file that `flag` names, or else the one that --like's report names.
-template <class Content>
-std::optional<Content> read_file(const Arguments& arguments, const std::string& flag,
-                                 Loaded<Content> (*load)(const std::string&,
-                                                         const std::optional<InputFile>&),
+template <class Content, class Load>
+std::optional<Content> read_file(const Arguments& arguments, const std::string& flag, Load load,
                                  std::string& path, std::optional<InputFile>& file) {
   const bool given = arguments.has(flag);
   if (!given && !file) return std::nullopt;
@@ -91,15 +89,6 @@ Size2d frame_for(const Logits& logits, int stride, bool stride_was_given) {
   return frame;
 }
 
-/// The file does not say which axis is which.
-void refuse_channels_last(const Logits& logits) {
-  if (logits.grid.width >= logits.classes || logits.grid.height <= 4 * logits.grid.width) return;
-  throw InputError(
-      strf("--logits: its shape ({0}, {1}, {2}) looks like (height, width, classes). Move the "
-           "classes to the front with numpy.moveaxis, or confirm with --classes {0}",
-           logits.classes, logits.grid.height, logits.grid.width));
-}
-
 /// Flags come first, then the files' own sizes, then --like, then the defaults.
 void read_workload(const Arguments& arguments, BenchRequest& request) {
   BenchConfig& config = request.config;
@@ -109,11 +98,15 @@ void read_workload(const Arguments& arguments, BenchRequest& request) {
                  [](const std::string& text) { return parse_size2d(text, kLongestSide); });
   arguments.read("--classes", shape.classes, integer_in(kMinClasses, kMaxClasses));
   arguments.read("--stride", config.stride, integer_in(1, kMaxStride));
-  const auto image = read_file(arguments, "--image", load_image, request.image_path, config.image);
+  const auto image =
+      read_file<Image>(arguments, "--image", load_image, request.image_path, config.image);
+  const auto with_classes = [&](const std::string& path, const std::optional<InputFile>& expected) {
+    const bool is_known = expected || arguments.has("--classes");
+    return load_logits(path, expected, is_known ? std::optional<int>(shape.classes) : std::nullopt);
+  };
   const auto logits =
-      read_file(arguments, "--logits", load_logits, request.logits_path, config.logits);
+      read_file<Logits>(arguments, "--logits", with_classes, request.logits_path, config.logits);
 
-  if (arguments.has("--logits") && !arguments.has("--classes")) refuse_channels_last(*logits);
   if (!size && arguments.has("--image")) size = image->size;
   if (!size && logits && !image && (arguments.has("--logits") || arguments.has("--stride"))) {
     size = frame_for(*logits, config.stride, arguments.has("--stride"));
@@ -159,7 +152,8 @@ std::vector<Option> bench_options() {
       {"--classes", "N", "Number of classes, 2 to 256 (default 19)"},
       {"--stride", "N", "Pixels for each logit, along each side (default 8)"},
       {"--image", "FILE", "A PNG, JPEG or PPM picture in place of the generated scene"},
-      {"--logits", "FILE.npy", "Your model's output, (classes, height, width), to post-process"},
+      {"--logits", "FILE.npy",
+       "Your model's output, with its classes first or last, to post-process"},
       {"--inference", "TIME", "GPU time of the stand-in network (default 40ms; 0 skips it)"},
       strategy_option(),
       {"--payload", "A,B", "What crosses: mask (default), int64, logits, upsampled, rle or all"},

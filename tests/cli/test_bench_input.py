@@ -36,7 +36,7 @@ class BadInput(ProgramTest):
             ("--image .", ["regular file"]),
             ("--logits cut.npy", ["--logits 'cut.npy'", "promises 2,490,368 bytes"]),
             ("--logits ok.npy --classes 19", ["--classes 19", "have 2"]),
-            ("--logits last.npy", ["(8, 16, 3)", "--classes 8"]),
+            ("--logits last.npy", ["(1, 8, 16, 3)", "--classes 8"]),
             ("--logits full.npy", ["8192x8", "--stride 1"]),
             ("--like ok.npy", ["--like 'ok.npy'", "JSON"]),
             ("--save-mask no/mask.png", ["--save-mask", "no/mask.png"]),

@@ -17,7 +17,7 @@
 #include "commands/trace/recording_file.hpp"
 #include "commands/trace/trace_outcome.hpp"
 #include "commands/trace/version_1.hpp"
-#include "core/workload/jpeg_outline.hpp"
+#include "core/workload/image_outline.hpp"
 #include "core/workload/npy.hpp"
 #include "core/workload/pnm.hpp"
 #include "output/render/formats.hpp"
@@ -260,8 +260,12 @@ Files image_seeds() {
       "\xff\xd8\xff\xe1\0\x22"
       "Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0"
       "\xff\xda\0\x02\x01\xff\0\xff\xd9";
-  return {"P6 2 1 255\nabcdef", "P5\n# grey\n2 1\n65535\nabcd", "P3 1 1 15 1 2 3\n",
-          "P2 2 2 9 1 2 3 4", std::string(jpeg, sizeof jpeg - 1)};
+  const char png[] =
+      "\x89PNG\r\n\x1a\n\0\0\0\x16"
+      "eXIfII*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0....\0\0\0\0IEND\xae\x42\x60\x82";
+  return {
+      "P6 2 1 255\nabcdef", "P5\n# grey\n2 1\n65535\nabcd",     "P3 1 1 15 1 2 3\n",
+      "P2 2 2 9 1 2 3 4",   std::string(jpeg, sizeof jpeg - 1), std::string(png, sizeof png - 1)};
 }
 
 /// Our own part of reading a picture. PNG's and JPEG's pixels are stb's.
@@ -270,8 +274,8 @@ void read_image_file(std::string_view file) {
     const Image image = decode_pnm(file);
     require_true(image.rgb.size() == 3 * image.size.area(), "the pixels do not fill the size");
   } else {
-    const int orientation = outline_jpeg(file).orientation;
-    require_true(orientation >= 1 && orientation <= 8, "an orientation that Exif does not have");
+    for (const int orientation : {outline_jpeg(file).orientation, outline_png(file).orientation})
+      require_true(orientation >= 1 && orientation <= 8, "an orientation that Exif does not have");
   }
 }
 

@@ -16,10 +16,9 @@ namespace {
 
 constexpr std::uint64_t kLargestInputBytes = 2 * kGiB;
 
-template <class Content>
+template <class Content, class Decode>
 Loaded<Content> load(const char* flag, const std::string& path,
-                     const std::optional<InputFile>& expected,
-                     Content (*decode)(std::string_view)) {
+                     const std::optional<InputFile>& expected, Decode decode) {
   return naming(strf("{} '{}'", flag, path), [&] {
     if (path == "-" || (path_exists(path) && !is_regular_file(path))) {
       throw InputError("it must be a regular file, because every run reads it again");
@@ -69,11 +68,13 @@ std::vector<Route> remaining_routes(const BenchRequest& request) {
 }
 
 Loaded<Image> load_image(const std::string& path, const std::optional<InputFile>& expected) {
-  return load("--image", path, expected, decode_image);
+  return load<Image>("--image", path, expected, decode_image);
 }
 
-Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected) {
-  return load("--logits", path, expected, decode_npy);
+Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected,
+                           std::optional<int> classes) {
+  return load<Logits>("--logits", path, expected,
+                      [&](std::string_view bytes) { return decode_npy(bytes, classes); });
 }
 
 Workload load_workload(const BenchRequest& request) {
@@ -84,7 +85,9 @@ Workload load_workload(const BenchRequest& request) {
   if (workload.image.size != config.shape.frame) {
     workload.image = resized(workload.image, config.shape.frame);
   }
-  if (config.logits) workload.logits = load_logits(request.logits_path, config.logits).content;
+  if (config.logits) {
+    workload.logits = load_logits(request.logits_path, config.logits, config.shape.classes).content;
+  }
   return workload;
 }
 

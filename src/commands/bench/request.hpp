@@ -31,7 +31,8 @@ struct Loaded {
 // The loaders throw an InputError that names the flag and the file. A file must match `expected`,
 // if given, and must be a regular file, since every run reads it again.
 Loaded<Image> load_image(const std::string& path, const std::optional<InputFile>& expected);
-Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected);
+Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected,
+                           std::optional<int> classes);
 
 Workload load_workload(const BenchRequest& request);
 

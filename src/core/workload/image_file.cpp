@@ -4,6 +4,7 @@
 #include <stb_image_write.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <memory>
 
@@ -11,7 +12,7 @@
 #include "base/format.hpp"
 #include "base/os/memory.hpp"
 #include "base/text.hpp"
-#include "core/workload/jpeg_outline.hpp"
+#include "core/workload/image_outline.hpp"
 #include "core/workload/pnm.hpp"
 
 namespace jx {
@@ -77,32 +78,44 @@ Image decode_with_stb(std::string_view file, std::size_t most_pixels_per_byte) {
   return {size, {pixels.get(), pixels.get() + 3 * size.area()}};
 }
 
+void append_to_string(void* out, void* data, int length) {
+  static_cast<std::string*>(out)->append(static_cast<char*>(data),
+                                         static_cast<std::size_t>(length));
+}
+
+/// A webcam's frames leave out the standard's Huffman tables, which are those that stb writes. A
+/// file's own come later, and replace them.
+std::string with_standard_tables(std::string_view jpeg) {
+  const std::array<std::uint8_t, 3> pixel{};
+  std::string sample;
+  stbi_write_jpg_to_func(append_to_string, &sample, 1, 1, 3, pixel.data(), 90);
+  return std::string(jpeg).insert(2, outline_jpeg(sample).huffman_tables);
+}
+
 }  // namespace
 
 Image decode_image(std::string_view file) {
   if (file.empty()) throw InputError("the file is empty");
   if (is_pnm(file)) return decode_pnm(file);
   if (starts_with(file, "\x89PNG")) {
-    if (file.rfind("IEND\xae\x42\x60\x82") == std::string_view::npos) {
-      throw InputError("it is a truncated PNG file");
-    }
-    return decode_with_stb(file, 8300);  // 1-bit pixels, deflated 1032 to 1
+    const ImageOutline outline = outline_png(file);
+    if (!outline.whole) throw InputError("it is a truncated PNG file");
+    constexpr std::size_t kMostPixelsPerByte = 8300;  // 1-bit pixels, deflated 1032 to 1
+    return upright(decode_with_stb(file, kMostPixelsPerByte), outline.orientation);
   }
   if (starts_with(file, "\xff\xd8")) {
-    const JpegOutline outline = outline_jpeg(file);
+    const ImageOutline outline = outline_jpeg(file);
     if (!outline.whole) throw InputError("it is a truncated JPEG file");
-    return upright(decode_with_stb(file, 512), outline.orientation);  // a bit for each 8x8 block
+    constexpr std::size_t kMostPixelsPerByte = 512;  // a bit for each 8x8 block
+    return upright(decode_with_stb(with_standard_tables(file), kMostPixelsPerByte),
+                   outline.orientation);
   }
   throw InputError("it is not a PNG, JPEG, PPM or PGM file");
 }
 
 std::string encode_png(const Image& image) {
   std::string file;
-  const auto append = [](void* out, void* data, int length) {
-    static_cast<std::string*>(out)->append(static_cast<char*>(data),
-                                           static_cast<std::size_t>(length));
-  };
-  if (stbi_write_png_to_func(append, &file, image.size.width, image.size.height, 3,
+  if (stbi_write_png_to_func(append_to_string, &file, image.size.width, image.size.height, 3,
                              image.rgb.data(), 3 * image.size.width) == 0) {
     throw Error(Exit::RunFailed, "out of memory while encoding a PNG file");
   }

@@ -1,6 +1,7 @@
 #include "core/workload/npy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -109,45 +110,81 @@ Header take_header(std::string_view& file) {
   return parse_header(std::string(take(length)));
 }
 
-Logits empty_logits(std::vector<long long> shape) {
+/// An axis of the file: its length, and how many items lie between two steps along it.
+struct Axis {
+  std::size_t length;
+  std::size_t stride;
+};
+
+bool could_be_classes(const Axis& axis) {
+  return axis.length >= kMinClasses && axis.length <= kMaxClasses;
+}
+
+/// Read with the classes first, such logits would be over twice as tall as wide and narrower than
+/// their classes, or have just as many classes as rows.
+bool looks_channels_last(std::size_t first, std::size_t middle, std::size_t last) {
+  constexpr std::size_t kManyClasses = 64;
+  if (last < first) return middle > 2 * last || first == middle;
+  return first == middle && first >= kManyClasses && last > first;
+}
+
+/// The axes of the classes, the rows and the columns.
+std::array<Axis, 3> axes_of(const Header& header, std::optional<int> classes) {
   std::vector<std::string> sides;
-  sides.reserve(shape.size());
-  for (const long long side : shape) sides.push_back(std::to_string(side));
+  sides.reserve(header.shape.size());
+  for (const long long side : header.shape) sides.push_back(std::to_string(side));
   const auto require = [&](bool holds, const std::string& cause) {
     if (!holds) throw InputError(strf("its shape is ({}): {}", join(sides, ", "), cause));
   };
+  std::vector<std::size_t> shape(header.shape.begin(), header.shape.end());
   if (shape.size() == 4) {
     require(shape[0] == 1, "save one frame, not a batch");
     shape.erase(shape.begin());
   }
   require(shape.size() == 3, "logits are (classes, height, width), with or without a batch axis");
-  require(shape[0] >= kMinClasses && shape[0] <= kMaxClasses,
-          strf("the classes come first, and there must be {} to {}", kMinClasses, kMaxClasses));
-  require(std::min(shape[1], shape[2]) >= 1 && std::max(shape[1], shape[2]) <= kLongestSide,
+  const Axis first{shape[0], header.fortran_order ? 1 : shape[1] * shape[2]};
+  const Axis middle{shape[1], header.fortran_order ? shape[0] : shape[2]};
+  const Axis last{shape[2], header.fortran_order ? shape[0] * shape[1] : 1};
+
+  const auto is_named = [&](const Axis& axis) {
+    return classes && static_cast<std::size_t>(*classes) == axis.length;
+  };
+  const bool is_last =
+      could_be_classes(last) && !is_named(first) && (is_named(last) || first.length > kMaxClasses);
+  const std::array<Axis, 3> axes = {is_last ? last : first, is_last ? first : middle,
+                                    is_last ? middle : last};
+  require(
+      could_be_classes(axes[0]),
+      strf("the classes come first or last, and there must be {} to {}", kMinClasses, kMaxClasses));
+  require(classes || is_last || !could_be_classes(last) ||
+              !looks_channels_last(first.length, middle.length, last.length),
+          strf("that could be {0} classes first, or {1} classes last. Say which with --classes {0} "
+               "or --classes {1}",
+               first.length, last.length));
+  const auto lengths = std::minmax(axes[1].length, axes[2].length);
+  require(lengths.first >= 1 && lengths.second <= kLongestSide,
           strf("height and width must be from 1 to {}", kLongestSide));
-  return {{static_cast<int>(shape[2]), static_cast<int>(shape[1])}, static_cast<int>(shape[0]), {}};
+  return axes;
 }
 
 }  // namespace
 
-Logits decode_npy(std::string_view file) {
+Logits decode_npy(std::string_view file, std::optional<int> classes) {
   const Header header = take_header(file);
-  Logits logits = empty_logits(header.shape);
-  const auto classes = static_cast<std::size_t>(logits.classes);
-  const auto height = static_cast<std::size_t>(logits.grid.height);
-  const auto width = static_cast<std::size_t>(logits.grid.width);
-  const std::size_t count = classes * height * width;
+  const auto [planes, rows, columns] = axes_of(header, classes);
+  const std::size_t count = planes.length * rows.length * columns.length;
   if (file.size() < count * header.item_bytes) {
     throw InputError(strf("it is truncated: its header promises {} of data, and it holds {}",
                           count_of(count * header.item_bytes, "byte"),
                           count_of(file.size(), "byte")));
   }
-  logits.values.resize(count);
+  Logits logits{{static_cast<int>(columns.length), static_cast<int>(rows.length)},
+                static_cast<int>(planes.length),
+                std::vector<float>(count)};
   for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t item =
-        header.fortran_order
-            ? i / (height * width) + classes * (i / width % height + height * (i % width))
-            : i;
+    const std::size_t item = i / (rows.length * columns.length) * planes.stride +
+                             i / columns.length % rows.length * rows.stride +
+                             i % columns.length * columns.stride;
     logits.values[i] =
         read_item(file.substr(item * header.item_bytes, header.item_bytes), header.big_endian);
   }

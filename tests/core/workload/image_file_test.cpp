@@ -70,6 +70,24 @@ TEST(ImageFile, APhonesJpegIsTurnedUpright) {
   }
 }
 
+TEST(ImageFile, APngIsTurnedByItsExifWhereverThatStands) {
+  const std::string plain = encode_png({{2, 1}, {1, 1, 1, 2, 2, 2}});
+  const std::string exif("\0\0\0\x16\x65XIfMM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\x08\0\0....",
+                         34);
+  for (const char* next : {"IDAT", "IEND"}) {
+    const Image image = decode_image(std::string(plain).insert(plain.find(next) - 4, exif));
+    EXPECT_EQ(format_size2d(image.size), "1x2");
+    EXPECT_EQ(image.rgb, (Bytes{2, 2, 2, 1, 1, 1}));
+  }
+}
+
+TEST(ImageFile, AWebcamsFrameNeedsNoHuffmanTables) {
+  std::string frame = jpeg(1);
+  const std::size_t tables = frame.find("\xff\xc4");
+  frame.erase(tables, frame.find("\xff\xda") - tables);
+  EXPECT_EQ(decode_image(frame).rgb, decode_image(jpeg(1)).rgb);
+}
+
 TEST(ImageFile, EveryTruncationIsRefused) {
   for (const std::string& file : {png(3, {1, 2, 3}), jpeg(1), std::string("P6 2 1 255\nabcdef")}) {
     for (std::size_t length = 4; length < file.size(); ++length) {

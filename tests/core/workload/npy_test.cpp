@@ -60,6 +60,30 @@ TEST(Npy, RefusalsNameTheCause) {
   EXPECT_REFUSED(decode_npy("hello, world"), "not a NumPy");
 }
 
+TEST(Npy, ClassesThatComeLastAreMovedToTheFront) {
+  const std::vector<float> in_front = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
+  const std::string last = bytes_of<float>({0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11});
+  const std::string fortran = bytes_of<float>({0, 2, 1, 3, 4, 6, 5, 7, 8, 10, 9, 11});
+  EXPECT_EQ(decode_npy(npy("<f4", "(1, 2, 2, 3)", last), 3).values, in_front);
+  EXPECT_EQ(decode_npy(npy("<f4", "(2, 2, 3)", fortran, true), 3).values, in_front);
+}
+
+TEST(Npy, AShapeThatCouldBeEitherNeedsItsClasses) {
+  const std::string zeros(std::size_t{2} * 150 * 128 * 128, '\0');
+  const auto read_as = [&](const char* shape, std::optional<int> classes = {}) {
+    const Logits logits = decode_npy(npy("<f2", shape, zeros), classes);
+    return strf("{} of {}", logits.classes, format_size2d(logits.grid));
+  };
+  for (const char* shape : {"(1, 33, 33, 21)", "(32, 64, 19)", "(128, 256, 19)", "(64, 64, 150)"})
+    EXPECT_REFUSED(read_as(shape), "Say which with --classes") << shape;
+  EXPECT_EQ(read_as("(32, 64, 19)", 19), "19 of 64x32");
+  EXPECT_EQ(read_as("(32, 64, 19)", 32), "32 of 19x64");
+  EXPECT_EQ(read_as("(300, 64, 19)"), "19 of 64x300");
+  EXPECT_EQ(read_as("(19, 128, 256)"), "19 of 256x128");
+  EXPECT_EQ(read_as("(150, 128, 128)"), "150 of 128x128");
+  EXPECT_EQ(read_as("(150, 160, 90)"), "150 of 90x160");
+}
+
 TEST(Npy, EveryTruncationIsRefusedAndNoDamageCrashes) {
   const std::string file = npy("<f4", "(1, 2, 2, 2)", std::string(32, '\0'));
   Random random(1);

@@ -1,4 +1,4 @@
-#include "core/workload/jpeg_outline.hpp"
+#include "core/workload/image_outline.hpp"
 
 #include "base/text.hpp"
 
@@ -21,9 +21,9 @@ int orientation_in(std::string_view tiff) {
 
 }  // namespace
 
-JpegOutline outline_jpeg(std::string_view file) {
+ImageOutline outline_jpeg(std::string_view file) {
   constexpr std::string_view kExif("Exif\0\0", 6);
-  JpegOutline outline;
+  ImageOutline outline;
   // Segments are skipped by their length, since a thumbnail inside one has an end marker too.
   for (std::size_t at = file.find('\xff'); at < file.size() - 1; at = file.find('\xff', at)) {
     const std::size_t marker = unsigned_at(file, at + 1, 1, true);
@@ -37,7 +37,21 @@ JpegOutline outline_jpeg(std::string_view file) {
     if (marker == 0xe1 && segment.size() > 8 && segment.substr(2, kExif.size()) == kExif) {
       outline.orientation = orientation_in(segment.substr(8));
     }
+    if (marker == 0xc4) outline.huffman_tables = file.substr(at, 2 + length);
     at += has_length ? 2 + length : 1;
+  }
+  return outline;
+}
+
+/// After the signature, each chunk is a length, a name, its data and a checksum.
+ImageOutline outline_png(std::string_view file) {
+  ImageOutline outline;
+  outline.whole = file.rfind("IEND\xae\x42\x60\x82") != std::string_view::npos;
+  for (std::size_t at = 8; at + 12 <= file.size();) {
+    const std::size_t length = unsigned_at(file, at, 4, true);
+    if (file.substr(at + 4, 4) == "eXIf")
+      outline.orientation = orientation_in(file.substr(at + 8, length));
+    at += 12 + length;
   }
   return outline;
 }
