@@ -30,6 +30,12 @@ if(compilers GREATER 0)
   set(CMAKE_JOB_POOL_COMPILE compilers)
 endif()
 
+if(SKBUILD)
+  # pip puts a wheel's data under the prefix whose bin/ gets its scripts.
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_DATA_DIR}/bin)
+  set(CMAKE_INSTALL_LIBDIR ${SKBUILD_DATA_DIR}/lib)
+  set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
+endif()
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 include(cmake/cuda.cmake)

@@ -10,10 +10,16 @@ endif()
 if(NOT CMAKE_CUDA_COMPILER)
   jx_find_nvcc(nvcc /usr/local)
   if(NOT nvcc)
+    string(JOIN " " advice
+      "There is no nvcc in CUDACXX, on PATH or under /usr/local/cuda*, as in a runtime-only image."
+      "A build without it has report, compare, doctor, and scenario list, show and explain."
+      "For bench, sweep, trace and check, install the toolkit (on a Jetson, 'sudo apt install"
+      "nvidia-jetpack'), or build a wheel or a package where there is one and install that here.")
     if(NOT JX_CUDA STREQUAL "AUTO")
-      message(FATAL_ERROR "No nvcc in CUDACXX, on PATH or under /usr/local/cuda*")
+      message(FATAL_ERROR "${advice} To build without it, give CMake -DJX_CUDA=OFF, or pip "
+        "--config-settings=cmake.define.JX_CUDA=OFF.")
     endif()
-    message(STATUS "No nvcc found: building without CUDA, so GPU commands will exit 3")
+    message(NOTICE "jetson-xfer: ${advice}")
     return()
   endif()
   set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler" FORCE)

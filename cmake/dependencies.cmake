@@ -1,7 +1,7 @@
 # Header libraries come from the system where it has a new enough one, and otherwise from a pinned
 # release. Shared libraries always come from the system.
 include(CheckCXXSourceCompiles)
-include(FetchContent)
+include(${CMAKE_CURRENT_LIST_DIR}/fetch.cmake)
 
 # Defines the target jx_<name> for a library that is used through its headers alone.
 #   HEADER: the file to look for. NEW_ENOUGH: a preprocessor condition on its version macros.
@@ -18,10 +18,8 @@ function(jx_header_library name)
   if(JX_${name}_IS_NEW_ENOUGH)
     set(folder ${JX_${name}_DIR})
   else()
-    message(STATUS "Fetching ${name} from ${arg_GIT}")
     # A SOURCE_SUBDIR that does not exist keeps the library's own build out of ours.
-    FetchContent_Declare(${name} GIT_REPOSITORY ${arg_GIT} GIT_TAG ${arg_TAG} SOURCE_SUBDIR none)
-    FetchContent_MakeAvailable(${name})
+    jx_fetch(${name} ${arg_GIT} ${arg_TAG} SOURCE_SUBDIR none)
     set(folder ${${name}_SOURCE_DIR}/${arg_INCLUDE})
   endif()
   add_library(jx_${name} INTERFACE)
@@ -74,9 +72,8 @@ if(JX_TESTS)
   if(NOT GTest_FOUND)
     set(BUILD_GMOCK OFF CACHE BOOL "")
     set(INSTALL_GTEST OFF CACHE BOOL "")
-    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git
-      GIT_TAG 58d77fa8070e8cec2dc1ed015d66b454c8d78850) # 1.12.1
-    FetchContent_MakeAvailable(googletest)
+    jx_fetch(googletest https://github.com/google/googletest.git
+      58d77fa8070e8cec2dc1ed015d66b454c8d78850) # 1.12.1
   endif()
 endif()
 
@@ -85,8 +82,7 @@ if(JX_BENCHMARKS)
   if(NOT benchmark_FOUND)
     set(BENCHMARK_ENABLE_TESTING OFF CACHE BOOL "")
     set(BENCHMARK_ENABLE_INSTALL OFF CACHE BOOL "")
-    FetchContent_Declare(benchmark GIT_REPOSITORY https://github.com/google/benchmark.git
-      GIT_TAG d572f4777349d43653b21d6c2fc63020ab326db2) # 1.7.1
-    FetchContent_MakeAvailable(benchmark)
+    jx_fetch(benchmark https://github.com/google/benchmark.git
+      d572f4777349d43653b21d6c2fc63020ab326db2) # 1.7.1
   endif()
 endif()

@@ -1,6 +1,10 @@
 # What is installed, and the .deb and .tar.gz that CPack makes of it. Each library installs itself.
 set(data_folder ${CMAKE_INSTALL_DATADIR}/jetson-xfer)
-install(TARGETS jetson-xfer)
+if(SKBUILD)
+  install(TARGETS jetson-xfer DESTINATION ${SKBUILD_SCRIPTS_DIR})
+else()
+  install(TARGETS jetson-xfer)
+endif()
 install(DIRECTORY scripts/scenarios DESTINATION ${data_folder})
 install(FILES docs/report.schema.json DESTINATION ${data_folder})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})

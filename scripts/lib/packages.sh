@@ -70,13 +70,14 @@ unpack_packages() {
   done
 }
 
+has_library() { [[ -e /usr/${1%:*} || -e $deps/usr/${1%:*} ]]; }
+
 # need_libraries FILE:PACKAGE..., where FILE is under /usr. CMake fetches a header library that
-# apt cannot give.
+# apt cannot give, or gives too old to have that file.
 need_libraries() (
   local item missing=() offered=()
   for item; do
-    [[ -e /usr/${item%:*} || -e $deps/usr/${item%:*} || -e $deps/absent/${item#*:} ]] ||
-      missing+=("${item#*:}")
+    has_library "$item" || [[ -e $deps/absent/${item#*:} ]] || missing+=("${item#*:}")
   done
   ((${#missing[@]} > 0)) && has_command apt-get || return 0
   take_turn
@@ -84,14 +85,14 @@ need_libraries() (
   own_apt apt-get update >/dev/null 2>&1 || true
   own_apt apt-cache show make >/dev/null 2>&1 || die "apt cannot reach its sources for ${missing[*]}"
   for item in "${missing[@]}"; do
-    if own_apt apt-cache show "$item" >/dev/null 2>&1; then
-      offered+=("$item")
-    else
-      touch "$deps/absent/$item"
-    fi
+    if own_apt apt-cache show "$item" >/dev/null 2>&1; then offered+=("$item"); fi
   done
-  ((${#offered[@]} > 0)) || return 0
-  if ((EUID == 0)); then install_packages "${offered[@]}"; else unpack_packages "${offered[@]}"; fi
+  if ((${#offered[@]} > 0 && EUID == 0)); then
+    install_packages "${offered[@]}"
+  elif ((${#offered[@]} > 0)); then
+    unpack_packages "${offered[@]}"
+  fi
+  for item; do has_library "$item" || touch "$deps/absent/${item#*:}"; done
 )
 
 pip_install() { pip_install_to "$deps/python" "$@"; }

@@ -25,6 +25,47 @@ class FindNvcc(ProgramTest):
         self.assertIn("no such program", self.found(CUDACXX="/no/nvcc"))
 
 
+class Dependencies(ProgramTest):
+    def test_a_package_that_lacks_its_file_is_installed_once(self):
+        """JetPack 4's libfmt-dev is such a one."""
+        log = self.write("apt.log", "")
+        for name in ["apt-get", "apt-cache"]:
+            self.write("bin/" + name, '#!/bin/sh\necho "$@" >>"$LOG"').chmod(0o755)
+        self.write("scripts/lib/packages.sh", (ROOT / "scripts/lib/packages.sh").read_bytes())
+        script = (
+            "root=$0; source $root/scripts/lib/packages.sh; unpack_packages() { apt-get install; }"
+        )
+        script += "; need_libraries include/no/such.h:libold-dev"
+        env = {"PATH": "{}/bin:{}".format(self.folder, os.environ["PATH"]), "LOG": str(log)}
+        for _ in range(2):
+            done = execute(["bash", "-euc", script, self.folder], env=env)
+            self.assertEqual(
+                (done.returncode, log.read_text().count("install")), (0, 1), done.stderr
+            )
+
+    def test_a_library_is_fetched_at_its_commit_with_no_history(self):
+        def git(folder, *words):
+            words = ("-c", "user.name=a", "-c", "user.email=a@localhost") + words
+            return execute(("git", "-C", self.folder / folder) + words).stdout.split()
+
+        git(".", "init", "library")
+        git("library", "config", "uploadpack.allowReachableSHA1InWant", "true")  # as on GitHub
+        for text in ["old", "pinned", "new"]:
+            self.write("library/header.h", text)
+            git("library", "add", ".")
+            git("library", "commit", "-m", text)
+        (commit,) = git("library", "rev-parse", "HEAD~")
+        project = 'cmake_minimum_required(VERSION 3.18)\nproject(a NONE)\ninclude("{}")\n'
+        project += 'jx_fetch(b "file://{}/library" {} SOURCE_SUBDIR none)\n'
+        project += 'file(READ "${{b_SOURCE_DIR}}/header.h" text)\nmessage("${{text}}")'
+        self.write(
+            "CMakeLists.txt", project.format(ROOT / "cmake/fetch.cmake", self.folder, commit)
+        )
+        done = execute([CMAKE, "-S", self.folder, "-B", self.folder / "a build"])
+        self.assertEqual((done.returncode, done.stderr.strip()), (0, "pinned"))
+        self.assertEqual(git("a build/_deps/b-src", "rev-list", "--all", "HEAD"), [commit])
+
+
 class Architectures(ProgramTest):
     NVCC = {"10.2": [30, 53, 62, 72, 75], "12.6": [53, 62, 72, 87, 90], "13.0": [75, 87, 90, 110]}
 

@@ -1,10 +1,12 @@
-"""scripts/run in a fresh clone, with a stock JetPack 4's CMake. It needs the network."""
+"""scripts/run in a fresh clone, with a stock JetPack 4's CMake, and pip. It needs the network."""
 
 import os
 import shutil
+import sys
 import unittest
+from pathlib import Path
 
-from support.harness import NO_GPU, ROOT, ProgramTest, execute
+from support.harness import NO_GPU, PROGRAM, ROOT, ProgramTest, execute
 
 OLD_CMAKE = '#!/bin/sh\necho "cmake version 3.10.2"\n[ "$1" = --version ]\n'
 # Several times quicker than a release, and it needs the same files.
@@ -37,3 +39,27 @@ class Clone(ProgramTest):
         self.assertEqual(done.returncode, 0, done.stderr)
         commit = execute(["git", "-C", ROOT, "rev-parse", "--short=12", "HEAD"]).stdout.strip()
         self.assertIn(commit, execute([self.folder / "usr/bin/jetson-xfer", "--version"]).stdout)
+        if sys.version_info >= (3, 8):  # the oldest that scikit-build-core runs on
+            self.check_wheel(clone, dict(NO_GPU, CMAKE_GENERATOR="Unix Makefiles", **QUICK))
+
+    def check_wheel(self, clone, env):
+        """It takes over the clone's build, which saves compiling everything once more."""
+        pip = [sys.executable, "-m", "pip"]
+        settings = ["build-dir=build", "cmake.build-type=None", "cmake.define.JX_CUDA=AUTO"]
+        words = ["wheel", clone, "-w", self.folder] + ["--config-settings=" + s for s in settings]
+        done = execute(pip + words, env=env)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        (wheel,) = self.folder.glob("jetson_xfer-*-py3-none-linux_*.whl")
+        shutil.rmtree(str(clone))
+        done = execute(
+            pip + ["install", "--ignore-installed", "--prefix", self.folder / "pip", wheel]
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+        (program,) = self.folder.glob("pip/**/bin/jetson-xfer")
+        report = execute([program, "report", ROOT / "results/bench.json"])
+        self.assertIn("A CPU timer bills", report.stdout)
+        fake = Path(PROGRAM).with_name("fake-cuda")
+        if fake.exists():
+            words = [program, "check", "--inject=proxy", "--", fake / "racy", "download"]
+            done = execute(words, env={"LD_LIBRARY_PATH": str(fake)})
+            self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
