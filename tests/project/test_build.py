@@ -40,7 +40,7 @@ class Dependencies(ProgramTest):
         for _ in range(2):
             done = execute(["bash", "-euc", script, self.folder], env=env)
             self.assertEqual(
-                (done.returncode, log.read_text().count("install")), (0, 1), done.stderr
+                (done.returncode, log.read_text().split().count("install")), (0, 1), done.stderr
             )
 
     def test_a_library_is_fetched_at_its_commit_with_no_history(self):
