@@ -44,7 +44,7 @@ void put(Json& object, const char* key, Value value) {
 }
 
 /// Bencher's own measure `latency` is in nanoseconds.
-void write_for_bencher(const Series& series, Json measures) {
+void write_for_bencher(const Series& series, const Json& measures) {
   Json latency = measures.member("latency");
   put(latency, "value", 1000 * median(series.runs_us));
   put(latency, "lower_value", 1000 * percentile(series.runs_us, 0));
