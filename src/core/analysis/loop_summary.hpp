@@ -19,6 +19,9 @@ struct EnumNames<Limit> {
   }
 };
 
+/// The most that a framework spends on the CPU to make one launch or one copy.
+constexpr double kSlowestCallUs = 100;
+
 /// What a line takes of its thread's time, and what it gives the GPU to do.
 struct Cost {
   double cpu_us = 0;
@@ -36,10 +39,7 @@ struct Cost {
   double own_us() const { return std::max(timer_us() - wait_us, gpu_us); }
 
   /// Whether the CPU's time is mostly that of making launches.
-  bool is_launching() const {
-    constexpr double kSlowestLaunchUs = 100;
-    return cpu_us < launches * kSlowestLaunchUs;
-  }
+  bool is_launching() const { return cpu_us < launches * kSlowestCallUs; }
 
   Cost& add(const Cost& other, double times);
   Cost& operator+=(const Cost& other) { return add(other, 1); }

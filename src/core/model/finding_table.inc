@@ -155,8 +155,8 @@ JX_FINDING(SpinWait, "spin-wait", Speed, Warning, 0,
    "measures it."})
 JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
   "The CPU is a loop's limit, and computes for 1 ms a frame and 30%. It names the costliest line, "
-  "and any other with 20%. Sleeping and launching are not computing. With no samples, it names the "
-  "call before a stretch of 50%.",
+  "and any other with 20%. Sleeping, launching and making many small calls are not computing. With "
+  "no samples, it names the call before a stretch of 50%.",
   {"line", "{line} computes on the CPU for {cpu} a frame, which is {share:.0f}% of it.",
    {"Do that work in a kernel, after the upload or before the download, or move it to another thread.",
     "Do that work with torch on the GPU: upload the raw frame and convert it there, and reduce a "

@@ -220,7 +220,7 @@ void write_total_of_twins(Page& page, const std::vector<LoopSummary>& loops) {
     if (loop.id == loops.front().id) rates.push_back(loop.fps);
   }
   if (rates.size() < 2) return;
-  page.paragraph(strf("{} threads run this loop side by side, at {} in all.", rates.size(),
+  page.paragraph(strf("{} copies of this loop run side by side, at {} in all.", rates.size(),
                       format_rate(mean(rates) * static_cast<double>(rates.size()))));
   page.gap();
 }

@@ -7,7 +7,7 @@ import sys
 from support.harness import ROOT, use_fake_driver
 from support.running import RunningTest
 
-SAMPLED = ROOT / "tests/commands/trace/v2/cpp-slow-stage.jxr"
+SAMPLED = ROOT / "tests/fake_cuda/slow-stage.jxr"
 SAVED = ROOT / "tests/output/report/v1"
 ARGUMENTS = ["--token=hunter1", "--password", "hunter2", "kim@hunter3", "[2001:db8::abc4]:554"]
 SECRETS = "hunter|2001:db8"

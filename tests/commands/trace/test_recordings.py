@@ -79,6 +79,10 @@ class Format2(ProgramTest):
             )
         planted.check_planted(self, "cpp", "late-error", reports["cpp-late-error"])
         planted.check_every_kind(self, reports["every-kind-planted"])
+        for language, cause in [("cpp", "cpu-bound"), ("torch", "many-small-copies")]:
+            for way in ["cupti", "proxy"]:
+                report = reports["-".join((language, cause, way))]
+                planted.check_planted(self, language, cause, report)
         checks = [path for path in paths if path.stem.startswith("check-")]
         self.assertGreater(len(checks), 3)
         for path in checks:

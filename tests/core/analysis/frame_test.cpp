@@ -80,6 +80,22 @@ TEST(Frame, ACopyIsNotTheGpusCoresAtWork) {
   EXPECT_TRUE(contains(saved_text_of(report), "Kernels run 5% of the time and copies 95%"));
 }
 
+TEST(Frame, TheTimeRoundManySmallCopiesIsNoComputingUnlessItIsLong) {
+  const auto is_cpu_bound = [](std::uint64_t between_us) {
+    FakeProcess program;
+    for (int frame = 0; frame < 20; ++frame) {
+      infer(program, 100);
+      for (int item = 0; item < 100; ++item) {
+        program.compute(4, between_us);
+        program.download(4, 4, 1);
+      }
+    }
+    return contains(saved_text_of(program.report()), "cpu-bound:");
+  };
+  EXPECT_FALSE(is_cpu_bound(30));
+  EXPECT_TRUE(is_cpu_bound(300));
+}
+
 TEST(Frame, ALibraryThatBlocksThreeTimesAtOneLineMakesOne) {
   FakeProcess program;
   program.sites[3] = program.sites[4] = program.sites[2];

@@ -70,7 +70,7 @@ class Browser(ProgramTest):
     def test_every_kind_on_a_phone_in_the_light_and_in_the_dark(self):
         pages = {path.stem: [path] for path in SAVED.glob("*.json")}
         pages["recording"] = [ROOT / "tests/commands/trace/v1/torch-wait-billed-to-copy.jxr"]
-        pages["sampled"] = [ROOT / "tests/commands/trace/v2/cpp-slow-stage.jxr"]
+        pages["sampled"] = [ROOT / "tests/fake_cuda/slow-stage.jxr"]
         pages["fleet"] = [SAVED / "bench.json", ROOT / "results/bench.json"]
         hostile = poisoned(json.loads((SAVED / "bench.json").read_text()))
         pages["hostile"] = [self.write("hostile.json", json.dumps(hostile))]
