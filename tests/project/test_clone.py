@@ -40,7 +40,8 @@ class Clone(ProgramTest):
         commit = execute(["git", "-C", ROOT, "rev-parse", "--short=12", "HEAD"]).stdout.strip()
         self.assertIn(commit, execute([self.folder / "usr/bin/jetson-xfer", "--version"]).stdout)
         if sys.version_info >= (3, 8):  # the oldest that scikit-build-core runs on
-            self.check_wheel(clone, dict(NO_GPU, CMAKE_GENERATOR="Unix Makefiles", **QUICK))
+            tools = {"CMAKE_GENERATOR": "Unix Makefiles", "CMAKE_EXECUTABLE": str(cmake)}
+            self.check_wheel(clone, dict(NO_GPU, **tools, **QUICK))
 
     def check_wheel(self, clone, env):
         """It takes over the clone's build, which saves compiling everything once more."""
