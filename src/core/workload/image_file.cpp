@@ -47,9 +47,9 @@ Image upright(Image image, int orientation) {
                   });
 }
 
-/// `most_pixels_per_byte` is the format's best compression. A header that promises more is wrong,
-/// and stb would fill the gap.
-Image decode_with_stb(std::string_view file, std::size_t most_pixels_per_byte) {
+/// `most_pixels` is what the file can hold at its format's best compression. A header that promises
+/// more is wrong, and stb would fill the gap.
+Image decode_with_stb(std::string_view file, std::size_t most_pixels) {
   if (file.size() > std::numeric_limits<int>::max()) throw InputError("it is over 2 GiB");
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto length = static_cast<int>(file.size());
@@ -62,7 +62,7 @@ Image decode_with_stb(std::string_view file, std::size_t most_pixels_per_byte) {
     throw InputError(
         strf("it is {}, and the longest side is {} pixels", format_size2d(size), kLongestSide));
   }
-  if (size.area() > file.size() * most_pixels_per_byte) {
+  if (size.area() > most_pixels) {
     throw InputError(
         strf("its header promises {} pixels, more than the file holds", format_size2d(size)));
   }
@@ -101,13 +101,13 @@ Image decode_image(std::string_view file) {
     const ImageOutline outline = outline_png(file);
     if (!outline.whole) throw InputError("it is a truncated PNG file");
     constexpr std::size_t kMostPixelsPerByte = 8300;  // 1-bit pixels, deflated 1032 to 1
-    return upright(decode_with_stb(file, kMostPixelsPerByte), outline.orientation);
+    return upright(decode_with_stb(file, file.size() * kMostPixelsPerByte), outline.orientation);
   }
   if (starts_with(file, "\xff\xd8")) {
     const ImageOutline outline = outline_jpeg(file);
     if (!outline.whole) throw InputError("it is a truncated JPEG file");
     constexpr std::size_t kMostPixelsPerByte = 512;  // a bit for each 8x8 block
-    return upright(decode_with_stb(with_standard_tables(file), kMostPixelsPerByte),
+    return upright(decode_with_stb(with_standard_tables(file), file.size() * kMostPixelsPerByte),
                    outline.orientation);
   }
   throw InputError("it is not a PNG, JPEG, PPM or PGM file");

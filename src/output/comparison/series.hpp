@@ -11,7 +11,7 @@ struct Series {
   std::vector<double> runs_us;
 };
 
-// These are the times that a comparison judges by default.
+// Each run's time is the one that a comparison takes. A trace's lines are summed.
 std::vector<Series> series_of(const BenchReport& report);
 std::vector<Series> series_of(const SweepReport& report);
 std::vector<Series> series_of(const TraceReport& report);
