@@ -20,7 +20,8 @@ Cost cost_of(const Issue& issue) {
     cost.launches = 1;
   } else {
     cost.gpu_us = static_cast<double>(issue.work->billed_ns) / 1e3;
-    if (issue.work->kind == WorkKind::Copy) cost.gpu_copy_us = cost.gpu_us;
+    cost.copies = issue.work->kind == WorkKind::Copy ? 1 : 0;
+    cost.gpu_copy_us = cost.copies * cost.gpu_us;
   }
   return cost;
 }

@@ -44,7 +44,7 @@ class FrameRules {
     constexpr double kLongStallUs = 250e3;
     const auto frames = static_cast<double>(summary_.frames);
     if (!matters(loop_.lateness_us, 0.05) ||
-        (summary_.late_frames < 3 && loop_.lateness_us * frames < kLongStallUs)) {
+        (summary_.late_frames < kFewestThatRecur && loop_.lateness_us * frames < kLongStallUs)) {
       return;
     }
     // A paced loop that misses its beat then sleeps until the next, which is no cause.
@@ -95,35 +95,22 @@ class FrameRules {
         fact("cpu", format_duration(line.cpu_us)));
   }
 
-  /// Whether the CPU's time is mostly what a framework spends round each of many calls, as in a
-  /// loop of .item(). Fewer calls are the cure for that, and not a kernel.
-  bool is_calling(const LineCost& own) const {
-    const LineCost line = line_with_most({own}, [](const Cost& cost) { return cost.cpu_us; });
-    double calls = 0;
-    for (const LineTotals& row : all_.rows) {
-      if (row.file && row.file == line.file && row.line == line.line)
-        calls += static_cast<double>(row.calls) / all_.frames;
-    }
-    return line.cpu_us > own.cpu_us / 2 && line.cpu_us < calls * kSlowestCallUs;
-  }
-
   void computing() {
+    // The cure for the time round many calls, as in a loop of .item(), is fewer calls.
     const auto computing_us = [](const Cost& cost) {
-      return cost.is_launching() || cost.fault_us > cost.cpu_us / 2 ? 0 : cost.cpu_us;
+      const bool is_calling = cost.goes_on(cost.launches + cost.copies);
+      return is_calling || cost.fault_us > cost.cpu_us / 2 ? 0 : cost.cpu_us;
     };
     if (summary_.limit != Limit::Cpu || loop_.slow_stage) return;
-    std::vector<LineCost> lines;
-    std::copy_if(summary_.lines.begin(), summary_.lines.end(), std::back_inserter(lines),
-                 [&](const LineCost& line) { return !is_calling(line); });
     double all_us = 0;
     double most_us = 0;
-    for (const LineCost& line : lines) {
+    for (const LineCost& line : summary_.lines) {
       all_us += computing_us(line);
       most_us = std::max(most_us, computing_us(line));
     }
     // What only the late frames compute is for slow-frames to tell.
     if (all_us - loop_.lateness_us < 1000 || !matters(all_us - loop_.lateness_us, 0.3)) return;
-    for (const LineCost& own : lines) {
+    for (const LineCost& own : summary_.lines) {
       if (computing_us(own) < most_us && !matters(computing_us(own), 0.2)) continue;
       const LineCost line = line_with_most({own}, computing_us);
       add({FindingId::CpuBound, "line"}, line, line.cpu_us,

@@ -94,6 +94,9 @@ void find_limit(const LoopCosts& costs, const FrameStats& stats, const Index& in
   const double helped_us = stats.keeps_to_a_clock() ? 0 : wakers.helped_us();
   whole.asleep_us -= helped_us;
   whole.cpu_us += helped_us;
+  // One or two long sleeps set no pace, and are for slow-frames to tell.
+  if (stats.late_frames < kFewestThatRecur)
+    whole.asleep_us -= std::min(whole.asleep_us, stats.late_costs.whole().asleep_us / frames);
   const auto busy = busy_limit_of(whole);
   summary.limit = busy.first;
   // A sleep that the GPU works through is a wait for it.

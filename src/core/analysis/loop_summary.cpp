@@ -3,8 +3,9 @@
 namespace jx {
 
 Cost& Cost::add(const Cost& other, double times) {
-  for (const auto figure : {&Cost::cpu_us, &Cost::asleep_us, &Cost::wait_us, &Cost::transfer_us,
-                            &Cost::gpu_us, &Cost::gpu_copy_us, &Cost::launches, &Cost::fault_us}) {
+  for (const auto figure :
+       {&Cost::cpu_us, &Cost::asleep_us, &Cost::wait_us, &Cost::transfer_us, &Cost::gpu_us,
+        &Cost::gpu_copy_us, &Cost::launches, &Cost::copies, &Cost::fault_us}) {
     this->*figure += times * other.*figure;
   }
   return *this;

@@ -22,6 +22,9 @@ struct EnumNames<Limit> {
 /// The most that a framework spends on the CPU to make one launch or one copy.
 constexpr double kSlowestCallUs = 100;
 
+/// Fewer late frames than this may be chance.
+constexpr std::uint64_t kFewestThatRecur = 3;
+
 /// What a line takes of its thread's time, and what it gives the GPU to do.
 struct Cost {
   double cpu_us = 0;
@@ -31,6 +34,7 @@ struct Cost {
   double gpu_us = 0;
   double gpu_copy_us = 0;  ///< The copies' part of `gpu_us`.
   double launches = 0;
+  double copies = 0;    ///< Only the findings use it, so a report does not hold it.
   double fault_us = 0;  ///< The part of `cpu_us` that went on faults in managed memory.
 
   double timer_us() const { return cpu_us + asleep_us + wait_us + transfer_us; }
@@ -38,8 +42,8 @@ struct Cost {
   /// A wait is the cost of another line's work, so this leaves it out.
   double own_us() const { return std::max(timer_us() - wait_us, gpu_us); }
 
-  /// Whether the CPU's time is mostly that of making launches.
-  bool is_launching() const { return cpu_us < launches * kSlowestCallUs; }
+  /// Whether the CPU's time is mostly what a framework spends round this many calls.
+  bool goes_on(double calls) const { return cpu_us < calls * kSlowestCallUs; }
 
   Cost& add(const Cost& other, double times);
   Cost& operator+=(const Cost& other) { return add(other, 1); }

@@ -46,15 +46,20 @@ std::string limit_phrase(const LoopSummary& loop) {
 
 std::string gpu_phrase(const LoopSummary& loop, bool is_bounded) {
   const auto percent = [&](double us) { return std::min(100.0, us * loop.fps / 1e4); };
-  const char* at_most = is_bounded ? "at most " : "";
-  const std::string shares = strf("Kernels run {}{:.0f}% of the time and copies {}{:.0f}%", at_most,
-                                  percent(loop.kernel_us), at_most, percent(loop.copy_us));
+  const auto is_slight = [&](double us) { return us > 0 && percent(us) <= 0.5; };
+  const auto share = [&](double us) {
+    return is_slight(us) ? "under 1%"
+                         : strf("{}{:.0f}%", is_bounded ? "at most " : "", percent(us));
+  };
+  const std::string shares =
+      strf("Kernels run {} of the time and copies {}", share(loop.kernel_us), share(loop.copy_us));
   if (percent(loop.unseen_us) >= 5) {
     return strf(
         "{}. For {:.0f}% the loop waits for work that we cannot see, such as a DLA's or "
         "another process's.",
         shares, percent(loop.unseen_us));
   }
+  if (is_slight(loop.kernel_us)) return shares + ", so the GPU's cores are idle over 99%.";
   return strf("{}, so the GPU's cores are idle {}{:.0f}%.", shares, is_bounded ? "at least " : "",
               100 - percent(loop.kernel_us));
 }
@@ -101,7 +106,7 @@ void add_inside(const LineCost& line, const LoopSummary& loop, std::size_t depth
 
 std::string what_takes_the_time(const Cost& cost) {
   std::vector<std::pair<double, const char*>> parts = {
-      {cost.cpu_us, cost.is_launching() ? "launching" : "computing"},
+      {cost.cpu_us, cost.goes_on(cost.launches) ? "launching" : "computing"},
       {cost.asleep_us, "asleep"},
       {cost.wait_us, "waiting"},
       {cost.transfer_us, "copying"}};

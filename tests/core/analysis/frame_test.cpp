@@ -224,6 +224,28 @@ TEST(Frame, AClockSetsThePaceAndASleepOfOneLengthDoesNot) {
   EXPECT_EQ(limit(false), Limit::Gpu);
 }
 
+TEST(Frame, OneLongSleepSetsNoPaceAndOneThatRecursDoes) {
+  const auto limit_with_sleep_each = [](int frames) {
+    FakeProcess program;
+    for (int frame = 1; frame < 100; ++frame) {
+      infer(program, 2000);
+      if (frame % frames == 0) program.sleep(4, 400000);
+    }
+    return program.report().loops.at(0).limit;
+  };
+  EXPECT_EQ(limit_with_sleep_each(60), Limit::Gpu);
+  EXPECT_EQ(limit_with_sleep_each(25), Limit::Input);
+}
+
+TEST(Frame, KernelsThatHardlyRunAreNotRoundedToNone) {
+  FakeProcess program;
+  for (int frame = 0; frame < 20; ++frame) {
+    infer(program, 10);
+    program.compute(4, 9000);
+  }
+  EXPECT_TRUE(contains(saved_text_of(program.report()), "Kernels run under 1% of the time"));
+}
+
 TEST(Frame, ARangeHasBothFiguresAndCanEndIt) {
   FakeProcess program;
   for (int frame = 0; frame < 40; ++frame) {
