@@ -80,6 +80,8 @@ def use_fake_driver():
     folder = Path(PROGRAM).with_name("fake-cuda")
     if not folder.exists():
         raise unittest.SkipTest("the fake driver needs CUDA 12.4's headers, with CUPTI's")
+    if os.environ.get("JX_EMULATOR"):
+        raise unittest.SkipTest("this machine's Python and shell cannot load its libraries")
     os.environ.update(
         JX_FAKE=str(folder),
         LD_LIBRARY_PATH=str(folder),
