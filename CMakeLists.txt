@@ -31,9 +31,10 @@ if(compilers GREATER 0)
 endif()
 
 if(SKBUILD)
-  # pip puts a wheel's data under the prefix whose bin/ gets its scripts.
+  # pip puts a wheel's data under the prefix whose bin/ gets its scripts. With --target it drops
+  # whatever is under lib/.
   set(CMAKE_INSTALL_BINDIR ${SKBUILD_DATA_DIR}/bin)
-  set(CMAKE_INSTALL_LIBDIR ${SKBUILD_DATA_DIR}/lib)
+  set(CMAKE_INSTALL_LIBDIR ${SKBUILD_DATA_DIR}/libexec)
   set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
 endif()
 include(GNUInstallDirs)
