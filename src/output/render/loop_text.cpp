@@ -59,6 +59,7 @@ std::string gpu_phrase(const LoopSummary& loop, bool is_bounded) {
         "another process's.",
         shares, percent(loop.unseen_us));
   }
+  if (is_bounded && percent(loop.kernel_us) >= 99.5) return shares + ".";
   if (is_slight(loop.kernel_us)) return shares + ", so the GPU's cores are idle over 99%.";
   return strf("{}, so the GPU's cores are idle {}{:.0f}%.", shares, is_bounded ? "at least " : "",
               100 - percent(loop.kernel_us));
