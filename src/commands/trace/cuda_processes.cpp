@@ -1,40 +1,17 @@
 #include "commands/trace/cuda_processes.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <cstring>
 
-#include "base/error.hpp"
-#include "base/format.hpp"
-#include "base/os/descriptor.hpp"
 #include "base/os/interrupt.hpp"
 #include "base/os/process_tree.hpp"
+#include "commands/trace/shared_table.hpp"
 
 namespace jx {
-namespace {
 
 using injection::ProcessTable;
 
-/// Every byte is written first, so that a store to the table never needs room on the disk.
-ProcessTable* make_table(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  const auto require = [&](bool done) {
-    if (done) return;
-    throw Error(
-        Exit::CannotRun,
-        strf("cannot write in the temporary folder: {}. TMPDIR names another place", last_error()));
-  };
-  require(file && write_all(file.get(), std::string(sizeof(ProcessTable), '\0')));
-  ::fchmod(file.get(), 0666);
-  void* memory =
-      ::mmap(nullptr, sizeof(ProcessTable), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  require(memory != MAP_FAILED);  // NOLINT(performance-no-int-to-ptr)
-  return static_cast<ProcessTable*>(memory);
-}
-
-}  // namespace
-
-CudaProcesses::CudaProcesses(const std::string& path) : table_(make_table(path)) {
+CudaProcesses::CudaProcesses(const std::string& path)
+    : table_(make_shared_table<ProcessTable>(path)) {
   pthread_mutexattr_t kind;
   ::pthread_mutexattr_init(&kind);
   ::pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
@@ -46,7 +23,6 @@ CudaProcesses::CudaProcesses(const std::string& path) : table_(make_table(path))
 CudaProcesses::~CudaProcesses() {
   table_->tool = ProcessTable::Tool::Finished;
   ::pthread_mutex_unlock(&table_->held_by_tool);
-  ::munmap(table_, sizeof *table_);
 }
 
 void CudaProcesses::look(bool is_stopping) {
@@ -67,6 +43,13 @@ void CudaProcesses::look(bool is_stopping) {
     entry.pid = entry.write_error = 0;
     entry.is_taken = false;
   }
+}
+
+std::optional<pid_t> CudaProcesses::writer_of(const std::string& file) const {
+  for (const auto& entry : running_) {
+    if (entry.second.file == file) return entry.second.pid;
+  }
+  return std::nullopt;
 }
 
 std::vector<UnfinishedProcess> CudaProcesses::unfinished(

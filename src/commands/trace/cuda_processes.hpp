@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,9 @@ class CudaProcesses {
 
   bool any_is_running() const { return !running_.empty(); }
 
+  /// The running process whose records are in the file of this name.
+  std::optional<pid_t> writer_of(const std::string& file) const;
+
   /// Those that we did not see to their end. `has_ended` says whether the records in the file of
   /// that name go up to their process's end.
   std::vector<UnfinishedProcess> unfinished(
@@ -39,7 +43,7 @@ class CudaProcesses {
     std::optional<Fate> fate = Fate::StillRunning;  ///< It applies unless its records show an end.
   };
 
-  injection::ProcessTable* table_ = nullptr;
+  std::shared_ptr<injection::ProcessTable> table_;
   std::map<const injection::ProcessTable::Entry*, Process> running_;
   std::vector<Process> gone_;
 };

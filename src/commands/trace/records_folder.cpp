@@ -49,6 +49,15 @@ bool RecordsFolder::has_ended(const std::string& file) const {
          recording_.reader.runs.back().processes.at(*found->second.process).ended;
 }
 
+std::string RecordsFolder::file_of(const RecordedProcess& process) const {
+  for (const auto& named : files_) {
+    const auto& number = named.second.process;
+    if (number && &recording_.reader.runs.back().processes.at(*number) == &process)
+      return named.first;
+  }
+  return "";
+}
+
 void RecordsFolder::read_some() {
   if (failure_) return;
   try {

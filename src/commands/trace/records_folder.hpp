@@ -22,6 +22,9 @@ class RecordsFolder {
   /// Whether this file of records has been read up to its process's end.
   bool has_ended(const std::string& file) const;
 
+  /// The name of the file that one of the run's processes is read from.
+  std::string file_of(const RecordedProcess& process) const;
+
   /// Reads for a few tens of milliseconds at most. A failure is not thrown until `read_rest`, so
   /// that the program can be stopped first.
   void read_some();

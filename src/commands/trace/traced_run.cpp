@@ -57,64 +57,6 @@ std::string preloadable(const std::string& library, const RecordsFolder& folder)
   return is_linked ? link : library;
 }
 
-std::map<std::string, std::string> environment_for(const TraceRequest& request,
-                                                   const RecordsFolder& folder) {
-  std::map<std::string, std::string> variables = {{injection::kFolderVariable, folder.path()},
-                                                  {injection::kCuptiVariable, find_cupti()}};
-  variables.insert(request.environment.begin(), request.environment.end());
-  const Injection way = request.config.injection;
-  // The proxy does without this, but is then told of a process that it has missed.
-  if (way != Injection::Preload && !has_other_profiler())
-    variables["CUDA_INJECTION64_PATH"] = request.library;
-  if (request.config.way == Way::Proxy) variables[injection::kProxyVariable] = "1";
-  if (way == Injection::Preload) variables[injection::kEarlyVariable] = "1";
-  if (!request.check && std::getenv("NVTX_INJECTION64_PATH") == nullptr)
-    variables["NVTX_INJECTION64_PATH"] = request.library;
-  std::vector<std::string> preloaded;
-  if (request.check) {
-    variables[injection::kCheckVariable] = request.check->letters;
-    preloaded.push_back(preloadable(request.check->shim, folder));
-  }
-  // Preloaded, it can say that it was there even if CUDA never is.
-  if (way != Injection::Driver) preloaded.push_back(preloadable(request.library, folder));
-  if (preloaded.empty()) return variables;
-  variables["LD_PRELOAD"] = added_to("LD_PRELOAD", join(preloaded, ":"));
-  // A program built with AddressSanitizer would otherwise refuse to start.
-  variables["ASAN_OPTIONS"] = added_to("ASAN_OPTIONS", "verify_asan_link_order=0");
-  return variables;
-}
-
-std::string explain_silence(const TraceRequest& request, const RecordsFolder& folder,
-                            const RecordedRun& run) {
-  if (std::any_of(run.unfinished.begin(), run.unfinished.end(),
-                  [](const UnfinishedProcess& one) { return one.fate == Fate::Unwritten; })) {
-    return "The program used CUDA, and its records could not be written.";
-  }
-  if (folder.has_records()) {
-    return "The program started CUDA, and ended before any call of it was written out.";
-  }
-  if (folder.has(injection::kBypassed)) return "The program's calls went round the proxy.";
-  if (!request.no_driver.empty()) return request.no_driver;
-  if (request.config.way == Way::Proxy && folder.has(injection::kLoaded)) {
-    return "Our library was loaded, and saw no CUDA call that does work. If a wrapper such as sudo "
-           "starts the real program, trace that directly.";
-  }
-  if (folder.has(injection::kNeverCalled)) {
-    return "The program used CUDA, but the driver never called our library. Try --inject proxy.";
-  }
-  if (folder.has(injection::kLoaded)) {
-    return "Our library was loaded, and saw no CUDA call that does work. If a wrapper such as sudo "
-           "starts the real program, trace that directly. If this driver ignores "
-           "CUDA_INJECTION64_PATH, try --inject proxy.";
-  }
-  if (request.config.injection == Injection::Driver) {
-    return "Our library was never loaded: the program made no CUDA call, or the driver ignores "
-           "CUDA_INJECTION64_PATH. Without --inject driver, the two are told apart.";
-  }
-  return "Our library was never loaded. The program may be statically linked, or setuid as sudo "
-         "is, or built for another architecture.";
-}
-
 /// Decides how long to go on once the program has exited and left descendants.
 class Following {
  public:
@@ -199,6 +141,64 @@ std::vector<UnfinishedProcess> list_unfinished(const ProgramEnd& end, const Reco
 }
 
 }  // namespace
+
+std::map<std::string, std::string> environment_for(const TraceRequest& request,
+                                                   const RecordsFolder& folder) {
+  std::map<std::string, std::string> variables = {{injection::kFolderVariable, folder.path()},
+                                                  {injection::kCuptiVariable, find_cupti()}};
+  variables.insert(request.environment.begin(), request.environment.end());
+  const Injection way = request.config.injection;
+  // The proxy does without this, but is then told of a process that it has missed.
+  if (way != Injection::Preload && !has_other_profiler())
+    variables["CUDA_INJECTION64_PATH"] = request.library;
+  if (request.config.way == Way::Proxy) variables[injection::kProxyVariable] = "1";
+  if (way == Injection::Preload) variables[injection::kEarlyVariable] = "1";
+  if (!request.check && std::getenv("NVTX_INJECTION64_PATH") == nullptr)
+    variables["NVTX_INJECTION64_PATH"] = request.library;
+  std::vector<std::string> preloaded;
+  if (request.check) {
+    variables[injection::kCheckVariable] = request.check->letters;
+    preloaded.push_back(preloadable(request.check->shim, folder));
+  }
+  // Preloaded, it can say that it was there even if CUDA never is.
+  if (way != Injection::Driver) preloaded.push_back(preloadable(request.library, folder));
+  if (preloaded.empty()) return variables;
+  variables["LD_PRELOAD"] = added_to("LD_PRELOAD", join(preloaded, ":"));
+  // A program built with AddressSanitizer would otherwise refuse to start.
+  variables["ASAN_OPTIONS"] = added_to("ASAN_OPTIONS", "verify_asan_link_order=0");
+  return variables;
+}
+
+std::string explain_silence(const TraceRequest& request, const RecordsFolder& folder,
+                            const RecordedRun& run) {
+  if (std::any_of(run.unfinished.begin(), run.unfinished.end(),
+                  [](const UnfinishedProcess& one) { return one.fate == Fate::Unwritten; })) {
+    return "The program used CUDA, and its records could not be written.";
+  }
+  if (folder.has_records()) {
+    return "The program started CUDA, and ended before any call of it was written out.";
+  }
+  if (folder.has(injection::kBypassed)) return "The program's calls went round the proxy.";
+  if (!request.no_driver.empty()) return request.no_driver;
+  if (request.config.way == Way::Proxy && folder.has(injection::kLoaded)) {
+    return "Our library was loaded, and saw no CUDA call that does work. If a wrapper such as sudo "
+           "starts the real program, trace that directly.";
+  }
+  if (folder.has(injection::kNeverCalled)) {
+    return "The program used CUDA, but the driver never called our library. Try --inject proxy.";
+  }
+  if (folder.has(injection::kLoaded)) {
+    return "Our library was loaded, and saw no CUDA call that does work. If a wrapper such as sudo "
+           "starts the real program, trace that directly. If this driver ignores "
+           "CUDA_INJECTION64_PATH, try --inject proxy.";
+  }
+  if (request.config.injection == Injection::Driver) {
+    return "Our library was never loaded: the program made no CUDA call, or the driver ignores "
+           "CUDA_INJECTION64_PATH. Without --inject driver, the two are told apart.";
+  }
+  return "Our library was never loaded. The program may be statically linked, or setuid as sudo "
+         "is, or built for another architecture.";
+}
 
 RecordedRun trace_once(const TraceRequest& request, LiveRecording& recording) {
   RecordsFolder folder(request.config, recording);

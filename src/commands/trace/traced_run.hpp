@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/trace/cupti_access.hpp"
-#include "commands/trace/recording_file.hpp"
+#include "commands/trace/records_folder.hpp"
 
 namespace jx {
 
@@ -20,6 +20,14 @@ struct TraceRequest {
   };
   std::optional<Check> check;  ///< If set, the library checks and does not trace.
 };
+
+/// The variables that put the library in a program.
+std::map<std::string, std::string> environment_for(const TraceRequest& request,
+                                                   const RecordsFolder& folder);
+
+/// Why none of the program's calls were recorded, in whole sentences.
+std::string explain_silence(const TraceRequest& request, const RecordsFolder& folder,
+                            const RecordedRun& run);
 
 /// Runs the program once with the library in it, and adds what its processes write to the recording
 /// as it comes. Returns the run's end, which is the caller's to add. Throws an Error with the
