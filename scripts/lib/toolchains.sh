@@ -51,30 +51,6 @@ cuda11_headers() {
   echo "$folder/include"
 }
 
-# This system's zlib and elfutils for arm64, and what they load. apt gets package lists of its own,
-# so that the machine need not know the architecture.
-arm64_libraries() {
-  local file folder=${toolchains:?}/arm64
-  local packages=(zlib1g{,-dev} libdw{1,-dev} libelf{1,-dev} liblzma5 libbz2-1.0 libzstd1)
-  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
-    -o Acquire::Languages=none -o APT::Sandbox::User=root -o Dir::State::status=/dev/null
-    -o Dir::State::Lists="$folder/apt/lists" -o Dir::Cache="$folder/apt")
-  if [[ $(cat "$folder/installed" 2>/dev/null) != "${packages[*]}" ]]; then
-    say "unpacking ${packages[*]} for arm64 in $folder"
-    rm -rf "$folder"
-    mkdir -p "$folder"/{lib,apt/lists/partial}
-    "${apt[@]}" update >/dev/null 2>&1 || true # one broken source need not stop the rest
-    (cd "$folder/apt" && "${apt[@]}" download "${packages[@]}" >&2) ||
-      die "apt's sources do not have ${packages[*]} for arm64"
-    for file in "$folder"/apt/*.deb; do dpkg -x "$file" "$folder/apt/unpacked"; done
-    find "$folder/apt/unpacked" -name 'lib*.so.*' -exec cp -L -t "$folder/lib" {} +
-    mv "$folder/apt/unpacked/usr/include" "$folder"
-    rm -rf "$folder/apt"
-    echo "${packages[*]}" >"$folder/installed"
-  fi
-  echo "$folder"
-}
-
 # packaged FILE prints where FILE of /usr was installed or unpacked.
 packaged() {
   if [[ -e /usr/$1 ]]; then echo "/usr/$1"; else echo "${deps:?}/usr/$1"; fi

@@ -4,9 +4,9 @@ import os
 import shutil
 import sys
 import unittest
-from pathlib import Path
 
-from support.harness import NO_GPU, PROGRAM, ROOT, ProgramTest, execute
+from support.harness import NO_GPU, ROOT, ProgramTest, execute
+from support.installed import check_installed
 
 OLD_CMAKE = '#!/bin/sh\necho "cmake version 3.10.2"\n[ "$1" = --version ]\n'
 # Several times quicker than a release, and it needs the same files.
@@ -57,10 +57,4 @@ class Clone(ProgramTest):
         )
         self.assertEqual(done.returncode, 0, done.stderr)
         (program,) = self.folder.glob("pip/**/bin/jetson-xfer")
-        report = execute([program, "report", ROOT / "results/bench.json"])
-        self.assertIn("A CPU timer bills", report.stdout)
-        fake = Path(PROGRAM).with_name("fake-cuda")
-        if fake.exists():
-            words = [program, "check", "--inject=proxy", "--", fake / "racy", "download"]
-            done = execute(words, env={"LD_LIBRARY_PATH": str(fake)})
-            self.assertEqual(done.returncode, 1, done.stdout + done.stderr)
+        check_installed(self, program)

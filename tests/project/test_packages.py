@@ -5,12 +5,16 @@ import re
 import shutil
 import tarfile
 import tempfile
+import unittest
 from pathlib import Path
 
 from support.harness import NO_GPU, PROGRAM, ROOT, ProgramTest, execute
+from support.installed import check_installed
 
 BUILD = Path(PROGRAM).parent
 CPACK = os.environ.get("JX_CMAKE", "cmake")[: -len("cmake")] + "cpack"
+EMULATED = bool(os.environ.get("JX_EMULATOR"))
+not_emulated = unittest.skipIf(EMULATED, "it is about this machine")
 COMPLETE = """source "$0"; COMP_WORDS=(jetson-xfer "$@"); COMP_CWORD=$#; _jetson_xfer
 echo "${COMPREPLY[@]}" """
 
@@ -52,8 +56,9 @@ class Packages(ProgramTest):
 
     def check_installation(self, prefix):
         program = prefix / "bin/jetson-xfer"
-        self.assertIn("A CPU timer bills", succeed(program, "report", ROOT / "results/bench.json"))
-        self.assertEqual(execute([program, "bench"], env=NO_GPU, cwd="/").returncode, 3)
+        check_installed(self, program)
+        if EMULATED:  # The rest starts programs through scripts that know of no emulator.
+            return
         self.assertNotRegex(succeed("ldd", program), "cuda|cupti|fmt")
         data = prefix / "share/jetson-xfer"
         succeed(program, "scenario", "explain", data / "scenarios/stale-mapped-read.json")
@@ -85,6 +90,7 @@ class Packages(ProgramTest):
             done = execute(words, env=dict(NO_GPU, JX_REQUIRE_GPU=""))
             self.assertEqual(done.returncode, 77, done.stderr)
 
+    @not_emulated
     def test_the_archive_runs_wherever_it_is_put(self):
         self.check_installation(self.prefix)
 
@@ -93,11 +99,12 @@ class Packages(ProgramTest):
         for name in ["updates", "info"]:
             (database / name).mkdir()
         dpkg = ["dpkg", "--root", self.folder, "--log=/dev/null", "--force-not-root,bad-path"]
-        succeed(*dpkg, "--force-depends", "--install", self.deb)  # libc6 is not in this root
+        succeed(*dpkg, "--force-depends,architecture", "--install", self.deb)  # It has no libc6.
         self.check_installation(self.folder / "usr")
         succeed(*dpkg, "--remove", "jetson-xfer")
         self.assertEqual([path for path in self.folder.glob("usr/**/*") if path.is_file()], [])
 
+    @not_emulated
     def test_this_machine_has_what_the_deb_depends_on(self):
         for need in succeed("dpkg-deb", "--field", self.deb, "Depends").strip().split(", "):
             name, oldest = re.match(r"(\S+)(?: \(>= (.*)\))?$", need).groups()
@@ -132,6 +139,7 @@ class Packages(ProgramTest):
         self.assertIn("python3", self.complete("trace", "--", "pyth"))
         self.assertEqual(self.complete("trace", "--", "cat", "--js"), [])
 
+    @not_emulated
     def test_validate_board_has_a_step_for_every_command(self):
         steps = succeed(self.prefix / "bin/jetson-xfer-validate-board", "--list").split()
         self.assertLessEqual({words[0] for words in commands_of()}, set(steps))
