@@ -15,7 +15,7 @@ endfunction()
 jx_test_program(unit-tests
   FOLDERS support base base/* core/* output/* commands/* gpu/kernels/host guest/inject/proxy
     guest/inject/sampling
-  LINK jx_compare jx_sweep jx_scenario jx_doctor jx_render GTest::gtest_main)
+  LINK jx_live jx_sweep jx_scenario jx_doctor jx_render GTest::gtest_main)
 target_sources(unit-tests PRIVATE ../src/guest/inject/sampling/memory_operands.cpp)
 target_compile_definitions(unit-tests PRIVATE JX_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 if(JX_UNITY)

@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/output.hpp"
+#include "commands/bench/live_turns.hpp"
 
 namespace jx {
 namespace {
@@ -23,10 +24,11 @@ BenchOutcome measure(const BenchRequest& first_request) {
 
 Exit bench(const Arguments& arguments) {
   const auto json_path = output_path(arguments, "--json", {"--image", "--logits", "--save-mask"});
-  const BenchRequest request = read_bench_request(arguments);
+  BenchRequest request = read_bench_request(arguments);
+  const bool takes_turns = join_live_comparison(request.config);
   catch_interrupts();
   const BenchOutcome outcome = measure(request);
-  publish(to_json(outcome.report), json_path);
+  publish(to_json(outcome.report), takes_turns ? std::nullopt : json_path);
   return outcome.exit;
 }
 

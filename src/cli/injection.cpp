@@ -108,6 +108,13 @@ TraceRequest read_program_request(const Arguments& arguments, const std::string&
   return request;
 }
 
+void read_loop_rules(const Arguments& arguments, TraceConfig& config) {
+  arguments.read("--skip", config.skip_us, seconds_in(0, kLongestTraceUs));
+  config.frame_end = arguments.text("--frame-end");
+  if (config.frame_end == "")
+    throw InputError("--frame-end: name a line, as FILE:LINE, or an NVTX range");
+}
+
 Machine prepare_injection(TraceRequest& request, bool prefers_proxy) {
   refuse_container(request.command);
   find_program(request.command.front());

@@ -5,7 +5,7 @@
 
 namespace jx {
 
-// What `trace` and `check` share.
+// What `trace`, `check` and `compare --live` share.
 
 constexpr double kLongestTraceUs = 24 * 3600e6;
 
@@ -24,6 +24,9 @@ void record_setup(const Json& setup, LiveRecording& recording);
 
 /// Reads the program, --seconds, --own-code, --private and --inject.
 TraceRequest read_program_request(const Arguments& arguments, const std::string& command);
+
+/// Reads --skip and --frame-end.
+void read_loop_rules(const Arguments& arguments, TraceConfig& config);
 
 /// Refuses what could not be followed, chooses the way in, finds the library, and describes the
 /// first device. With `prefers_proxy`, --inject auto takes the proxy even where CUPTI works.

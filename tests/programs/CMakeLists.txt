@@ -20,6 +20,7 @@ endforeach()
 set(lines -g -Xcompiler=-fno-optimize-sibling-calls)
 jx_users_program(planted planted.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(loops frames/loops.cu RUNTIME Static OPTIONS ${lines})
+jx_users_program(clip live/clip.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(racy racy/racy.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(blocking blocking/blocking.cu blocking/late.cu RUNTIME Static OPTIONS ${lines})
 

@@ -30,6 +30,7 @@ pid_t start(const ProgramRun& run) {
   const pid_t child = ::pipe2(ends.data(), O_CLOEXEC) == 0 ? ::fork() : -1;
   if (child < 0) throw Error(Exit::RunFailed, "cannot start a process: " + last_error());
   if (child == 0) {
+    if (run.has_own_group) ::setpgid(0, 0);
     for (const auto& variable : run.environment) {
       ::setenv(variable.first.c_str(), variable.second.c_str(), 1);
     }
@@ -51,7 +52,13 @@ pid_t start(const ProgramRun& run) {
 /// The program and all that it starts.
 class ProgramTree {
  public:
-  explicit ProgramTree(const ProgramRun& run) : strangers_(descendants()), program_(start(run)) {}
+  explicit ProgramTree(const ProgramRun& run)
+      : strangers_(descendants()),
+        program_(start(run)),
+        group_(run.has_own_group ? program_ : ::getpgrp()) {}
+
+  /// The process group in which the program was started.
+  pid_t group() const { return group_; }
 
   /// Waits for every child that has ended, and keeps the program's status.
   void reap() {
@@ -85,6 +92,7 @@ class ProgramTree {
   /// We may have had children already: an earlier run's, or the shell's for `> >(tee log)`.
   const std::vector<LivingProcess> strangers_;
   const pid_t program_;
+  const pid_t group_;
   std::optional<int> status_;
   bool has_children_ = true;
 };
@@ -98,9 +106,8 @@ class StopRequests {
     constexpr double kLaunchersTimeUs = 2e6;
     if (!std::exchange(has_asked_nearest_, true)) {
       for (const LivingProcess& process : tree.living()) {
-        const bool is_in_our_group = process.group == ::getpgrp();
-        if (is_in_our_group && interrupted_from_terminal()) continue;
-        if (is_in_our_group || process.parent == ::getpid()) {
+        if (process.group == ::getpgrp() && interrupted_from_terminal()) continue;
+        if (process.group == tree.group() || process.parent == ::getpid()) {
           ::kill(process.pid, SIGINT);
         } else {
           further_.insert(process.pid);

@@ -25,6 +25,8 @@ struct ProgramRun {
   std::function<void(bool is_stopping)> on_tick = [](bool /*is_stopping*/) {};
   /// Asked as often once the program has exited and left descendants, until it returns false.
   std::function<bool()> should_follow = [] { return false; };
+  bool has_own_group =
+      false;  ///< It leads a new process group, which the terminal does not signal.
 };
 
 struct ProgramEnd {

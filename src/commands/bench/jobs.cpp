@@ -3,6 +3,7 @@
 #include "base/os/files.hpp"
 #include "base/os/memory.hpp"
 #include "commands/bench/calibrate.hpp"
+#include "commands/bench/live_turns.hpp"
 #include "commands/bench/run.hpp"
 #include "core/workload/datagrams.hpp"
 #include "core/workload/image_file.hpp"
@@ -81,6 +82,7 @@ RunResult run_bench_once(const BenchRequest& request, const OpenGpu& open_gpu,
       }
     };
   }
+  take_live_turns_if_asked(*pipeline, verifier, remaining_routes(request), hooks);
   return measure_run(*pipeline, verifier, config, remaining_routes(request), request.run_index,
                      hooks);
 }

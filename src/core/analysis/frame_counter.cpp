@@ -19,7 +19,8 @@ double recent_rate(const std::vector<double>& ends_us) {
 FrameCounter::Process& FrameCounter::process_of(const RecordedProcess& process) {
   auto found = processes_.find(&process);
   if (found == processes_.end())
-    found = processes_.emplace(&process, Process{ThreadNumbers(timeline_)}).first;
+    found =
+        processes_.emplace(&process, Process{ThreadNumbers(timeline_), timeline_.processes}).first;
   return found->second;
 }
 
@@ -47,6 +48,7 @@ void FrameCounter::add(const RecordedProcess& process, std::uint64_t offset_ns, 
     visit.kinds = call.is_sync() ? visit_kind::kSync : visit_kind::kCopy;
     visit.follows_launch = std::exchange(thread.launched, false);
     visit.blocked_us = visit.span.length_us();
+    if (call.is_sync() || call.has(call_flag::kSynchronous)) visit.wait_us = visit.blocked_us;
     timeline_.add(std::move(visit));
   }
   if (timeline_.weight > 2 * kMostWeight) count();
@@ -66,7 +68,7 @@ FrameCount FrameCounter::count() {
   const double until_us = timeline_.weight > kMostWeight ? timeline_.middle_us() : 0;
   const TimelineView view(timeline_, index_, crews_);
   std::vector<LoopSoFar> loops;
-  std::vector<double> rates;
+  std::vector<FoundLoop> recent;
   for (const auto& crew : view.crews()) {
     std::vector<LoopSoFar> so_far;
     if (dropped_.count(crew.first) != 0) so_far.push_back(dropped_[crew.first]);
@@ -81,16 +83,36 @@ FrameCount FrameCounter::count() {
                        before.frames + static_cast<std::uint64_t>(end - 1 - ends_us.begin())};
     };
     loops.push_back(up_to(ends_us.end()));
-    rates.push_back(recent_rate(ends_us));
+    recent.push_back(found.front());
     if (until_us > ends_us.front())
       dropped_[crew.first] = up_to(std::upper_bound(ends_us.begin(), ends_us.end(), until_us));
   }
   if (!loops.empty()) {
     const std::size_t main = main_loop_of(loops);
-    last_ = {loops[main].frames, rates[main]};
+    last_ = {loops[main].frames, recent_rate(recent[main].ends_us), loops[main].steady.length_us()};
+    main_ = std::move(recent[main]);
   }
   if (until_us > 0) timeline_.drop_until(until_us);
   return last_;
+}
+
+std::optional<FrameEnd> FrameCounter::frame_end() {
+  const TimelineView view(timeline_, index_, crews_);
+  if (!main_ || view.crews().count(main_->marker.crew) == 0) return std::nullopt;
+  std::vector<double>& ends_us = main_->ends_us;
+  ends_us.erase(ends_us.begin(),
+                std::lower_bound(ends_us.begin(), ends_us.end() - 1, timeline_.dropped_until_us));
+  const std::optional<RecurringCall> call = recurring_call(view, *main_);
+  if (!call) return std::nullopt;
+  FrameEnd end{nullptr, {}, *call, index_.lines[call->line].id};
+  for (const auto& process : processes_) {
+    if (process.second.number == timeline_.process_of[call->thread]) end.process = process.first;
+  }
+  for (std::uint32_t site = 1; site < end.process->sites.size(); ++site) {
+    const CallPlace place = index_.place_of(end.process->sites, site);
+    if (place.stack == call->stack && place.line == call->line) end.sites.push_back(site);
+  }
+  return end;
 }
 
 }  // namespace jx

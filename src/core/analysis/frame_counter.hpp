@@ -1,12 +1,21 @@
 #pragma once
 
-#include "core/analysis/frame_loop.hpp"
+#include "core/analysis/recurring_call.hpp"
 
 namespace jx {
 
 struct FrameCount {
   std::uint64_t frames = 0;
   double fps = 0;  ///< Of the last second or so.
+  double steady_us = 0;
+};
+
+/// The calls by which a guest can count the main loop's frames.
+struct FrameEnd {
+  const RecordedProcess* process = nullptr;
+  std::vector<std::uint32_t> sites;
+  RecurringCall call;
+  std::string line;
 };
 
 /// Counts the main loop's steady frames while the program runs. It goes by the calls alone, since
@@ -22,9 +31,13 @@ class FrameCounter {
   /// Only a loop that launches kernels counts, so that loading a model does not.
   FrameCount count();
 
+  /// For the loop of the last count. Nothing if it has no recurring call.
+  std::optional<FrameEnd> frame_end();
+
  private:
   struct Process {
     ThreadNumbers threads;
+    std::uint32_t number = 0;
     std::vector<Visit> places = {};  // by site
   };
   struct Thread {
@@ -42,6 +55,7 @@ class FrameCounter {
   std::map<std::uint32_t, Thread> threads_;
   std::map<std::uint32_t, LoopSoFar> dropped_;  // Each crew's frames that have left the timeline.
   FrameCount last_;
+  std::optional<FoundLoop> main_;
 };
 
 }  // namespace jx

@@ -18,6 +18,9 @@ constexpr char kSerialize = 's';
 constexpr char kCountFrames = 'f';  ///< Give each call that may block its site.
 constexpr char kNoSizeQueries = 'n';
 
+/// If set, it names a file with a TurnTable, and the program takes turns with another.
+constexpr const char* kTurnsVariable = "JETSON_XFER_TURNS";
+
 /// Followed by a unique suffix: one file of records for each process that used CUDA.
 constexpr const char* kRecordsPrefix = "records-";
 

@@ -31,7 +31,8 @@ bool uses_proxy() {
 }
 
 Subscriber& chosen_subscriber() {
-  return is_set(injection::kCheckVariable) ? checker() : tracer();
+  if (is_set(injection::kCheckVariable)) return checker();
+  return holder() != nullptr ? *holder() : tracer();
 }
 
 void attach_cupti_once() {

@@ -91,8 +91,9 @@ void set_way_in(WayIn& way);
 /// Whether injection::kCheckVariable has this letter.
 bool has_check_letter(char letter);
 
-// Neither is ever destroyed, since calls may come while the process exits.
+// None is ever destroyed, since calls may come while the process exits.
 Subscriber& tracer();
 Subscriber& checker();
+Subscriber* holder();  ///< Null unless the program runs under `compare --live`.
 
 }  // namespace jx::inject

@@ -21,22 +21,12 @@ constexpr double kWantedPower = 0.8;
 /// A board may run each process in one of two modes, and two runs often agree by chance. Below
 /// three runs a slowdown must therefore be larger than the gap between such modes.
 constexpr double kRunsToSeeModes = 3;
-constexpr double kWidestModesPercent = 20;
 
 /// Noise above a quiet machine's is other work, which comes and goes over minutes and so moves all
-/// of a report's runs together. The scale is the least round one that covers the drift among ten
-/// reports from a shared server; docs/compare.md has the figures.
+/// of a report's runs together. The scale was fitted to reports from one shared server, and
+/// docs/compare.md says how it does on others.
 constexpr double kQuietNoise = 0.025;
 constexpr double kDriftScale = 0.9;
-
-double log_of(double percent) {
-  return std::log1p(percent / 100);
-}
-
-/// The result is bounded, since two wild runs can put the end of an interval beyond any number.
-double percent_of(double log_ratio) {
-  return 100 * std::expm1(std::min(log_ratio, 20.0));
-}
 
 /// Zero has no logarithm, and a time far below what matters has only noise.
 std::vector<double> at_least(const std::vector<double>& values, double floor) {
@@ -86,6 +76,21 @@ bool describe_change(const Timing& timing, double threshold_percent, CompareRow&
 }
 
 }  // namespace
+
+double log_of(double percent) {
+  return std::log1p(percent / 100);
+}
+
+double percent_of(double log_ratio) {
+  return 100 * std::expm1(std::min(log_ratio, 20.0));
+}
+
+std::string change_of_rate(const CompareRow& frame) {
+  const double base_us = frame.base_us.value();
+  const double new_us = frame.new_us.value();
+  return strf("the rate {} from {} to {}", new_us > base_us ? "fell" : "rose",
+              format_rate(1e6 / base_us), format_rate(1e6 / new_us));
+}
 
 TimeJudge::TimeJudge(const std::vector<Timing>& all, double threshold_percent)
     : threshold_percent_(threshold_percent),

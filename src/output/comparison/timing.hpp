@@ -4,6 +4,18 @@
 
 namespace jx {
 
+/// A board may run each process in one of two modes, which lie at most this far apart.
+constexpr double kWidestModesPercent = 20;
+
+/// A change as the logarithm of new over base.
+double log_of(double percent);
+
+/// The result is bounded, since two wild runs can put the end of an interval beyond any number.
+double percent_of(double log_ratio);
+
+/// "the rate fell from 112 fps to 71 fps". The row has both times.
+std::string change_of_rate(const CompareRow& frame);
+
 /// One figure in both reports, with a value for each process.
 struct Timing {
   std::vector<double> base_us;

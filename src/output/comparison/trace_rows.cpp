@@ -174,8 +174,7 @@ class TraceComparison {
     if (!gates_time_) row.verdict = Verdict::Skipped;
     const bool has_moved = row.verdict == Verdict::Slower || row.verdict == Verdict::Faster;
     if (has_moved && !metric_.p99 && base_.loop() != nullptr && *row.base_us * *row.new_us > 0) {
-      row.note = strf("the rate {} from {} to {}", row.verdict == Verdict::Slower ? "fell" : "rose",
-                      format_rate(1e6 / *row.base_us), format_rate(1e6 / *row.new_us));
+      row.note = change_of_rate(row);
     }
     out_.results.push_back(row);
   }

@@ -28,9 +28,16 @@ std::string interval_of(const CompareRow& row) {
   return format_change(row.low_percent->value) + " to " + format_change(row.high_percent->value);
 }
 
+/// Such a row explains a live comparison's frame, and is not judged by itself.
+bool is_changed_line(const CompareReport& report, const CompareRow& row) {
+  return report.live && row.base_us && row.new_us && !row.change_percent;
+}
+
 std::string verdict_tally(const CompareReport& report) {
   std::map<Verdict, std::size_t, std::greater<>> counts;
-  for (const CompareRow& row : report.results) ++counts[row.verdict];
+  for (const CompareRow& row : report.results) {
+    if (!is_changed_line(report, row)) ++counts[row.verdict];
+  }
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& count : counts)
@@ -50,7 +57,35 @@ void write_differences(Page& page, const CompareReport& report, bool blocking, c
   page.gap();
 }
 
+std::string policy_sentence(const CompareConfig& config) {
+  if (config.inconclusive == InconclusivePolicy::NoVerdict) return "";
+  return strf(" By --inconclusive, that is a {}.", name_of(config.inconclusive));
+}
+
+/// A live comparison stops at the first row that is slower, and then owes no advice on the rest.
+void write_time_advice(Page& page, const CompareReport& report, const LiveSummary& live) {
+  int most = 0;
+  bool is_too_near = false;
+  for (const CompareRow& row : report.results) {
+    if (row.verdict == Verdict::Slower) return;
+    if (row.verdict != Verdict::Inconclusive) continue;
+    most = std::max(most, row.runs_needed.value_or(0));
+    is_too_near = is_too_near || !row.runs_needed;
+  }
+  if (most == 0 && !is_too_near) return;
+  const double seconds = live.elapsed_us / 1e6 / std::max(report.new_runs, 1) * (most + 1);
+  page.paragraph(
+      (!report.complete ? "It was interrupted before it could decide."
+       : is_too_near    ? "A change lies too near the threshold, for this noise, to be decided."
+                     : strf("The time was up. If the changes are as measured, --seconds {:g} would "
+                            "decide.",
+                            10 * std::ceil(std::max(seconds, 1.2 * live.limit_us / 1e6) / 10))) +
+      policy_sentence(report.config));
+  page.gap();
+}
+
 void write_runs_advice(Page& page, const CompareReport& report) {
+  if (report.live) return write_time_advice(page, report, *report.live);
   std::size_t undecided = 0;
   std::size_t too_near = 0;
   int most = 0;
@@ -84,10 +119,22 @@ void write_runs_advice(Page& page, const CompareReport& report) {
     parts.emplace_back(
         "A quiet machine needs far fewer: stop other work, and see 'jetson-xfer doctor'.");
   }
-  if (report.config.inconclusive != InconclusivePolicy::NoVerdict) {
-    parts.push_back(strf("By --inconclusive, that is a {}.", name_of(report.config.inconclusive)));
+  page.paragraph(join(parts, " ") + policy_sentence(report.config));
+  page.gap();
+}
+
+void write_changed_lines(Page& page, const CompareReport& report) {
+  Table table{{"Lines whose time changed", "Base", "New"}, 1};
+  for (const CompareRow& row : report.results) {
+    if (!is_changed_line(report, row)) continue;
+    TableRow line{{tail_of(row.id, 28), time_or_dash(row.base_us), time_or_dash(row.new_us)},
+                  head_of(row.note, 50)};
+    if (fails_gate(row.verdict)) line.tone = Tone::Bad;
+    table.rows.push_back(line);
   }
-  page.paragraph(join(parts, " "));
+  if (table.rows.empty()) return;
+  page.gap();
+  page.table(table);
   page.gap();
 }
 
@@ -95,6 +142,7 @@ void write_runs_advice(Page& page, const CompareReport& report) {
 void write_reasons(Page& page, const CompareReport& report) {
   std::vector<const CompareRow*> rows;
   for (const CompareRow& row : report.results) {
+    if (is_changed_line(report, row)) continue;
     if (fails_gate(row.verdict) || (row.change_percent && !row.note.empty() && row.low_percent) ||
         (row.verdict == Verdict::Inconclusive && !row.change_percent)) {
       rows.push_back(&row);
@@ -159,6 +207,7 @@ void write_rows(Page& page, const CompareReport& report) {
   const bool is_sweep = report.config.compared == "sweep";
   if (is_sweep && timed) table.headings.pop_back();
   for (const CompareRow* row : rows_that_matter(report, kMostRowsShown)) {
+    if (is_changed_line(report, *row)) continue;
     TableRow line{{short_name(row->id, !timed ? 80 : is_sweep ? 40 : 32), name_of(row->verdict)}};
     if (fails_gate(row->verdict)) line.tone = Tone::Bad;
     if (row->base_us || row->new_us || row->new_calls) {
@@ -180,6 +229,7 @@ void write_rows(Page& page, const CompareReport& report) {
 std::string figure_phrase(const std::string& compared, const std::string& metric) {
   const std::string figure = split(metric, '-').front();
   const bool is_p99 = ends_with(metric, "-p99");
+  if (compared == "program") return strf("The {} frame time", is_p99 ? "p99" : "mean");
   if (compared != "trace")
     return strf("The {} {}{}", is_p99 ? "p99" : "median", figure,
                 compared == "sweep" ? "" : " time");
@@ -194,10 +244,30 @@ std::string figure_phrase(const std::string& compared, const std::string& metric
 std::string method_sentence(const CompareReport& report) {
   const CompareConfig& config = report.config;
   if (!config.metric) return "";
+  if (report.live) {
+    return strf("{}, over {} a side, in turns, in {} of processes and {}. The threshold is {:g}%.",
+                figure_phrase(config.compared, *config.metric),
+                count_of(report.live->frames, "frame"),
+                count_of(static_cast<std::uint64_t>(std::max(report.new_runs, 0)), "pair"),
+                format_duration(report.live->elapsed_us), config.threshold_percent);
+  }
   return strf("{}, over {} against {}. The threshold is {:g}%.",
               figure_phrase(config.compared, *config.metric),
               count_of(static_cast<std::uint64_t>(std::max(report.new_runs, 0)), "run"),
               report.base_runs, config.threshold_percent);
+}
+
+std::string source_sentence(const CompareReport& report) {
+  const CompareConfig& config = report.config;
+  if (!report.live) {
+    return strf("{} against {}: {} reports{}.", config.now, config.base, config.compared,
+                report.machine.gpu ? ", the new one from " + machine_phrase(report.machine) : "");
+  }
+  const auto side = [](const std::string& command, const std::optional<std::string>& end) {
+    return strf("'{}'{}", command, end ? ", held at " + *end + "," : "");
+  };
+  return strf("{} against {} on {}.", side(config.now, report.live->new_frame_end),
+              side(config.base, report.live->base_frame_end), machine_phrase(report.machine));
 }
 
 }  // namespace
@@ -212,6 +282,8 @@ std::string row_sentence(const CompareRow& row) {
     parts.push_back(strf("{} to {}, {} ({})", time_or_dash(row.base_us), time_or_dash(row.new_us),
                          format_change(row.change_percent->value), interval_of(row)));
   }
+  if (row.base_us && row.new_us && !row.change_percent && !row.note.empty())
+    parts.push_back(strf("{} to {}", time_or_dash(row.base_us), time_or_dash(row.new_us)));
   if (!row.note.empty()) parts.push_back(row.note);
   if (row.runs_needed) parts.push_back(strf("{} runs on each side would decide", *row.runs_needed));
   if (row.base_id && !starts_with(row.id, *row.base_id + " "))
@@ -248,6 +320,7 @@ void write_compare(Page& page, const CompareReport& report) {
     write_differences(page, report, true, "Compared by --force, in spite of this:");
     page.charts();
     write_rows(page, report);
+    write_changed_lines(page, report);
     page.paragraph(method_sentence(report));
     if (config.compared == "sweep") {
       page.paragraph(
@@ -257,9 +330,7 @@ void write_compare(Page& page, const CompareReport& report) {
   }
   write_differences(page, report, false, "Changed between the reports:");
   write_findings(page, report.findings);
-  page.paragraph(
-      strf("{} against {}: {} reports{}.", config.now, config.base, config.compared,
-           report.machine.gpu ? ", the new one from " + machine_phrase(report.machine) : ""));
+  page.paragraph(source_sentence(report));
 }
 
 }  // namespace jx

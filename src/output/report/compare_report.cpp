@@ -43,6 +43,14 @@ void map_json(Json& json, CompareRow& row) {
   json.field("new_bytes", row.new_bytes);
 }
 
+void map_json(Json& json, LiveSummary& live) {
+  json.field("elapsed_us", live.elapsed_us);
+  json.field("limit_us", live.limit_us);
+  json.field("frames", live.frames);
+  json.field("base_frame_end", live.base_frame_end);
+  json.field("new_frame_end", live.new_frame_end);
+}
+
 void map_json(Json& json, CompareReport& report) {
   map_json(json, static_cast<Report<CompareConfig, CompareRow>&>(report));
   json.field("gate", report.gate);
@@ -51,6 +59,7 @@ void map_json(Json& json, CompareReport& report) {
   json.field("base_runs", report.base_runs);
   json.field("new_runs", report.new_runs);
   json.field("runs_to_pass", report.runs_to_pass);
+  if (json.reading() || report.live) json.field("live", report.live);
 }
 
 }  // namespace jx

@@ -58,7 +58,7 @@ struct EnumNames<InconclusivePolicy> {
 struct CompareConfig {
   static constexpr const char* kKind = "compare";
 
-  std::string base;  ///< The two files, named so as to give away no user.
+  std::string base;  ///< The two files or commands, named so as to give away no user.
   std::string now;
   std::string compared;  ///< The kind of the two reports.
   double threshold_percent = 5;
@@ -97,6 +97,15 @@ struct CompareRow {
   std::optional<double> new_bytes = {};
 };
 
+/// How a comparison by `--live` went.
+struct LiveSummary {
+  double elapsed_us = 0;
+  double limit_us = 0;
+  std::uint64_t frames = 0;  ///< Those that were timed on each side.
+  std::optional<std::string> base_frame_end;
+  std::optional<std::string> new_frame_end;
+};
+
 /// The machine is the new report's, and the findings are warnings about the comparison.
 struct CompareReport : Report<CompareConfig, CompareRow> {
   Gate gate = Gate::NotComparable;
@@ -105,6 +114,7 @@ struct CompareReport : Report<CompareConfig, CompareRow> {
   int base_runs = 0;
   int new_runs = 0;
   std::optional<int> runs_to_pass;  ///< The runs that pass an unchanged program 19 times in 20.
+  std::optional<LiveSummary> live;
 };
 
 Exit exit_for(const CompareReport& report);
@@ -112,6 +122,7 @@ Exit exit_for(const CompareReport& report);
 void map_json(Json& json, CompareConfig& config);
 void map_json(Json& json, Difference& difference);
 void map_json(Json& json, CompareRow& row);
+void map_json(Json& json, LiveSummary& live);
 void map_json(Json& json, CompareReport& report);
 
 }  // namespace jx
