@@ -1,7 +1,8 @@
-"""How often `compare` is right on a real GPU: gate_trial.py JETSON_XFER FOLDER.
+"""How often `compare` is right on a real GPU: gate_trial.py JETSON_XFER FOLDER [COUNT [OPTION]...].
 
 Measures whichever reports FOLDER lacks, which takes a GPU, PyTorch and about five minutes, and then
-compares them pair by pair.
+compares them pair by pair. With COUNT it takes only that many unchanged `bench` reports, made with
+the OPTIONs.
 """
 
 import collections
@@ -14,7 +15,8 @@ from typing import Counter, Iterable, List, Sequence
 
 PROGRAM = str(Path(sys.argv[1]).resolve())
 FOLDER = Path(sys.argv[2]).resolve()
-BENCHES = [f"bench-{number}.json" for number in range(10)]
+IS_WHOLE = len(sys.argv) < 4
+BENCHES = [f"bench-{number}.json" for number in range(10 if IS_WHOLE else int(sys.argv[3]))]
 
 LOOP = """import torch
 
@@ -42,9 +44,7 @@ def measure(name: str, *words: str) -> None:
         subprocess.run(command, cwd=FOLDER, stdout=subprocess.DEVNULL, check=True)
 
 
-def measure_all() -> None:
-    for name in BENCHES:
-        measure(name, "bench")
+def measure_changes() -> None:
     if not (FOLDER / "bench-shared.json").exists():
         with subprocess.Popen([sys.executable, "-c", RIVAL], stdout=subprocess.PIPE) as rival:
             try:
@@ -67,23 +67,32 @@ def judge(title: str, pairs: Iterable[Sequence[str]], *options: str) -> None:
     gates: Counter[str] = collections.Counter()
     rows: Counter[str] = collections.Counter()
     noises: List[float] = []
+    spared = 0
     for pair in pairs:
         command = [PROGRAM, "compare", *pair, "--json=-", *options]
         report = json.loads(subprocess.run(command, cwd=FOLDER, stdout=subprocess.PIPE).stdout)
         gates[report["gate"]] += 1
         rows.update(row["verdict"] for row in report["results"])
         noises += [row["noise_percent"] for row in report["results"] if row["noise_percent"]]
+        spared += report["gate"] != "fail" and any(
+            "can drift this far" in row["note"] for row in report["results"]
+        )
     noise = f", median noise {sorted(noises)[len(noises) // 2]:.1f}%" if noises else ""
     print(f"{title}: pairs {dict(gates)}, rows {dict(rows)}{noise}")
+    print(f"  {spared} more would fail without the margin for drift")
 
 
 def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
-    measure_all()
+    for name in BENCHES:
+        measure(name, "bench", *sys.argv[4:])
     judge("bench, unchanged", itertools.permutations(BENCHES, 2))
     judge("the same at 10%", itertools.permutations(BENCHES, 2), "--threshold=10%")
     for metric in ["delivered", "transfer"]:
         judge(f"the same by {metric}", itertools.permutations(BENCHES, 2), f"--metric={metric}")
+    if not IS_WHOLE:
+        return
+    measure_changes()
     judge("bench, with the GPU shared", [(name, "bench-shared.json") for name in BENCHES])
     judge("a loop, one run", itertools.permutations(["loop-a.json", "loop-b.json"]))
     judge("a loop, three runs", itertools.permutations(["loop-runs-a.json", "loop-runs-b.json"]))

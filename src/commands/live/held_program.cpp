@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include <cmath>
 #include <csignal>
 
 #include "base/format.hpp"
@@ -88,7 +89,9 @@ void HeldProgram::throw_failure(int status) const {
   constexpr int kBySignal = 128;
   const int signal = status > kBySignal && status - kBySignal < NSIG ? status - kBySignal : 0;
   const std::string output = last_lines_of(folder_.path_of(kOutputFile));
-  const auto says = [&](const char* words) { return lower(output).find(words) != output.npos; };
+  const auto says = [&](const char* words) {
+    return lower(output).find(words) != std::string::npos;
+  };
   // The kernel ends a process with SIGKILL when memory runs out.
   throw ProgramFailure{&side_,
                        how_it_ended(signal != 0 ? signal : W_EXITCODE(status, 0)),
@@ -185,8 +188,8 @@ void HeldProgram::choose_frame_end() {
 }
 
 void HeldProgram::finish_trace() {
-  recording_.reader.counter.reset();
   folder_.read_rest();
+  count_ = recording_.reader.counter->count();
   run_.stopped = true;
   recording_.add(Tag::RunEnd, run_);
   TraceAnalysis analysis = recording_.reader.analyser.finish();
@@ -194,7 +197,15 @@ void HeldProgram::finish_trace() {
     throw InputError(strf("--frame-end: the {} program's loop has no '{}'", side_.name,
                           side_.request.config.frame_end.value_or("")));
   }
-  if (!analysis.loops.empty()) loop_ = std::move(analysis.loops.front());
+  if (analysis.loops.empty()) return;
+  loop_ = std::move(analysis.loops.front());
+  // Samples can show what the calls alone do not: that a few passes of an inner loop are one frame.
+  const double passes =
+      static_cast<double>(count_.frames) / std::max(1.0, static_cast<double>(loop_->frames));
+  if (passes < 1.75 || passes > kMostPassesInFrame + 1) return;
+  const auto whole = static_cast<std::uint32_t>(std::lround(passes));
+  table_->calls_in_frame *= whole;
+  table_->frames_so_far /= whole;
 }
 
 /// Its whole group is stopped, or its other threads and processes would run in its rival's time,
@@ -205,13 +216,20 @@ bool HeldProgram::wait_until_held() {
   std::uint32_t calls = 0;
   double frame_start_us = now_us();
   while (!wait_briefly_for(table_->done)) {
-    if (!goes_on()) return false;
     if (const std::uint32_t before = std::exchange(calls, table_->other_calls); calls < before)
       frame_start_us = now_us();
     const double usual_us = count_.fps > 0 ? 1e6 / count_.fps : 0;
-    if (calls > kMostOtherCalls &&
-        now_us() - frame_start_us > kLongestFrameUs + 10 * table_->frames * usual_us) {
-      throw LoopWasWarmUp{&side_, ran_us_};
+    const double frame_us = now_us() - frame_start_us;
+    const bool is_overdue = frame_us > kLongestFrameUs + 10 * table_->frames * usual_us;
+    if (goes_on()) {
+      if (is_overdue && calls > kMostOtherCalls && !is_bench())
+        throw LoopWasWarmUp{&side_, ran_us_};
+    } else if (is_overdue && frame_end_ && !interrupted() && !has_ended()) {
+      throw Error(Exit::RunFailed, strf("the {} program had not come back to {} for {} when the "
+                                        "time was up, so it may be stuck",
+                                        side_.name, *frame_end_, format_duration(frame_us)));
+    } else {
+      return false;
     }
   }
   if (group_ == 0) group_ = table_->held_pid > 0 ? ::getpgid(table_->held_pid) : -1;
