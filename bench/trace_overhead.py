@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 from typing import Dict, List
 
-TORCH_LOOPS = ["launch-bound", "gpu-bound"]
+TORCH_LOOPS = ["launch-bound", "gpu-bound", "two-streams"]
 CUDA_LOOPS = ["launches", "pinned", "mapped", "managed"]
 LOOPS = TORCH_LOOPS + CUDA_LOOPS + ["memory"]
 INJECTIONS = {"cupti": "driver", "proxy": "proxy"}

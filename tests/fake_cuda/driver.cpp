@@ -84,14 +84,15 @@ CUDA_MEMCPY3D rectangle(const CUDA_MEMCPY2D& given) {
   return box;
 }
 
-CUresult fill(CUdeviceptr to, unsigned char value, std::size_t bytes) {
-  Operation operation{Operation::Kind::Memset, [=] {
-                        fake::gpu_write(pointer(to),
-                                        std::string(bytes, static_cast<char>(value)).data(), bytes);
-                      }};
+template <class Value>
+CUresult fill(CUdeviceptr to, Value value, std::size_t count, CUstream stream = nullptr) {
+  const std::size_t bytes = count * sizeof value;
+  Operation operation{
+      Operation::Kind::Memset,
+      [=] { fake::gpu_write(pointer(to), std::vector<Value>(count, value).data(), bytes); }};
   operation.copy = flat(pointer(to), nullptr, bytes);
   operation.to = fake::memory_at(pointer(to));
-  const fake::Marker marker = fake::enqueue(nullptr, operation);
+  const fake::Marker marker = fake::enqueue(stream, operation);
   return operation.to == Memory::Device ? kOk : fake::wait_for({marker});
 }
 
@@ -109,6 +110,14 @@ CUresult launch(CUfunction function, unsigned threads, CUstream stream, void** p
   const CUresult earlier_fault = fake::query({});
   fake::enqueue(stream, kernel);
   return earlier_fault;
+}
+
+/// The pool gives out again whatever was last freed, and all its blocks must be of one size.
+std::atomic<CUdeviceptr> spare_block{0};
+
+CUresult allocate_from_pool(CUdeviceptr* made, std::size_t bytes) {
+  *made = spare_block.exchange(0);
+  return *made != 0 ? kOk : allocate(made, bytes, Memory::Device);
 }
 
 CUresult allocate_managed(CUdeviceptr* made, std::size_t bytes, unsigned flags) {
@@ -201,6 +210,12 @@ FAKE(cuMemHostRegister_v2, (void* data, size_t bytes, unsigned flags), (data, by
 FAKE(cuMemHostUnregister, (void* data), (data), return release(data))
 FAKE(cuMemFreeHost, (void* data), (data), return release(data))
 FAKE(cuMemFree_v2, (CUdeviceptr data), (data), return release(pointer(data)))
+FAKE(cuMemGetInfo_v2, (size_t* free, size_t* total), (free, total),
+     const char* given = std::getenv("FAKE_FREE_MIB"); *total = size_t{4096} << 20U; return answer(free, std::stoull(given != nullptr ? given : "2048") << 20U))
+#if CUDA_VERSION >= 11020
+FAKE_BOTH(cuMemAllocAsync, _ptsz, (CUdeviceptr* made, size_t bytes, CUstream s), (made, bytes, s), return allocate_from_pool(made, bytes))
+FAKE_BOTH(cuMemFreeAsync, _ptsz, (CUdeviceptr data, CUstream s), (data, s), spare_block = data; return kOk)
+#endif
 FAKE(cuMemHostGetDevicePointer_v2, (CUdeviceptr* address, void* data, unsigned flags), (address, data, flags), return give(address, data))
 FAKE(cuPointerGetAttribute, (void* type, CUpointer_attribute which, CUdeviceptr address), (type, which, address),
      return answer(static_cast<unsigned*>(type), fake::memory_at(pointer(address)) == Memory::Device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST))
@@ -217,6 +232,8 @@ FAKE_BOTH(cuMemcpy2DUnaligned_v2, _ptds, (const CUDA_MEMCPY2D* given), (given), 
 FAKE_BOTH(cuMemcpy2DAsync_v2, _ptsz, (const CUDA_MEMCPY2D* given, CUstream s), (given, s), return copy(rectangle(*given), s, false))
 FAKE_BOTH(cuMemcpy3DAsync_v2, _ptsz, (const CUDA_MEMCPY3D* given, CUstream s), (given, s), return copy(*given, s, false))
 FAKE_BOTH(cuMemsetD8_v2, _ptds, (CUdeviceptr to, unsigned char value, size_t bytes), (to, value, bytes), return fill(to, value, bytes))
+FAKE_BOTH(cuMemsetD8Async, _ptsz, (CUdeviceptr to, unsigned char value, size_t bytes, CUstream s), (to, value, bytes, s), return fill(to, value, bytes, s))
+FAKE_BOTH(cuMemsetD32Async, _ptsz, (CUdeviceptr to, unsigned value, size_t count, CUstream s), (to, value, count, s), return fill(to, value, count, s))
 FAKE_BOTH(cuMemPrefetchAsync_v2, _ptsz, (CUdeviceptr data, size_t bytes, CUmemLocation to, unsigned flags, CUstream s), (data, bytes, to, flags, s), return occupy(s, 1000, false))
 FAKE_BOTH(cuStreamAttachMemAsync, _ptsz, (CUstream s, CUdeviceptr data, size_t bytes, unsigned flags), (s, data, bytes, flags),
           fake::tegra::set_attached_to_host(pointer(data), flags == CU_MEM_ATTACH_HOST); return occupy(s, 0, true))

@@ -82,6 +82,7 @@ EITHER_FORM(cuMemsetD8_v2, _ptds) EITHER_FORM(cuMemPrefetchAsync_v2, _ptsz) EITH
 EITHER_FORM(cuLaunchKernel, _ptsz) EITHER_FORM(cuLaunchHostFunc, _ptsz) EITHER_FORM(cuGraphLaunch, _ptsz)
 EITHER_FORM(cuStreamSynchronize, _ptsz) EITHER_FORM(cuStreamQuery, _ptsz) EITHER_FORM(cuStreamWaitEvent, _ptsz)
 EITHER_FORM(cuEventRecord, _ptsz) EITHER_FORM(cuStreamBeginCapture_v2, _ptsz) EITHER_FORM(cuStreamEndCapture, _ptsz)
+EITHER_FORM(cuMemsetD8Async, _ptsz)
 #undef cuEventElapsedTime
 // NOLINTNEXTLINE(readability-redundant-declaration): only CUDA 13's header hides this form
 extern "C" CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end);
@@ -90,6 +91,7 @@ extern "C" CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end);
 extern "C" void** __cudaRegisterFatBinary(void* binary) { return static_cast<void**>(binary); }
 extern "C" void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}
 extern "C" void __cudaUnregisterFatBinary(void** /*binary*/) {}
+extern "C" void __cudaRegisterVar(void** /*binary*/) {}
 extern "C" char __cudaInitModule(void** /*binary*/) { return 1; }
 extern "C" void __cudaRegisterFunction(void** /*binary*/, const void* on_host, const char* name) { kernels()[on_host] = {name, nullptr}; }
 extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t s) { configuration = {grid, block, shared, s}; return 0; }
@@ -135,6 +137,11 @@ RUNTIME_BOTH(cudaMemcpy2DFromArray, _ptds, (void* to, size_t pitch, cudaArray_co
              copy.srcArray = reinterpret_cast<CUarray>(const_cast<cudaArray_t>(from)); return either_cuMemcpy2DUnaligned_v2()(&copy))
 RUNTIME_BOTH(cudaMemcpy3DAsync, _ptsz, (const cudaMemcpy3DParms* given, cudaStream_t s), const CUDA_MEMCPY3D box = box_of(*given); return either_cuMemcpy3DAsync_v2()(&box, s))
 RUNTIME_BOTH(cudaMemset, _ptds, (void* to, int value, size_t bytes), return either_cuMemsetD8_v2()(address(to), static_cast<unsigned char>(value), bytes))
+RUNTIME_BOTH(cudaMemsetAsync, _ptsz, (void* to, int value, size_t bytes, cudaStream_t s), return either_cuMemsetD8Async()(address(to), static_cast<unsigned char>(value), bytes, s))
+#if CUDA_VERSION >= 11020
+RUNTIME(cudaMallocAsync, (void** made, size_t bytes, cudaStream_t s), return cuMemAllocAsync(reinterpret_cast<CUdeviceptr*>(made), bytes, s))
+RUNTIME(cudaFreeAsync, (void* data, cudaStream_t s), return cuMemFreeAsync(address(data), s))
+#endif
 RUNTIME_BOTH(cudaStreamAttachMemAsync, _ptsz, (cudaStream_t s, void* data, size_t bytes, unsigned flags), return either_cuStreamAttachMemAsync()(s, address(data), bytes, flags))
 #if CUDA_VERSION >= 13000
 RUNTIME_BOTH(cudaMemPrefetchAsync, _ptsz, (const void* data, size_t bytes, cudaMemLocation to, unsigned flags, cudaStream_t s),

@@ -87,9 +87,8 @@ class Corpus(Checked):
 
         def run(batch):
             name = "-".join((language, batch.kind, batch.names[0]) + options)
-            return self.check(
-                name, *options, *batch.options, "--", *batch.command(users_program(""))
-            )
+            command = batch.command(users_program(""))
+            return self.check(name, *options, *batch.options, "--", *command, env=batch.variables)
 
         for batch, report in zip(batches, corpus.side_by_side(run, batches)):
             with self.subTest(batch):
@@ -110,14 +109,17 @@ class Corpus(Checked):
             for row in report["results"]
             if row["certainty"] == "certain"
         ]
-        planted = [(corpus.FINDINGS.get(n, corpus.READ), n, n + " by") for n in batch.names]
+        planted = [(batch.finding_in(n), n, n + " by") for n in batch.names]
         self.assertCountEqual(found, planted if batch.kind == "racy" else [], text)
 
     def test_cpp(self):
         self.check_batches([batch for batch in corpus.BATCHES if batch.language == "cpp"])
 
     def test_cpp_as_on_a_nano(self):
-        self.check_batches([corpus.RACY[0], corpus.CORRECT[0]], "--no-size-queries")
+        batches = [
+            b for b in corpus.RACY + corpus.CORRECT if b.language == "cpp" and len(b.names) > 5
+        ]
+        self.check_batches(batches, "--no-size-queries")
 
     def test_pytorch(self):
         self.check_batches([batch for batch in corpus.BATCHES if batch.language == "torch"])

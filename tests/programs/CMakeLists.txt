@@ -22,6 +22,7 @@ jx_users_program(planted planted.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(loops frames/loops.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(clip live/clip.cu RUNTIME Static OPTIONS ${lines})
 jx_users_program(racy racy/racy.cu RUNTIME Static OPTIONS ${lines})
+jx_users_program(streams streams/streams.cu RUNTIME Shared OPTIONS ${lines})
 jx_users_program(blocking blocking/blocking.cu blocking/late.cu RUNTIME Static OPTIONS ${lines})
 
 # With every other choice.

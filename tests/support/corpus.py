@@ -20,12 +20,24 @@ class Batch(NamedTuple):
     kind: str  # racy, fixed, correct, or possible: correct, and check cannot tell
     names: List[str]
     options: List[str] = []  # for check
+    between_streams: bool = False
+    variables: Dict[str, str] = {}
 
     def command(self, build: Path) -> List[str]:
         binary = "racy" if self.kind in ("racy", "fixed") else "correct"
-        script = [sys.executable, str(PROGRAMS / "corpus_{}.py".format(self.language))]
+        stem = "corpus"
+        if self.between_streams:
+            binary = stem = "streams"
+        script = [sys.executable, str(PROGRAMS / "{}_{}.py".format(stem, self.language))]
         start = [str(build / binary)] if self.language == "cpp" else script
         return start + ["fixed"] * (self.kind == "fixed") + self.names
+
+    def finding_in(self, name: str) -> str:
+        return "unordered-streams" if self.between_streams else FINDINGS.get(name, READ)
+
+
+def streams(language: str, kind: str, names: str, **variables: str) -> Batch:
+    return Batch(language, kind, names.split(), [], True, variables)
 
 
 # Every other racy program's is READ.
@@ -36,6 +48,8 @@ FINDINGS: Dict[str, str] = {
     "busy": "managed-touched-while-busy",
     "attached": "host-attached-used-by-gpu",
 }
+
+EXPANDABLE = {"PYTORCH_CUDA_ALLOC_CONF": "expandable_segments:True"}
 
 # `scalar` ends with its kernel running, and before Thor `managed` and `busy` crash.
 RACY = [
@@ -50,16 +64,37 @@ RACY = [
     Batch("torch", "racy", ["download", "upload", "side-stream", "graph"]),
     Batch("cupy", "racy", ["camera", "udp", "upload"]),
     Batch("numba", "racy", ["camera", "download"]),
+    streams(
+        "cpp",
+        "racy",
+        "kernels zero-copy unified two-writers early-kernel next-upload blocking-download "
+        "legacy-memset one-number stale-event structure replay thread-streams overlap "
+        "pool-free",
+    ),
+    streams(
+        "torch",
+        "racy",
+        "side-sum in-place no-join matmul-input convolution prefetch overwritten-input "
+        "side-download record-stream early-event branches gradient graph-input graph-output "
+        "worker-thread",
+    ),
+    streams("torch", "racy", "record-stream no-join", **EXPANDABLE),
+    streams("cupy", "racy", "elementwise reduction raw-kernel null-stream-get pool-reuse"),
 ]
 CORRECT = [
     Batch(
         "cpp",
         "correct",
         "double-buffering two-slots-copy read-upload polled threads callbacks tiles neighbours "
-        "volume-gaps managed-turns changed-graph own-handler".split(),
+        "volume-gaps label header managed-turns changed-graph own-handler".split(),
     ),
-    Batch("cpp", "possible", ["two-slots-kernel", "read-input", "label"]),
+    Batch("cpp", "possible", ["two-slots-kernel", "read-input"]),
     Batch("torch", "correct", ["block-reuse", "training"]),
+    streams(
+        "cpp", "correct", "two-readers chunks slots ranges channels unused-slot index-in-memory"
+    ),
+    streams("cpp", "possible", "atomics flags"),
+    streams("torch", "correct", "own-parts libraries prefetching-loader"),
 ]
 BATCHES = RACY + [batch._replace(kind="fixed") for batch in RACY] + CORRECT
 

@@ -42,15 +42,24 @@ std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
       {Counted::UnseenOrdering, "unseen-ordering", "call",
        "{} that may tell the CPU of the GPU's progress, such as cuStreamWriteValue32."},
       {Counted::UnknownCalls, "unknown-calls", "call",
-       "{} with a stream or an event that we do not know. Later hazards are only possible."}};
+       "{} with a stream or an event that we do not know. Later hazards are only possible."},
+      {Counted::UnknownStores, "unknown-stores", "kernel",
+       "What was written by {} beside other streams' work: no change was seen."},
+      {Counted::UnprovenPointers, "unproven-pointers", "kernel",
+       "{} with a pointer to what another stream writes, which may be a base, a range's end or "
+       "unused."},
+      {Counted::ForgottenWork, "forgotten-work", "time",
+       "A race with work that was thousands of calls old and had not been waited for, {}."},
+      {Counted::PartlyHeldPages, "partly-held-pages", "page",
+       "Loads and stores on {} where held bytes lay beside others."}};
   std::vector<Gap> gaps;
   for (const Wording& wording : wordings) {
     const std::uint64_t count = run.total_of(wording.kind);
     if (count > 0)
       gaps.push_back({wording.id, count, strf(wording.message, count_of(count, wording.noun))});
   }
-  gaps.push_back(
-      {"kernel-against-kernel", std::nullopt, "A kernel against another kernel or a copy."});
+  gaps.push_back({"kernel-against-kernel", std::nullopt,
+                  "How far a kernel reads past its pointers, and a race inside one graph."});
   gaps.push_back({"stored-pointers", std::nullopt, "Pointers that a kernel finds in memory."});
   gaps.push_back({"foreign-memory", std::nullopt,
                   "__managed__ variables, and frames that another library maps."});

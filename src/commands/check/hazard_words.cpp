@@ -19,6 +19,10 @@ Place place_of(const Site& site) {
   return place;
 }
 
+std::string kernel_phrase(const std::string& name) {
+  return name.empty() ? "a kernel" : name == "cuGraphLaunch" ? "a graph" : "kernel " + name;
+}
+
 /// Gives the catalogue the facts of a sighting.
 class SightingWords {
  public:
@@ -35,6 +39,9 @@ class SightingWords {
       if (after_kernel) variant = "second";
       if (!after_kernel) facts.who = "kernel " + name_;
       if (!after_kernel) facts.other = "the call" + at(" at {}", earlier_site());
+    } else if (is(HazardKind::UnorderedStreams)) {
+      if (seen_.is_kernel) facts.who = kernel_phrase(name_);
+      if (starts_with(name_, "cuMemFree")) variant = "free";
     } else if (is(HazardKind::WrongContext)) {
       facts.detail = contexts();
     } else if (is(HazardKind::LateError)) {
@@ -75,6 +82,9 @@ class SightingWords {
                "the bytes that it was given.";
       case Doubt::DriverForgave:
         return " This driver allowed it; an older one may not.";
+      case Doubt::MayUseAtomics:
+        return " This is harmless if the kernels use atomics here, or wait for each other by a "
+               "flag.";
       default:
         return seen_.doubt == Doubt::None && !seen_.others.empty() && seen_.others[0].is_kernel &&
                        (is(HazardKind::HostReadInFlight) || is(HazardKind::HostWriteInFlight))
@@ -108,8 +118,7 @@ class SightingWords {
 
   std::string other(const EarlierCall& call) const {
     const std::string name = short_name(process_.names[call.name]);
-    if (call.is_kernel)
-      return (name.empty() ? "a kernel" : "kernel " + name) + at(", launched at {},", call.site);
+    if (call.is_kernel) return kernel_phrase(name) + at(", launched at {},", call.site);
     return (starts_with(name, "cuMemset") ? "the memset" : "the copy") +
            at(name == "cuGraphLaunch" ? " in the graph launched at {}" : " at {}", call.site);
   }

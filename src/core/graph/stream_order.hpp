@@ -43,6 +43,14 @@ class StreamOrder {
   /// Whether `earlier` ends before the last operation of `stream` starts.
   bool precedes_last(Position earlier, Id stream) const;
 
+  /// How many operations of `other` end before the last one of `stream` starts.
+  std::uint64_t preceding(Id other, Id stream) const {
+    return std::max(ended(other), streams_.at(stream).clock.reach(other));
+  }
+
+  /// Drops from the frontier what the host has waited for.
+  void drop_ended(Frontier& frontier) const { frontier.forget(host_); }
+
   /// Whether nothing was enqueued after `position` in its stream.
   bool is_last(Position position) const;
 

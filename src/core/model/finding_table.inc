@@ -15,14 +15,19 @@ JX_HAZARD(HostWriteInFlight, "host-write-in-flight", kWrongData,
   "The CPU or a system call writes bytes that a copy or a kernel may still use.",
   {"", "{who} writes {buffer} while {other} may still use it.", kWaitFirst})
 JX_HAZARD(UnorderedStreams, "unordered-streams", kWrongData,
-  "Work in two streams shares bytes, one side writes, and nothing orders them. `check` looks at "
-  "copies and memsets.",
+  "Work in two streams shares bytes, one side writes, and nothing orders them. Each side is a kernel, "
+  "a copy, a memset, a graph or a `cudaFreeAsync`.",
   {"", "{who} and {other} both use {buffer}, one of them writes it, and nothing orders their streams.",
    {"To order them without blocking the CPU, call cudaEventRecord after the earlier one, and "
     "cudaStreamWaitEvent before this.",
-    "To order them without blocking the CPU, call wait_stream() on this one.",
+    "To order them without blocking the CPU, call wait_stream() on this one. If the earlier one's "
+    "tensor was freed and its memory reused, call record_stream() on that tensor instead.",
     "To order them without blocking the CPU, call wait_event(earlier.record()) on this one.",
-    nullptr, "{stream_wait}"}})
+    nullptr, "{stream_wait}"}},
+  {"free", "{who} gives {buffer} back to its pool while {other} may still use it.",
+   {"Call cudaEventRecord after that use and cudaStreamWaitEvent before this, or free it in the "
+    "stream that uses it.",
+    "Call record_stream() on the tensor, with the stream that uses it."}})
 JX_HAZARD(UseAfterRelease, "use-after-release", kWrongData,
   "In a script, a frame is used after its release, or is released while work holds it.",
   {"", "{who} uses {buffer} after {other} gave it back to its producer.",

@@ -23,6 +23,7 @@ enum class Doubt : std::uint8_t {
   OrderedUnseen,       ///< The program orders work by means that we do not follow.
   MayBeNeighbour,      ///< A string function may have loaded them on its way to other bytes.
   DriverForgave,       ///< The call succeeded.
+  MayUseAtomics,       ///< Kernels may share the bytes, or order themselves, by atomics or a flag.
 };
 
 /// A launch, copy or attach that is the other side of a hazard.
@@ -55,6 +56,7 @@ struct HazardSighting {
   std::uint32_t other_context = 0;
   std::uint32_t number = 0;
   std::uint64_t count = 0;
+  bool is_kernel = false;  ///< Of a race between streams, whether the later side is.
 
   static constexpr std::size_t kMostOthers = 4;
 
@@ -62,7 +64,7 @@ struct HazardSighting {
   static void fields(Self& r, Visit visit) {
     visit(r.kind, r.doubt, r.site, r.name, r.others, r.all_others, r.memory, r.registered,
           r.buffer_bytes, r.buffer_site, r.result, r.stream_context, r.other_context, r.number,
-          r.count);
+          r.count, r.is_kernel);
   }
 };
 
@@ -82,11 +84,15 @@ enum class Counted : std::uint8_t {
   Excused,           ///< Touches during a host function, and prefetches to the CPU.
   UnseenOrdering,
   NoShim,
-  Detached,      ///< CUPTI was taken away.
-  UnknownCalls,  ///< They take a stream or an event. `trace` counts these too.
+  Detached,          ///< CUPTI was taken away.
+  UnknownCalls,      ///< They take a stream or an event. `trace` counts these too.
+  UnknownStores,     ///< Kernels beside other streams' work that were never seen to write.
+  UnprovenPointers,  ///< Launches with a pointer to another stream's writes that proves nothing.
+  ForgottenWork,     ///< Work that was outstanding for too long to be kept.
+  PartlyHeldPages,   ///< Pages left open for the bytes on them that are not held.
 };
 
-constexpr std::size_t kCountedKinds = static_cast<std::size_t>(Counted::UnknownCalls) + 1;
+constexpr std::size_t kCountedKinds = static_cast<std::size_t>(Counted::PartlyHeldPages) + 1;
 
 /// A running total. A later record of the same kind replaces the earlier one.
 struct Count {

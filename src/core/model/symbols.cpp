@@ -1,21 +1,8 @@
 #include "core/model/symbols.hpp"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-
 #include "base/text.hpp"
 
 namespace jx {
-
-std::string demangled(const std::string& symbol) {
-  char* plain = starts_with(symbol, "_Z")
-                    ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
-                    : nullptr;
-  std::string name = plain != nullptr ? plain : symbol;
-  std::free(plain);
-  return name;
-}
 
 std::string short_name(const std::string& symbol) {
   constexpr std::size_t kLongest = 60;

@@ -134,21 +134,24 @@ std::uint32_t thread_number() {
   return own_thread_number;
 }
 
+Id stream_given(const Interception& seen) {
+  const auto* config = seen.arguments.as<const LaunchConfig*>(arg::Config);
+  const Id given = config != nullptr ? address_of(config->stream) : seen.arguments[arg::Stream];
+  return given != 0 ? given : seen.form.per_thread ? kThreadStream : kLegacyStream;
+}
+
 Call describe(const Interception& seen) {
   const Arguments& given = seen.arguments;
   Call call{seen.form.kind,
             0,
             context_number(given[arg::Context] != 0 ? given[arg::Context] : seen.context),
-            given[arg::Stream],
+            stream_given(seen),
             given[arg::Event],
             seen.form.flags,
             take_thread_number()};
   call.correlation = seen.correlation;
   call.result = seen.result;
   call.start_ns = seen.start_ns;
-  if (const auto* config = given.as<const LaunchConfig*>(arg::Config))
-    call.stream = address_of(config->stream);
-  if (call.stream == 0) call.stream = seen.form.per_thread ? kThreadStream : kLegacyStream;
   return call;
 }
 
@@ -170,6 +173,10 @@ bool is_being_captured(const Call& call) {
   if (any_capture && call.stream != kLegacyStream)
     driver().is_capturing(static_cast<CUstream>(pointer_to(call.stream)), &status);
   return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+bool is_any_capture_on() {
+  return captures > 0;
 }
 
 void queue_call(const Call& call, const char* name) {

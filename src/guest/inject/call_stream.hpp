@@ -28,6 +28,9 @@ std::uint64_t since_start(std::uint64_t clock_ns);
 std::uint32_t take_thread_number();
 std::uint32_t thread_number();
 
+/// The handle of the call's stream, or kLegacyStream or kThreadStream.
+Id stream_given(const Interception& seen);
+
 /// The call as a record, with no site, name or length yet.
 Call describe(const Interception& seen);
 
@@ -36,6 +39,8 @@ void note_return(const Interception& seen, Call& call);
 
 /// Whether the call's stream is only being captured, so that nothing runs.
 bool is_being_captured(const Call& call);
+
+bool is_any_capture_on();
 
 std::uint32_t context_number(Address context);
 

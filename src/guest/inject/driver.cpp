@@ -37,6 +37,13 @@ JX_SELDOM Driver load_driver() {
   find(found.elapsed_time, "cuEventElapsedTime");
   find(found.launch_host_function, "cuLaunchHostFunc");
   find(found.synchronize, "cuStreamSynchronize");
+  find(found.query_stream, "cuStreamQuery");
+  find(found.memory_info, "cuMemGetInfo_v2");
+  find(found.allocate, "cuMemAlloc_v2");
+  find(found.allocate_pinned, "cuMemHostAlloc");
+  find(found.copy_rows, "cuMemcpy2DAsync_v2");
+  find(found.download, "cuMemcpyDtoHAsync_v2");
+  find(found.fill_words, "cuMemsetD32Async");
   find(found.create_graph, "cuGraphCreate");
   find(found.destroy_graph, "cuGraphDestroy");
   find(found.add_kernel_node, "cuGraphAddKernelNode_v2");

@@ -21,7 +21,7 @@ struct KernelNode {
 
 /// What the guest itself asks of the driver. The types are our own, since the driver may be newer
 /// than our headers. Those that came after CUDA 10.2 may be null. None of them blocks, but for
-/// `synchronize`.
+/// `synchronize` and the two that allocate.
 struct Driver {
   using SizeQuery = CUresult (*)(CUfunction, size_t index, size_t* offset, size_t* size);
   using NameQuery = CUresult (*)(const char** name, CUfunction);
@@ -48,6 +48,13 @@ struct Driver {
   CUresult (*elapsed_time)(float* ms, CUevent from, CUevent to);
   CUresult (*launch_host_function)(CUstream, CUhostFn, void*);
   CUresult (*synchronize)(CUstream);
+  CUresult (*query_stream)(CUstream);
+  CUresult (*memory_info)(size_t* free, size_t* total);
+  CUresult (*allocate)(CUdeviceptr*, size_t bytes);
+  CUresult (*allocate_pinned)(void**, size_t bytes, unsigned flags);
+  CUresult (*copy_rows)(const CUDA_MEMCPY2D*, CUstream);
+  CUresult (*download)(void* to, CUdeviceptr from, size_t bytes, CUstream);
+  CUresult (*fill_words)(CUdeviceptr, unsigned value, size_t count, CUstream);
   CUresult (*create_graph)(CUgraph*, unsigned flags);
   CUresult (*destroy_graph)(CUgraph);
   CUresult (*add_kernel_node)(CUgraphNode*, CUgraph, const CUgraphNode* after, size_t count,

@@ -20,8 +20,8 @@ std::vector<TableRow> table() {
   using Kind = CallKind;
   // clang-format off
   return {
-    {"cuLaunchKernel", Kind::Launch, {Subject, Int, Int, Int, Int, Int, Int, Int, Stream, Parameters, Extra}},
-    {"cuLaunchCooperativeKernel", Kind::Launch, {Subject, Int, Int, Int, Int, Int, Int, Int, Stream, Parameters}},
+    {"cuLaunchKernel", Kind::Launch, {Subject, GridX, GridY, GridZ, BlockX, BlockY, BlockZ, Int, Stream, Parameters, Extra}},
+    {"cuLaunchCooperativeKernel", Kind::Launch, {Subject, GridX, GridY, GridZ, BlockX, BlockY, BlockZ, Int, Stream, Parameters}},
     {"cuLaunchKernelEx", Kind::Launch, {Config, Subject, Parameters, Extra}},
     {"cuLaunchCooperativeKernelMultiDevice cuLaunchGridAsync", Kind::Other, {}, Role::Unread},
     {"cuGraphLaunch", Kind::GraphLaunch, {Subject, Stream}},
@@ -77,7 +77,11 @@ std::vector<TableRow> table() {
     {"cuMemAllocManaged", Kind::Allocate, {Made, Count, Flags}, Role::None, kManaged},
     {"cuArrayCreate_v2 cuArray3DCreate_v2", Kind::Allocate, {Made}, Role::MakesArray},
     {"cuMemFree_v2 cuMemFreeHost cuMemHostUnregister cuArrayDestroy", Kind::Free, {Subject}},
-    {"cuMemFreeAsync", Kind::Free, {Subject}, Role::None, kStreamOrdered},
+    {"cuMemFreeAsync", Kind::Free, {Subject, Stream}, Role::None, kStreamOrdered},
+    {"cuMemAddressReserve", Kind::Other, {Made, Count}, Role::Reserves},
+    {"cuMemAddressFree", Kind::Other, {Subject}, Role::EndsReservation},
+    {"cuMemSetAccess", Kind::Other, {Subject, Count}, Role::Maps},
+    {"cuMemUnmap", Kind::Other, {Subject, Count}, Role::Unmaps},
 
     {"cuGraphicsEGLRegisterImage cuGraphicsGLRegisterImage cuGraphicsGLRegisterBuffer "
      "cuImportExternalMemory cuDestroyExternalMemory cuImportExternalSemaphore "
@@ -99,8 +103,8 @@ std::vector<TableRow> table() {
      "cuEventCreateFromNVNSync cuIpcOpenEventHandle cuCtxWaitEvent cuGreenCtxWaitEvent",
      Kind::Other, {}, Role::OrdersUnseen},
 
-    {"cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary cuLibraryGetModule "
-     "cuFuncLoad", Kind::Load},
+    {"cuModuleLoad cuModuleLoadFatBinary cuLibraryGetModule cuFuncLoad", Kind::Load},
+    {"cuModuleLoadData cuModuleLoadDataEx", Kind::Load, {Made, Value}, Role::LoadsImage},
     {"cuModuleGetFunction", Kind::Load, {Made, Word, Value}, Role::NamesKernel},
     {"cuKernelGetFunction", Kind::Load, {Made, Subject}, Role::NamesKernel},
     {"cuLibraryGetKernel", Kind::Other, {Made, Word, Value}, Role::NamesKernel},

@@ -43,6 +43,12 @@ enum Arg : std::uint8_t {
   Int,  ///< Nothing that we read.
   Flags,
   Device,
+  GridX,
+  GridY,
+  GridZ,
+  BlockX,
+  BlockY,
+  BlockZ,
   Fill32,
   Fill16,
   Fill8,
@@ -67,6 +73,11 @@ enum class Role : std::uint8_t {
   MakesArray,
   MapsEglFrame,
   DropsResource,
+  Reserves,
+  EndsReservation,
+  Maps,  ///< It lets the GPU use a part of a reservation.
+  Unmaps,
+  LoadsImage,
   Unknown,        ///< The table lacks it, and it takes a stream or an event.
   FindsFunction,  ///< Only the proxy needs to see this and the next three.
   GivesAttribute,
@@ -121,6 +132,12 @@ class Arguments {
                   size_of(which));
     }
     return value;
+  }
+
+  /// Changes an argument of eight bytes, on the way in.
+  void replace(arg::Arg which, Address value) const {
+    std::memcpy(pointer_to(address_of(block_) + form_.ends[which] - sizeof value), &value,
+                sizeof value);
   }
 
   template <class Pointer>

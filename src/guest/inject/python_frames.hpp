@@ -3,16 +3,11 @@
 #include <array>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "core/model/recording.hpp"
 #include "guest/guard/address_range.hpp"
 
 namespace jx::inject {
-
-/// Adds a word to a hash. It runs for each frame of each launch, so it is a single multiplication.
-inline std::uint64_t hash_with(std::uint64_t hash, std::uint64_t word) {
-  hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-  return hash ^ hash >> 32U;
-}
 
 /// A hash of a stack's places, each of which is itself a hash. A place that comes again is left
 /// out, or recursion would make a new site of each path.

@@ -4,7 +4,10 @@ namespace jx {
 
 void AddressSpace::add(const Allocation& allocation) {
   for (const Address start : {allocation.id(), allocation.on_device}) {
-    if (allocation.memory == MemoryKind::Device || start == 0) continue;
+    if (start == 0) continue;
+    bounds_ = {std::min(bounds_.begin, start),
+               std::max(bounds_.end, start + allocation.range.size())};
+    if (allocation.memory == MemoryKind::Device) continue;
     lowest_given_ = std::min(lowest_given_, start);
     highest_given_ = std::max(highest_given_, start + allocation.range.size());
   }
@@ -80,10 +83,19 @@ std::vector<Access> AddressSpace::accesses_of(const Operation& operation) const 
   std::vector<Access> accesses;
   for (const ParameterWord& word : operation.words) {
     const Allocation* buffer = given_by(word);
-    const auto is_to_it = [&](const Access& access) { return access.buffer == buffer->id(); };
-    if (buffer == nullptr || std::any_of(accesses.begin(), accesses.end(), is_to_it)) continue;
+    if (buffer == nullptr) continue;
     const bool is_array = buffer->memory == MemoryKind::Array;
-    accesses.push_back({buffer->id(), 0, is_array ? 0 : buffer->range.size(), true, is_array});
+    const std::uint64_t header =
+        std::min(locate(word.value).second, page_start(buffer->id()) + page_bytes() - buffer->id());
+    const Access access{buffer->id(), header, is_array ? 0 : buffer->range.size() - header, true,
+                        is_array};
+    const auto is_to_it = [&](const Access& other) { return other.buffer == access.buffer; };
+    const auto known = std::find_if(accesses.begin(), accesses.end(), is_to_it);
+    if (known == accesses.end()) {
+      accesses.push_back(access);
+    } else if (access.offset < known->offset) {
+      *known = access;
+    }
   }
   return accesses;
 }
@@ -94,10 +106,49 @@ const Allocation* AddressSpace::given_by(const ParameterWord& word) const {
   return buffer != nullptr && buffer->memory != MemoryKind::Device ? buffer : nullptr;
 }
 
-void AddressSpace::drop_other_words(Operation& kernel) const {
-  const auto gives_none = [&](const ParameterWord& word) { return given_by(word) == nullptr; };
-  kernel.words.erase(std::remove_if(kernel.words.begin(), kernel.words.end(), gives_none),
-                     kernel.words.end());
+std::pair<const Allocation*, std::uint64_t> AddressSpace::pointed_at(Address address) const {
+  if (!bounds_.contains(address)) return {};
+  const auto place = locate(address);
+  const Allocation* buffer = place.first;
+  if (buffer == nullptr || buffer->memory == MemoryKind::Array ||
+      (buffer->is_reservation && mapped_from(address).empty())) {
+    return {};
+  }
+  return place;
+}
+
+AddressRange AddressSpace::mapped_from(Address address) const {
+  const auto after = mapped_.upper_bound(address);
+  return {address, after == mapped_.begin() ? 0 : std::prev(after)->second};
+}
+
+AddressRange AddressSpace::comparable_from(const Allocation& buffer, Address address) const {
+  const AddressRange rest{address, buffer.range.end};
+  if (buffer.is_reservation) return rest.within(mapped_from(address));
+  if (!buffer.is_host_visible() || buffer.pages == Allocation::Pages::Drivers) return rest;
+  const AddressRange guarded = guarded_part(buffer);
+  return guarded.contains(address) && !buffer.is_shared ? rest.within(guarded) : AddressRange{};
+}
+
+void AddressSpace::map(AddressRange range) {
+  unmap(range);
+  const auto next = mapped_.find(range.end);
+  if (next != mapped_.end()) {
+    range.end = next->second;
+    mapped_.erase(next);
+  }
+  const auto after = mapped_.upper_bound(range.begin);
+  const bool joins = after != mapped_.begin() && std::prev(after)->second == range.begin;
+  (joins ? std::prev(after)->second : mapped_[range.begin]) = range.end;
+}
+
+void AddressSpace::unmap(AddressRange range) {
+  const AddressRange rest = mapped_from(range.end);
+  mapped_.erase(mapped_.lower_bound(range.begin), mapped_.lower_bound(range.end));
+  const auto after = mapped_.upper_bound(range.begin);
+  if (after != mapped_.begin())
+    std::prev(after)->second = std::min(std::prev(after)->second, range.begin);
+  if (!rest.empty()) mapped_[rest.begin] = rest.end;
 }
 
 bool AddressSpace::is_given_outright(const Operation& kernel, Id buffer) const {

@@ -35,12 +35,20 @@ class AddressSpace {
     return found;
   }
 
-  /// A copy's source and destination. For a kernel, a write to the whole of each host-visible
-  /// buffer that it is given. In either, an array's handle that is taken for an address is `flat`.
+  /// A copy's source and destination. For a kernel, a write to each host-visible
+  /// buffer that it is given, but for a header before its pointer on the first page. In either, an
+  /// array's handle that is taken for an address is `flat`.
   std::vector<Access> accesses_of(const Operation& operation) const;
 
-  /// Drops the words that give no access, for a kernel that will be launched many times.
-  void drop_other_words(Operation& kernel) const;
+  /// The allocation that a kernel would reach by this address, and the offset in it.
+  std::pair<const Allocation*, std::uint64_t> pointed_at(Address address) const;
+
+  /// The bytes from `address` on that the GPU can copy, and that the CPU cannot change unseen.
+  AddressRange comparable_from(const Allocation& buffer, Address address) const;
+
+  /// For a part of a reservation.
+  void map(AddressRange range);
+  void unmap(AddressRange range);
 
   /// Whether one of the kernel's parameters is nothing but a pointer into the buffer.
   bool is_given_outright(const Operation& kernel, Id buffer) const;
@@ -49,11 +57,14 @@ class AddressSpace {
   /// From either the CPU's address or the GPU's, the allocation and the offset in it.
   std::pair<const Allocation*, std::uint64_t> locate(Address address) const;
   const Allocation* given_by(const ParameterWord& word) const;
+  AddressRange mapped_from(Address address) const;
   Access access_to(const CopyEnd& end, bool writes) const;
 
   std::map<Address, Allocation> memory_;
   std::map<Address, Id> by_device_address_;
   std::unordered_map<Address, Allocation> arrays_;
+  std::map<Address, Address> mapped_;  // the end of each stretch, by its start
+  AddressRange bounds_{~Address{0}, 0};
   // Most words of most kernels are outside these bounds on all but plain device memory.
   Address lowest_given_ = ~Address{0};
   Address highest_given_ = 0;

@@ -7,12 +7,12 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace jx {
 namespace {
 
 constexpr std::uint8_t kFormatWithLength = 4;
+constexpr std::uint8_t kParameterBank = 0x0a;   // EIATTR_PARAM_CBANK
 constexpr std::uint8_t kParameterInfo = 0x17;   // EIATTR_KPARAM_INFO
 constexpr std::uint8_t kParameterBytes = 0x19;  // EIATTR_CBANK_PARAM_SIZE
 
@@ -20,6 +20,12 @@ struct Attribute {
   std::uint8_t format;
   std::uint8_t kind;
   std::uint16_t value;
+};
+
+struct ParameterBank {
+  std::uint32_t symbol;
+  std::uint16_t offset;
+  std::uint16_t bytes;
 };
 
 struct ParameterInfo {
@@ -31,68 +37,67 @@ struct ParameterInfo {
   std::uint32_t size() const { return bits >> 18U; }
 };
 
-std::string_view part_of(std::string_view bytes, std::uint64_t offset, std::uint64_t length) {
-  return offset <= bytes.size() ? bytes.substr(offset, length) : std::string_view();
-}
-
-template <class Struct>
-std::optional<Struct> struct_at(std::string_view bytes, std::uint64_t offset) {
-  const std::string_view part = part_of(bytes, offset, sizeof(Struct));
-  if (part.size() < sizeof(Struct)) return std::nullopt;
-  Struct value;
-  std::memcpy(&value, part.data(), sizeof value);
-  return value;
-}
-
 /// Nothing unless the parameters are numbered in order and end where their total says.
-std::optional<ParameterSizes> sizes_in(std::string_view section) {
+std::optional<CubinParameters> parameters_in(std::string_view section) {
   std::vector<ParameterInfo> parameters;
   std::uint32_t total = 0;
+  std::uint32_t base = 0;
   for (std::size_t at = 0; const auto attribute = struct_at<Attribute>(section, at);) {
     at += sizeof(Attribute);
     if (attribute->kind == kParameterBytes) total = attribute->value;
     if (attribute->format != kFormatWithLength) continue;
-    const auto parameter = struct_at<ParameterInfo>(part_of(section, at, attribute->value), 0);
+    const std::string_view value = part_of(section, at, attribute->value);
+    if (attribute->kind == kParameterBank)
+      base = struct_at<ParameterBank>(value, 0).value_or(ParameterBank{}).offset;
+    const auto parameter = struct_at<ParameterInfo>(value, 0);
     if (attribute->kind == kParameterInfo && parameter) parameters.push_back(*parameter);
     at += attribute->value;
   }
   std::sort(parameters.begin(), parameters.end(),
             [](const ParameterInfo& a, const ParameterInfo& b) { return a.ordinal < b.ordinal; });
-  ParameterSizes sizes;
+  CubinParameters found;
   std::uint32_t end = 0;
   for (const ParameterInfo& parameter : parameters) {
-    if (parameter.ordinal != sizes.size() || parameter.offset < end) return std::nullopt;
-    sizes.push_back(parameter.size());
+    if (parameter.ordinal != found.sizes.size() || parameter.offset < end) return std::nullopt;
+    found.sizes.push_back(parameter.size());
+    found.offsets.push_back(base + parameter.offset);
     end = parameter.offset + parameter.size();
   }
   if (end != total) return std::nullopt;
-  return sizes;
+  return found;
+}
+
+/// CUDA 13 moved it up a byte, in version 8 of the format.
+unsigned architecture_of(std::string_view cubin) {
+  const Elf64_Ehdr header = struct_at<Elf64_Ehdr>(cubin, 0).value_or(Elf64_Ehdr{});
+  return header.e_flags >> (header.e_ident[EI_ABIVERSION] >= 8 ? 8U : 0U) & 0xffU;
 }
 
 }  // namespace
 
-void CubinIndex::add(std::string_view cubin) {
-  constexpr std::string_view kPrefix = ".nv.info.";
-  const auto header = struct_at<Elf64_Ehdr>(cubin, 0);
-  if (!header || std::memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-      header->e_ident[EI_CLASS] != ELFCLASS64) {
-    return;
+std::vector<CubinFunction> functions_in(std::string_view cubin) {
+  constexpr std::string_view kInfo = ".nv.info.";
+  constexpr std::string_view kCode = ".text.";
+  const std::vector<ElfSection> sections = sections_of(cubin);
+  std::unordered_map<std::string_view, std::string_view> code;
+  for (const ElfSection& section : sections) {
+    if (section.name.substr(0, kCode.size()) == kCode)
+      code[section.name.substr(kCode.size())] = section.bytes;
   }
-  const std::string_view table = part_of(cubin, header->e_shoff, cubin.size());
-  const auto section_at = [&](std::size_t index) {
-    return struct_at<Elf64_Shdr>(table, index * sizeof(Elf64_Shdr)).value_or(Elf64_Shdr{});
-  };
-  const auto bytes_of = [&](const Elf64_Shdr& section) {
-    return part_of(cubin, section.sh_offset, section.sh_size);
-  };
-  const std::string_view names = bytes_of(section_at(header->e_shstrndx));
-  for (std::size_t i = 0; i < header->e_shnum; ++i) {
-    const Elf64_Shdr section = section_at(i);
-    std::string_view name = part_of(names, section.sh_name, names.size());
-    if (name.substr(0, kPrefix.size()) != kPrefix) continue;
-    name = name.substr(0, name.find('\0')).substr(kPrefix.size());
-    const std::optional<ParameterSizes> sizes = sizes_in(bytes_of(section));
-    std::optional<ParameterSizes>& kept = sizes_.emplace(name, sizes).first->second;
+  std::vector<CubinFunction> functions;
+  for (const ElfSection& section : sections) {
+    if (section.name.substr(0, kInfo.size()) != kInfo) continue;
+    const std::string_view name = section.name.substr(kInfo.size());
+    functions.push_back({name, architecture_of(cubin), parameters_in(section.bytes), code[name]});
+  }
+  return functions;
+}
+
+void CubinIndex::add(std::string_view cubin) {
+  for (const CubinFunction& function : functions_in(cubin)) {
+    std::optional<ParameterSizes> sizes;
+    if (function.parameters) sizes = function.parameters->sizes;
+    std::optional<ParameterSizes>& kept = sizes_.emplace(function.name, sizes).first->second;
     if (!sizes) kept.reset();
     if (!kept) continue;
     kept->resize(std::min(kept->size(), sizes->size()));

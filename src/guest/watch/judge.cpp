@@ -98,16 +98,24 @@ bool Judge::judge_against_kernels(const Touch& touch, const std::vector<Hold>& k
   return false;
 }
 
+void Judge::judge_race(const Hold& later, const Hold& earlier, bool may_use_atomics) {
+  HazardSighting sighting =
+      describe(HazardKind::UnorderedStreams, later.by, later.access.buffer, {earlier});
+  sighting.is_kernel = later.by.is_kernel;
+  sighting.doubt = may_use_atomics ? Doubt::MayUseAtomics : doubt_about(earlier, false);
+  if (with_host_functions_.count(later.position.stream) != 0 &&
+      host_functions_.is_due_before(later.serial))
+    sighting.doubt = Doubt::BehindHostFunction;
+  log_.report(sighting, later.serial);
+}
+
 void Judge::judge_work(const Call& call, const Operation* operation,
                        const std::vector<Hazard>& hazards) {
   for (const Hazard& hazard : hazards) {
     if (hazard.kind == HazardKind::UnorderedStreams) {
-      // What a kernel does with a buffer is unknown.
+      // A kernel's hold is on a whole buffer. StreamRaces knows what it does there.
       if (call.kind != CallKind::Copy || hazard.earlier.by.is_kernel) continue;
-      HazardSighting sighting =
-          describe(hazard.kind, {call.site, call.name}, hazard.buffer, {hazard.earlier});
-      sighting.doubt = doubt_about(hazard.earlier, false);
-      log_.report(sighting, call.serial);
+      judge_race({{}, {call.site, call.name}, {hazard.buffer}, call.serial}, hazard.earlier, false);
     } else if (hazard.kind != HazardKind::WrongContext) {
       judge_parameter(call, operation, hazard);
     }

@@ -41,6 +41,12 @@ class Judge {
   /// For the hazards of an enqueue. `operation` is null for an attach.
   void judge_work(const Call& call, const Operation* operation, const std::vector<Hazard>& hazards);
 
+  /// For two pieces of work that share bytes. `later` has the buffer.
+  void judge_race(const Hold& later, const Hold& earlier, bool may_use_atomics);
+
+  /// The stream's later work may be held back until the CPU has seen other work end.
+  void note_host_function(Id stream) { with_host_functions_.insert(stream); }
+
   /// A sighting with its call, its buffer and the latest of `others` filled in.
   HazardSighting describe(HazardKind kind, const EarlierCall& by, Id buffer,
                           std::vector<Hold> others) const;
@@ -54,6 +60,7 @@ class Judge {
   const HostFunctions& host_functions_;
   ChangeDetector& changes_;
   HazardLog& log_;
+  std::set<Id> with_host_functions_;
   std::uint64_t last_free_ = 0;
   bool streams_ordered_unseen_ = false;
   bool host_ordered_unseen_ = false;

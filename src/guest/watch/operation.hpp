@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
+#include "base/hash.hpp"
 #include "core/model/sighting.hpp"
 #include "guest/guard/address_range.hpp"
 
@@ -27,6 +29,9 @@ struct Allocation {
               ///< 0.
   };
   Pages pages = Pages::Ours;
+  bool is_rounded_up = false;   ///< It may be a block of a framework's, larger than its tensor.
+  bool is_reservation = false;  ///< Only what has been mapped into it is memory.
+  std::uint64_t made_at = 0;    ///< The serial of the first work that can use it.
 
   Id id() const { return range.begin; }
   bool is_host_visible() const { return !is_gpu_only(memory); }
@@ -36,7 +41,43 @@ struct Allocation {
 struct ParameterWord {
   Address value = 0;
   bool is_whole = false;  ///< The word is a parameter by itself, and no part of a structure.
+  std::uint16_t parameter = 0;
+  std::uint16_t offset = 0;  ///< In the parameter.
+  std::uint16_t size = 0;    ///< The parameter's.
+
+  /// The one parameter of a launch that gives them all as a block.
+  static constexpr std::uint16_t kInBlock = 0xffff;
 };
+
+/// A launch's grid, and all in its parameters that is no address.
+struct Scalars {
+  std::uint64_t hash = 0;
+  /// The integers that could be a count or an offset, of which the first few are kept.
+  std::uint32_t number_count = 0;
+  std::array<std::uint32_t, 3> numbers = {};
+
+  /// `place` tells the word from the launch's others.
+  void add(std::uint64_t word, std::uint64_t place) {
+    constexpr std::uint64_t kSmallestFloat = 1U << 28U;  // As an integer, that is 2.5e-29.
+    hash = hash_with(hash ^ place, word);
+    for (const std::uint64_t half : {word & 0xffffffffU, word >> 32U}) {
+      if (half == 0 || half >= kSmallestFloat) continue;
+      if (number_count < numbers.size()) numbers[number_count] = static_cast<std::uint32_t>(half);
+      ++number_count;
+    }
+  }
+
+  bool has_number(std::uint64_t number) const {
+    return number != 0 && std::find(numbers.begin(), numbers.end(), number) != numbers.end();
+  }
+
+  /// A smaller number may be a slot's.
+  bool are_at_most_a_count() const {
+    return number_count == 0 || (number_count == 1 && numbers[0] >= 32);
+  }
+};
+
+struct Kernel;
 
 /// One end of a copy.
 struct CopyEnd {
@@ -58,6 +99,8 @@ struct Operation {
   CopyEnd to = {};
   bool is_memset = false;
   bool is_partial = false;  ///< The operation copies more than its ends describe.
+  Kernel* kernel = nullptr;
+  Scalars scalars = {};
 };
 
 using Operations = std::vector<Operation>;

@@ -46,14 +46,17 @@ Watcher::Watcher(bool managed_is_exclusive, Publisher& publisher, TimeBudget bud
   graph_.add(allocation_call({AddressRange::of(AddressSpace::kUnknownOnDevice, 0)}));
 }
 
-void Watcher::allocate(const Allocation& allocation) {
+void Watcher::allocate(Allocation allocation) {
   // A frame may be mapped again and again. Other memory there went without our seeing it.
   if (allocation.resource != 0 && space_.find(allocation.id()) != nullptr) return;
   free(allocation.id());
+  allocation.made_at = serial_ + 1;
   space_.add(allocation);
+  races_.note_allocation(allocation);
   graph_.add(allocation_call(allocation));
   if (!allocation.is_host_visible()) return;
 
+  held_.note_neighbour(allocation.range);
   filter_.add(allocation.range);
   filter_.add(alias_of(allocation));
   log_.count(Counted::Buffers);
@@ -76,6 +79,7 @@ void Watcher::free(Id buffer) {
   if (allocation == nullptr) return;
   changes_.end_comparisons(buffer);
   changes_.forget(buffer);
+  races_.forget(buffer);
   Call call{CallKind::Free};
   call.buffer = buffer;
   apply(call);
@@ -86,7 +90,30 @@ void Watcher::free(Id buffer) {
     filter_.remove(allocation->range);
     filter_.remove(alias_of(*allocation));
   }
+  const AddressRange range = allocation->range;
   space_.remove(buffer);
+  held_.note_neighbour(range);
+}
+
+void Watcher::free_in_stream(const Call& call, Id buffer) {
+  const Allocation* allocation = space_.find(buffer);
+  if (allocation != nullptr) {
+    Call turn = as_kind(call, CallKind::WaitEvent);
+    turn.serial = ++serial_;
+    races_.add_free(turn, apply(turn).position, *allocation);
+  }
+  free(buffer);
+}
+
+void Watcher::unmap(AddressRange range) {
+  if (const Allocation* reservation = space_.containing(range.begin))
+    races_.forget(reservation->id(), range);
+  space_.unmap(range);
+}
+
+std::vector<Position> Watcher::work_beside(const Call& call) const {
+  const Id stream = RunGraph::stream_of(call);
+  return races_.work_beside(stream, graph_.order().stream_frontier(stream));
 }
 
 AddressRange Watcher::pages_of(const Access& access) const {
@@ -97,8 +124,9 @@ AddressRange Watcher::pages_of(const Access& access) const {
 
 std::vector<Id> Watcher::streams_of_kernels_holding(Id buffer) const {
   std::vector<Id> streams;
-  // A kernel holds the whole of a buffer, so one byte finds it.
-  for (const Hold& hold : graph_.rules().holds().in_conflict_with({buffer, 0, 1, true})) {
+  // A kernel holds a buffer up to its end, so one byte finds it.
+  const std::uint64_t last = space_.find(buffer)->range.size() - 1;
+  for (const Hold& hold : graph_.rules().holds().in_conflict_with({buffer, last, 1, true})) {
     if (hold.by.is_kernel) streams.push_back(hold.position.stream);
   }
   return streams;
@@ -125,14 +153,12 @@ void Watcher::follow(const Effects& effects) {
     if (twin != released.end()) {
       released.erase(twin);
     } else {
-      log_.count(Counted::SharedPages,
-                 guard_.claim(pages_of(hold.access), protection_for(hold.access)));
+      held_.claim(hold.access, protection_for(hold.access));
     }
   }
   // While the pages are still sealed.
   const std::set<Id> passed = changes_.after_wait(graph_.order());
-  for (const Hold& hold : released)
-    guard_.unclaim(pages_of(hold.access), protection_for(hold.access));
+  for (const Hold& hold : released) held_.unclaim(hold.access, protection_for(hold.access));
   for (const Id buffer : passed) {
     if (!streams_of_kernels_holding(buffer).empty())
       changes_.take_baseline(buffer, guarded_part(*space_.find(buffer)));
@@ -167,25 +193,24 @@ void Watcher::order(const Call& call) {
   take_back_from_prefetches();
 }
 
-std::vector<AddressRange> Watcher::prepare(const Operations& operations) {
+std::vector<Access> Watcher::prepare(const Operations& operations) {
   // Any work may write any buffer, through a pointer that we cannot see.
   end_comparisons();
-  std::vector<AddressRange> prepared;
+  std::vector<Access> prepared;
   for (const Operation& operation : operations) {
     if (operation.kind != Operation::Kind::Kernel) continue;
     for (const Access& access : space_.accesses_of(operation)) {
-      const AddressRange pages = pages_of(access);
-      if (pages.empty()) continue;
-      guard_.claim(pages, Protection::ReadOnly);
-      prepared.push_back(pages);
-      changes_.take_baseline(access.buffer, pages);
+      if (pages_of(access).empty()) continue;
+      held_.claim(access, Protection::ReadOnly);
+      prepared.push_back(access);
+      changes_.take_baseline(access.buffer, guarded_part(*space_.find(access.buffer)));
     }
   }
   return prepared;
 }
 
-void Watcher::abandon(const std::vector<AddressRange>& prepared) {
-  for (const AddressRange pages : prepared) guard_.unclaim(pages, Protection::ReadOnly);
+void Watcher::abandon(const std::vector<Access>& prepared) {
+  for (const Access& access : prepared) held_.unclaim(access, Protection::ReadOnly);
 }
 
 void Watcher::check_refused(const Call& call, const Operations& copies) {
@@ -200,8 +225,9 @@ void Watcher::check_refused(const Call& call, const Operations& copies) {
 }
 
 bool Watcher::enqueue(const Call& call, const Operations& operations,
-                      const std::vector<AddressRange>& prepared) {
+                      const std::vector<Access>& prepared, const WorkNotes& notes) {
   bool holds_guarded = false;
+  Position position;
   for (const Operation& operation : operations) {
     const bool is_kernel = operation.kind == Operation::Kind::Kernel;
     Call part = as_kind(call, is_kernel ? CallKind::Launch : CallKind::Copy);
@@ -209,6 +235,7 @@ bool Watcher::enqueue(const Call& call, const Operations& operations,
     part.accesses = space_.accesses_of(operation);
     part.serial = ++serial_;
     const Effects effects = apply(part);
+    position = effects.position;
     bool reaches_host = false;
     for (const Access& access : part.accesses) {
       guard_.rearm(pages_of(access));
@@ -222,6 +249,8 @@ bool Watcher::enqueue(const Call& call, const Operations& operations,
     if (operation.is_partial) log_.count(Counted::UnreadWork);
     if (!is_kernel && reaches_host && !operation.is_memset) log_.count(Counted::Transfers);
   }
+  if (!operations.empty())
+    races_.add({position, {call.site, call.name}, {}, serial_}, operations, notes);
   guard_managed(true);
   take_back_from_prefetches();
   abandon(prepared);
@@ -270,7 +299,8 @@ void Watcher::lend_to_prefetch(const Call& prefetch, AddressRange range) {
 
 Id Watcher::add_host_function(const Call& call) {
   const Id number = host_functions_.add(++serial_);
-  apply(as_kind(call, CallKind::RecordEvent, event_of_function(number)));
+  judge_.note_host_function(
+      apply(as_kind(call, CallKind::RecordEvent, event_of_function(number))).position.stream);
   return number;
 }
 
@@ -328,6 +358,7 @@ std::vector<Hazard> Watcher::hazards_of(const Touch& touch, std::uint64_t latest
   Call call{CallKind::HostAccess, touch.by.site};
   call.accesses = {{touch.buffer->id(), touch.range.begin - touch.buffer->id(), touch.range.size(),
                     touch.writes}};
+  if (touch.writes) races_.note_host_write(touch.buffer->id());
   std::vector<Hazard> hazards = graph_.add(call).hazards;
   // Work behind a host function cannot start until that returns, and it may have other threads
   // help.

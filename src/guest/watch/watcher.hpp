@@ -2,7 +2,8 @@
 
 #include "core/graph/run_graph.hpp"
 #include "guest/guard/region_filter.hpp"
-#include "guest/watch/judge.hpp"
+#include "guest/watch/held_pages.hpp"
+#include "guest/watch/stream_races.hpp"
 
 namespace jx {
 
@@ -12,10 +13,20 @@ class Watcher {
  public:
   Watcher(bool managed_is_exclusive, Publisher& publisher, TimeBudget budget = TimeBudget());
 
-  void allocate(const Allocation& allocation);
+  void allocate(Allocation allocation);
 
   /// Comes before the memory goes. A buffer that we never saw is left alone.
   void free(Id buffer);
+
+  /// The same for a free that takes a turn in a stream.
+  void free_in_stream(const Call& call, Id buffer);
+
+  /// For a part of a reservation. The driver waits for nothing before it unmaps.
+  void map(AddressRange range) { space_.map(range); }
+  void unmap(AddressRange range);
+
+  /// The last piece of work in each other stream that need not end before the call's would start.
+  std::vector<Position> work_beside(const Call& call) const;
 
   /// For a call that may, and need not, wait for the whole device.
   void may_have_waited() { judge_.note_free(serial_); }
@@ -25,15 +36,15 @@ class Watcher {
 
   /// Comes before the driver is given the work. `enqueue` or `abandon` must follow, with the
   /// result.
-  std::vector<AddressRange> prepare(const Operations& operations);
-  void abandon(const std::vector<AddressRange>& prepared);
+  std::vector<Access> prepare(const Operations& operations);
+  void abandon(const std::vector<Access>& prepared);
 
   /// Reports a copy that failed because it was given an array's handle.
   void check_refused(const Call& call, const Operations& copies);
 
   /// Returns whether a kernel now holds guarded memory.
-  bool enqueue(const Call& call, const Operations& operations,
-               const std::vector<AddressRange>& prepared);
+  bool enqueue(const Call& call, const Operations& operations, const std::vector<Access>& prepared,
+               const WorkNotes& notes = {});
 
   void attach(Call call, Address address);
 
@@ -74,6 +85,7 @@ class Watcher {
   PageGuard& guard() { return guard_; }
   ChangeDetector& changes() { return changes_; }
   Judge& judge() { return judge_; }
+  StreamRaces& races() { return races_; }
   HazardLog& log() { return log_; }
   TimeBudget& budget() { return budget_; }
 
@@ -91,9 +103,11 @@ class Watcher {
   PageGuard guard_;
   TimeBudget budget_;
   HazardLog log_;
+  HeldPages held_{guard_, space_, log_};
   ChangeDetector changes_{guard_, log_, budget_};
   HostFunctions host_functions_;
   Judge judge_{space_, host_functions_, changes_, log_};
+  StreamRaces races_{graph_.order(), space_, judge_, log_};
 
   bool managed_is_exclusive_;
   std::uint64_t serial_ = 0;

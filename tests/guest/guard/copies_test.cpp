@@ -25,7 +25,7 @@ TEST_F(Copies, AnEarlyReadIsFoundWithBothLinesAndGoesThrough) {
 TEST_F(Copies, OnlyAWaitThatCoversItReleasesIt) {
   const Buffer mask = pinned(1);
   order(CallKind::RecordEvent, kStream, 0x100);
-  download(mask, 0, 1);
+  download(mask, 0, mask.ints);
   order(CallKind::SyncEvent, 0, 0x100);
   sync(kOtherStream);
   EXPECT_FALSE(is_readable(mask.address()));
@@ -37,7 +37,7 @@ TEST_F(Copies, OnlyAWaitThatCoversItReleasesIt) {
 
 TEST_F(Copies, AnUploadsSourceMayBeReadAndNotWritten) {
   const Buffer staging = pinned(1);
-  upload(staging, 0, 8);
+  upload(staging, 0, staging.ints);
   EXPECT_EQ(staging.cpu[0], 0);
   EXPECT_EQ(found(), Words());
   staging.cpu[0] = 3;
@@ -45,18 +45,46 @@ TEST_F(Copies, AnUploadsSourceMayBeReadAndNotWritten) {
   EXPECT_EQ(staging.gpu[0], 3);
 }
 
-TEST_F(Copies, ANeighbourIsNoFindingAndOpensThePageUntilTheNextHold) {
+TEST_F(Copies, APageIsProtectedOnlyWhileEveryAllocatedByteOnItIsHeld) {
   const Buffer page = map_pages(1);
-  allocate(allocation_of(page, 0, 1));
-  allocate(allocation_of(page, 1, 1));
+  allocate(allocation_of(page, 0, 2));
+  allocate(allocation_of(page, 2, 1));
   download(page, 0, 1);
-  page.cpu[1] = 4;
-  page.cpu[100] = 4;
-  EXPECT_EQ(found(), Words());
-  EXPECT_GT(counted(Counted::SharedPages), 0U);
-  download(page, 0, 1);
-  EXPECT_EQ(page.cpu[0], 0);
-  EXPECT_FALSE(found().empty());
+  download(page, 2, 1, kOtherStream);
+  EXPECT_TRUE(is_readable(page.address()));
+  EXPECT_EQ(counted(Counted::PartlyHeldPages), 2U);
+  download(page, 1, 1);
+  EXPECT_FALSE(is_readable(page.address()));
+  sync(kOtherStream);
+  EXPECT_TRUE(is_readable(page.address()));
+  with_watcher([&](Watcher& watcher) { watcher.free(page.address(2)); });
+  EXPECT_FALSE(is_readable(page.address()));
+  allocate(allocation_of(page, 8, 1));
+  EXPECT_TRUE(is_readable(page.address()));
+}
+
+TEST_F(Copies, AHeaderBesideThePixelsStaysOpenToACopyAndToAKernel) {
+  const Buffer slot = pinned(3);
+  const Address pixels = slot.address(16);
+  for (const Operation& work :
+       {Operation{Operation::Kind::Copy, 0, {}, {}, {pixels, 2 * page_bytes()}},
+        Operation{Operation::Kind::Kernel, 0, {{pixels, true}}}}) {
+    enqueue(work);
+    EXPECT_TRUE(is_readable(slot.address()));
+    EXPECT_FALSE(is_readable(slot.address(page_ints())));
+    EXPECT_EQ(is_readable(slot.address(2 * page_ints())), work.kind == Operation::Kind::Copy);
+    sync();
+  }
+}
+
+TEST_F(Copies, ATensorOfThreeNumbersIsGuardedInABlockForFour) {
+  const Buffer page = map_pages(1);
+  Allocation block = allocation_of(page, 0, 4);
+  block.is_rounded_up = true;
+  allocate(block);
+  download(page, 0, 3);
+  EXPECT_EQ(page.cpu[2], 0);
+  EXPECT_EQ(found(), kCertainRead);
 }
 
 // On x86-64, they start early only near the end of a page.
@@ -76,7 +104,10 @@ TEST_F(Copies, AStringBesideHeldBytesIsNeverCertain) {
       [](const char* text) { result = ::strcasecmp(text, "camera") == 0 ? text : nullptr; },
       [](const char* text) { result = ::stpncpy(scratch.data(), text, 20); },
       [](const char* text) { std::snprintf(scratch.data(), scratch.size(), "[%.9s]", text); }};
-  const Buffer page = pinned(1);
+  const Buffer page = map_pages(1);
+  Allocation block = allocation_of(page, 0, page.ints);
+  block.is_rounded_up = true;
+  allocate(block);
   for (const std::size_t held : {page.ints - 4, page.ints - 8, page.ints - 16}) {
     std::memcpy(&page.gpu[held + 1], "camera", 7);
     for (const Reader reader : readers) {
@@ -94,11 +125,12 @@ TEST_F(Copies, AStringWellInsideThemIsCertainAndSoIsASmallMemcpy) {
   const Buffer page = pinned(1);
   std::size_t (*volatile length_of)(const char*) = std::strlen;
   int value = 0;
-  download(page, 0, 200);
+  download(page, 0, page.ints);
   EXPECT_EQ(length_of(static_cast<const char*>(page.data())), 0U);
-  sync();
-  download(page, 0, 1);
-  copy_bytes(&value, page.data(), sizeof value);
+  const Buffer result = map_pages(1);
+  allocate(allocation_of(result, 0, 1));
+  download(result, 0, 1);
+  copy_bytes(&value, result.data(), sizeof value);
   EXPECT_EQ(found(), Words(2, kCertainRead[0]));
 }
 
@@ -148,18 +180,16 @@ TEST_F(Copies, AHelperThreadsSweepLeavesTheRestToItsCaller) {
 }
 
 TEST_F(Copies, AMemcpyIsJudgedByAllOfItsBytes) {
-  const Buffer page = pinned(1);
-  std::vector<int> other(page.ints);
-  download(page, 500, 1);
-  copy_bytes(other.data(), page.data(), 500 * sizeof(int));
+  const Buffer pages = pinned(2);
+  std::vector<int> other(pages.ints);
+  download(pages, page_ints(), page_ints());
+  copy_bytes(other.data(), pages.data(), page_bytes());
   EXPECT_EQ(found(), Words());
-  sync();
-  download(page, 500, 1);
-  copy_bytes(other.data(), page.data(), 501 * sizeof(int));
+  copy_bytes(other.data(), pages.data(), page_bytes() + sizeof(int));
   EXPECT_EQ(found(), kCertainRead);
   sync();
-  upload(page, 500, 1);
-  copy_bytes(page.data(), other.data(), 501 * sizeof(int));
+  upload(pages, page_ints(), page_ints());
+  copy_bytes(pages.data(), other.data(), page_bytes() + sizeof(int));
   EXPECT_EQ(found(), (Words{kCertainRead[0], "certain host-write-in-flight"}));
 }
 
@@ -167,18 +197,18 @@ TEST_F(Copies, HoldsInTooManyPlacesAreCountedAndLeaveTheProgramItsMappings) {
   constexpr std::size_t kGuarded = PageGuard::kMostEdges / 2;
   const Buffer ring = pinned(2 * (kGuarded + 10));
   const auto slot = [](std::size_t number) { return 2 * number * page_ints(); };
-  for (std::size_t i = 0; i < kGuarded + 10; ++i) download(ring, slot(i), 1);
+  for (std::size_t i = 0; i < kGuarded + 10; ++i) download(ring, slot(i), page_ints());
   EXPECT_FALSE(is_readable(ring.address(slot(kGuarded - 1))));
   EXPECT_TRUE(is_readable(ring.address(slot(kGuarded))));
   EXPECT_EQ(counted(Counted::Refusals), 10U);
   sync();
-  download(ring, slot(kGuarded), 1);
+  download(ring, slot(kGuarded), page_ints());
   EXPECT_FALSE(is_readable(ring.address(slot(kGuarded))));
 }
 
 TEST_F(Copies, AFreeInBetweenLeavesDoubt) {
   const Buffer mask = pinned(1);
-  download(mask, 0, 1);
+  download(mask, 0, mask.ints);
   with_watcher([](Watcher& watcher) { watcher.may_have_waited(); });
   EXPECT_EQ(mask.cpu[0], 0);
   EXPECT_EQ(found(), kPossibleRead);
@@ -215,7 +245,7 @@ TEST_F(Copies, OrderingThatWeDoNotFollowLeavesDoubtAboutWhatItCouldOrder) {
 
 TEST_F(Copies, TheDriversOwnAccessIsNoFinding) {
   const Buffer mask = pinned(1);
-  download(mask, 0, 1);
+  download(mask, 0, mask.ints);
   set_inside_driver(true);
   mask.cpu[0] = 1;
   set_inside_driver(false);
@@ -224,11 +254,11 @@ TEST_F(Copies, TheDriversOwnAccessIsNoFinding) {
 
 TEST_F(Copies, AHostFunctionWaitsForWhatCameBeforeAndHoldsBackWhatComesAfter) {
   const Buffer mask = pinned(1);
-  download(mask, 0, 1);
+  download(mask, 0, mask.ints);
   const Id number = with_watcher([](Watcher& w) {
     return w.add_host_function({CallKind::HostFunction, 0, kContext, kStream});
   });
-  download(mask, 0, 1);
+  download(mask, 0, mask.ints);
   with_watcher([&](Watcher& watcher) { watcher.begin_host_function(number); });
   mask.cpu[0] = 1;
   with_watcher([&](Watcher& watcher) { watcher.end_host_function(number); });
@@ -242,7 +272,7 @@ TEST_F(Copies, AHostFunctionThatHasNotStartedMayBeAGate) {
   const Id gate = with_watcher([](Watcher& w) {
     return w.add_host_function({CallKind::HostFunction, 0, kContext, kStream});
   });
-  upload(staging, 0, 1);
+  upload(staging, 0, staging.ints);
   staging.cpu[0] = 1;
   with_watcher([&](Watcher& watcher) { watcher.end_host_function(gate); });
   EXPECT_EQ(found(), Words{"possible host-write-in-flight"});

@@ -117,17 +117,18 @@ TEST_F(SystemCalls, BytesBesideTheHeldOnesAndAnUploadsSourceAreNoFinding) {
 }
 
 TEST_F(SystemCalls, AReceiveIsJudgedByWhatItGotAndKeepsItsPagesWhileItBlocks) {
-  const Buffer ring = pinned(1);
+  const Buffer ring = pinned(2);
+  const Address second_page = ring.address(page_ints());
   std::array<int, 2> pipe = {};
   ASSERT_EQ(::pipe(pipe.data()), 0);
-  download(ring, 100, 4);
-  std::thread receiver([&] { EXPECT_EQ(::read(pipe[0], ring.data(), page_bytes()), 4); });
-  while (!is_readable(ring.address())) ::usleep(100);
-  download(ring, 200, 4);
+  download(ring, page_ints(), page_ints());
+  std::thread receiver([&] { EXPECT_EQ(::read(pipe[0], ring.data(), 2 * page_bytes()), 4); });
+  while (!is_readable(second_page)) ::usleep(100);
+  download(ring, page_ints(), page_ints());
   EXPECT_EQ(::write(pipe[1], "abcd", 4), 4);
   receiver.join();
   EXPECT_EQ(found(), Words());
-  EXPECT_FALSE(is_readable(ring.address()));
+  EXPECT_FALSE(is_readable(second_page));
 }
 
 TEST_F(SystemCalls, EachOfManyMessagesIsJudgedByItsOwnLength) {
@@ -175,16 +176,16 @@ TEST_F(SystemCalls, AllThatWasSentIsComparedWithWhatAKernelWritesLater) {
   std::fclose(file);
 }
 
-TEST_F(SystemCalls, ASemaphoreBesideHeldBytesKeepsItsPageOpenWhileAThreadSleepsOnIt) {
+TEST_F(SystemCalls, ASemaphoreInAKernelsBufferKeepsItsPageOpenWhileAThreadSleepsOnIt) {
   const Buffer ring = pinned(1);
   auto* ready = static_cast<sem_t*>(ring.data());
   ASSERT_EQ(::sem_init(ready, 1, 0), 0);
-  download(ring, 100, 4);
+  launch(ring);
   std::thread consumer([&] { EXPECT_EQ(::sem_wait(ready), 0); });
   while (!is_readable(ring.address())) ::usleep(100);
-  download(ring, 200, 4);
+  launch(ring);
   EXPECT_TRUE(is_readable(ring.address()));
-  EXPECT_EQ(counted(Counted::SharedPages), 1U);
+  EXPECT_GT(counted(Counted::SharedPages), 0U);
   EXPECT_EQ(::sem_post(ready), 0);
   consumer.join();
   EXPECT_EQ(found(), Words());

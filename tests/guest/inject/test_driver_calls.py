@@ -8,13 +8,14 @@ from support.harness import PROGRAM, ROOT
 
 TABLE = (ROOT / "src/guest/inject/driver_calls.cpp").read_text(encoding="utf-8")
 SMALL = {"Int": 4, "Flags": 4, "Device": 4, "Fill32": 4, "Fill16": 2, "Fill8": 1}
+SMALL.update({part + axis: 4 for part in ("Grid", "Block") for axis in "XYZ"})
 SIZES = {"unsigned int": 4, "int": 4, "CUdevice": 4, "unsigned short": 2, "unsigned char": 1}
 SIZES["CUdevice_attribute"] = 4
 NAMES = {
     "Stream": "(h?[sS]tream)$",
     "Event": "hEvent|hStart",
     "SecondEvent": "hEnd",
-    "Count": "ByteCount|bytesize|N|Width|count",
+    "Count": "ByteCount|bytesize|N|Width|count|size",
     "Rows": "Height",
     "Flags": "[Ff]lags|attrib",
     "Parameters": "kernelParams",

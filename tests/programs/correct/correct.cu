@@ -2,6 +2,7 @@
 // reads.
 
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -218,6 +219,21 @@ void label() {
   cudaDeviceSynchronize();
 }
 
+/// System calls are given a header that shares a page with the pixels.
+void header() {
+  struct Slot {
+    struct stat status;
+    timespec nap;
+    int pixels[kInts];
+  };
+  auto* slot = static_cast<Slot*>(static_cast<void*>(mapped(sizeof(Slot))));
+  cudaMemcpyAsync(slot->pixels, on_gpu(), kBytes, cudaMemcpyDeviceToHost, nullptr);
+  result.expect(::stat("/", &slot->status), 0);
+  convert<int><<<1, kThreads>>>(slot->pixels, nullptr, kInts, 1);
+  result.expect(::nanosleep(&slot->nap, nullptr), 0);
+  cudaDeviceSynchronize();
+}
+
 __global__ void increment(int* value) {
   if (threadIdx.x == 0) ++*value;
 }
@@ -309,6 +325,7 @@ int main(int /*argc*/, char** argv) {
                        {"neighbours", neighbours},
                        {"volume-gaps", volume_gaps},
                        {"label", label},
+                       {"header", header},
                        {"managed-turns", managed_turns},
                        {"portable", portable},
                        {"changed-graph", changed_graph},

@@ -90,6 +90,7 @@ void sleep_instead() {
 /// It ends while its kernel is still running.
 void scalar() {
   int* count = mapped(sizeof(int));
+  *mapped(sizeof(int)) = 1;  // The driver would put this on the same page.
   *count = 0;
   convert<int><<<1, kThreads, 0, stream>>>(count, nullptr, 1, 7);  // scalar by
   sync_if_fixed();
@@ -212,6 +213,7 @@ void two_streams() {
   cudaStream_t second = new_stream();
   cudaEvent_t uploaded = new_event();
   each_frame([&](int /*i*/) {
+    cudaStreamSynchronize(stream);
     cudaMemcpyAsync(frame, staging, kBytes, cudaMemcpyHostToDevice, stream);  // two-streams by
     cudaEventRecord(uploaded, stream);
     if (fixed) cudaStreamWaitEvent(second, uploaded, 0);

@@ -8,7 +8,9 @@
 #include "guest/inject/call_sites.hpp"
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/kernels.hpp"
+#include "guest/inject/check/loaded_code.hpp"
 #include "guest/inject/check/markers.hpp"
+#include "guest/inject/check/observer.hpp"
 #include "guest/inject/recorder.hpp"
 #include "guest/inject/sudden_exit.hpp"
 
@@ -66,13 +68,13 @@ CallHandlers handlers_for(const DriverCall& form) {
 /// To hold signals back takes two system calls, which most launches can be spared on the way in.
 bool needs_preparing(const Session& session, const Interception& seen) {
   return seen.form.kind != CallKind::Launch || session.may_be_comparing() ||
-         may_be_given_host_memory(session, seen.arguments);
+         launch_needs_preparing(session, seen.arguments);
 }
 
 class Checker : public Subscriber {
  public:
   bool wants(const DriverCall& form) const override {
-    return form.kind != CallKind::Load && !form.is_for_proxy();
+    return (form.kind != CallKind::Load && !form.is_for_proxy()) || form.role == Role::LoadsImage;
   }
 
   void on_enter(const Interception& seen) override {
@@ -83,6 +85,10 @@ class Checker : public Subscriber {
     if (session == nullptr) return;
     set_inside_driver(true);
     const auto enter = handlers_for(seen.form).enter;
+    if (disturbs_observation(seen.form) && enter_work_call(seen)) {
+      const InGuestCode in_guest_code;
+      finish_observations({*session, seen});
+    }
     if (enter != nullptr && needs_preparing(*session, seen)) {
       const InGuestCode in_guest_code;
       CheckedCall checked{*session, seen};
@@ -95,11 +101,16 @@ class Checker : public Subscriber {
     Session* session = Session::current();
     if (InGuestCode::is_active() || session == nullptr) return;
     set_inside_driver(false);
-    if (seen.result == CUDA_ERROR_NOT_READY) return;
+    if (seen.result == CUDA_ERROR_NOT_READY && !disturbs_observation(seen.form)) return;
     const InGuestCode in_guest_code;
     CheckedCall checked{*session, seen};
     note_return(seen, checked.call);
     if (const auto leave = handlers_for(seen.form).leave) leave(checked);
+    if (disturbs_observation(seen.form)) leave_work_call();
+    if (seen.form.role == Role::LoadsImage) {
+      if (checked.succeeded()) note_image(seen.arguments.as<const void*>(arg::Value));
+      return;
+    }
     if (gpu_fault_name(seen.result) != nullptr) {
       checked.located();
       checked.watcher()->report_gpu_fault(checked.call, false);
@@ -129,6 +140,7 @@ class Checker : public Subscriber {
     const InGuestCode in_guest_code;
     const std::uint32_t context = context_number(handle);
     forget_markers(context);
+    forget_snapshots(context);
     session->lock()->order({CallKind::SyncDevice, 0, context});
     forget_memory_of(*session, context);
     session->lock()->log().publish();

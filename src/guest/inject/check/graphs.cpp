@@ -48,6 +48,8 @@ void append(std::vector<Item>& items, const std::vector<Item>& more) {
 
 EnqueuedWork sum_of(const std::map<CUgraphNode, EnqueuedWork>& nodes) {
   EnqueuedWork sum;
+  sum.is_graph = true;
+  sum.quiet_launches = std::make_shared<std::atomic<std::uint32_t>>(0);
   for (const auto& node : nodes) {
     const EnqueuedWork& work = node.second;
     append(sum.operations, work.operations);
@@ -63,10 +65,9 @@ EnqueuedWork sum_of(const std::map<CUgraphNode, EnqueuedWork>& nodes) {
 EnqueuedWork kernel_work(const KernelNode& node) {
   bool is_read = false;
   EnqueuedWork work;
-  work.operations = {kernel_operation(node.function != nullptr ? node.function : node.kernel,
-                                      nullptr, node.parameters, node.extra, is_read)};
+  work.operations.push_back(kernel_operation(node, nullptr, is_read));
   work.unread_kernels = is_read ? 0 : 1;
-  Session::current()->lock()->space().drop_other_words(work.operations.front());
+  work.operations.front().words.shrink_to_fit();
   return work;
 }
 

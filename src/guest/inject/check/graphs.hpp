@@ -13,6 +13,9 @@ struct EnqueuedWork {
   bool has_unread_nodes = false;
   /// The work tells the CPU of its progress in a way that we do not see: a host node, say.
   bool signals_host = false;
+  bool is_graph = false;
+  /// A graph's, as for a Kernel.
+  std::shared_ptr<std::atomic<std::uint32_t>> quiet_launches;
 };
 
 /// Never returns null.

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "guest/inject/check/checked_call.hpp"
+#include "guest/inject/check/observer.hpp"
 #include "guest/inject/check/parameter_probe.hpp"
 #include "guest/inject/recent_answers.hpp"
 #include "guest/inject/recorder.hpp"
-#include "guest/watch/cubin.hpp"
 
 namespace jx::inject {
 namespace {
@@ -16,17 +16,21 @@ struct Function {
   std::string name;
   const char* given_name = nullptr;  ///< Its text is not kept, and only its address is compared.
   std::uint32_t name_number = 0;
-  const ParameterSizes* sizes = nullptr;  ///< Null if unknown.
+  Kernel* kernel = nullptr;
 };
 
 struct Functions {
   std::mutex mutex;
   CubinIndex cubins;
   std::unordered_map<CUfunction, std::shared_ptr<const Function>> by_handle;
-  std::set<ParameterSizes> all_sizes;  ///< None is ever dropped, since threads read them unlocked.
+  // Nothing is ever dropped from these two, since threads read them unlocked.
+  std::set<ParameterSizes> all_sizes;
+  std::map<std::tuple<CUfunction, std::string, const ParameterSizes*>, Kernel> kernels;
 };
 
-RecentAnswers<const ParameterSizes*> recent_sizes;
+constexpr std::size_t kDimensions = 6;  // of a grid and a block
+
+RecentAnswers<Kernel*> recent_kernels;
 
 Functions& functions() {
   static auto* const instance = new Functions;
@@ -54,7 +58,7 @@ std::shared_ptr<const Function> function_of(CUfunction handle, const char* name)
   std::unique_lock<std::mutex> lock(functions().mutex);
   std::shared_ptr<const Function> known = functions().by_handle[handle];
   // A module that is loaded later may yet give the sizes.
-  const bool is_final = known && (known->sizes != nullptr || !way_in().sees_modules());
+  const bool is_final = known && (known->kernel->sizes != nullptr || !way_in().sees_modules());
   if (is_final && (name == nullptr || name == known->given_name || known->name == name))
     return known;
   lock.unlock();
@@ -68,27 +72,42 @@ std::shared_ptr<const Function> function_of(CUfunction handle, const char* name)
   lock.lock();
   if (const ParameterSizes* described = functions().cubins.sizes_of(function.name))
     sizes = *described;
-  if (sizes) function.sizes = &*functions().all_sizes.insert(*sizes).first;
+  const ParameterSizes* kept = sizes ? &*functions().all_sizes.insert(*sizes).first : nullptr;
+  const auto kernel = functions().kernels.try_emplace({handle, function.name, kept});
+  function.kernel = &kernel.first->second;
+  if (kernel.second)
+    std::tie(function.kernel->symbol, function.kernel->sizes) = std::tie(function.name, kept);
   return functions().by_handle[handle] = std::make_shared<const Function>(std::move(function));
 }
 
 template <class Visit>
-void visit_words(const void* bytes, std::size_t size, bool is_parameter, Visit visit) {
-  constexpr Address kLowestAddress = 1U << 16U;
-  for (std::size_t at = 0; bytes != nullptr && at + sizeof(Address) <= size;
-       at += sizeof(Address)) {
-    Address word = 0;
-    std::memcpy(&word, static_cast<const char*>(bytes) + at, sizeof word);
-    if (word >= kLowestAddress) visit(ParameterWord{word, is_parameter && size == sizeof word});
+void visit_words(const void* bytes, std::size_t size, std::size_t parameter, Visit visit) {
+  ParameterWord word{0, parameter != ParameterWord::kInBlock && size == sizeof(Address),
+                     static_cast<std::uint16_t>(parameter), 0, static_cast<std::uint16_t>(size)};
+  for (std::size_t at = 0; bytes != nullptr && at < size; at += sizeof(Address)) {
+    word.value = 0;
+    word.offset = static_cast<std::uint16_t>(at);
+    if (at + sizeof(Address) <= size) {
+      std::memcpy(&word.value, static_cast<const char*>(bytes) + at, sizeof(Address));
+    } else {
+      for (std::size_t i = size; i-- > at;)
+        word.value = word.value << 8U | static_cast<const std::uint8_t*>(bytes)[i];
+    }
+    if (word.value != 0) visit(word);
   }
 }
 
-/// Visits each word that may be an address. Returns false if the parameters cannot be read.
+bool may_be_address(const ParameterWord& word) {
+  constexpr Address kLowestAddress = 1U << 16U;
+  return word.value >= kLowestAddress && word.offset + sizeof(Address) <= word.size;
+}
+
+/// Visits each word that is not 0. Returns false if the parameters cannot be read.
 template <class Visit>
 bool visit_parameters(const ParameterSizes* sizes, void** parameters, void** extra, Visit visit) {
   if (parameters != nullptr) {
     for (std::size_t i = 0; sizes != nullptr && i < sizes->size(); ++i)
-      visit_words(parameters[i], (*sizes)[i], true, visit);
+      visit_words(parameters[i], (*sizes)[i], i, visit);
     return sizes != nullptr;
   }
   // The other way to pass parameters has keys and values that give one block and its size.
@@ -100,7 +119,7 @@ bool visit_parameters(const ParameterSizes* sizes, void** parameters, void** ext
     if (address_of(extra[0]) == kBlock) block = extra[1];
     if (address_of(extra[0]) == kSize) size = static_cast<const std::size_t*>(extra[1]);
   }
-  if (size != nullptr) visit_words(block, *size, false, visit);
+  if (size != nullptr) visit_words(block, *size, ParameterWord::kInBlock, visit);
   return true;
 }
 
@@ -119,30 +138,55 @@ void note_module(std::string_view cubin) {
 void forget_functions() {
   const std::lock_guard<std::mutex> lock(functions().mutex);
   functions().by_handle.clear();
-  recent_sizes.forget_all();
+  recent_kernels.forget_all();
 }
 
-Operation kernel_operation(CUfunction function, const char* name, void** parameters, void** extra,
-                           bool& is_read) {
-  const std::uint64_t era = recent_sizes.era();
+KernelNode launch_given(const Arguments& given) {
+  KernelNode launch{given.as<CUfunction>(arg::Subject),
+                    {},
+                    given.as<void**>(arg::Parameters),
+                    given.as<void**>(arg::Extra)};
+  // A CUlaunchConfig starts with the same numbers.
+  const auto* config = given.as<const unsigned*>(arg::Config);
+  for (std::size_t i = 0; i < kDimensions; ++i) {
+    launch.extents[i] = config != nullptr
+                            ? config[i]
+                            : static_cast<unsigned>(given[static_cast<arg::Arg>(arg::GridX + i)]);
+  }
+  return launch;
+}
+
+Operation kernel_operation(const KernelNode& launch, const char* name, bool& is_read) {
+  CUfunction function = launch.function != nullptr ? launch.function : launch.kernel;
+  const std::uint64_t era = recent_kernels.era();
   const std::shared_ptr<const Function> known = function_of(function, name);
-  recent_sizes.keep(address_of(function), era, known->sizes);
+  recent_kernels.keep(address_of(function), era, known->kernel);
   Operation operation{Operation::Kind::Kernel, known->name_number};
+  operation.kernel = known->kernel;
+  Scalars& scalars = operation.scalars;
+  for (std::size_t i = 0; i < kDimensions; i += 2)
+    scalars.hash =
+        hash_with(scalars.hash, std::uint64_t{launch.extents[i]} << 32U | launch.extents[i + 1]);
   operation.words.reserve(48);
-  is_read = visit_parameters(known->sizes, parameters, extra,
-                             [&](ParameterWord word) { operation.words.push_back(word); });
+  is_read = visit_parameters(
+      known->kernel->sizes, launch.parameters, launch.extra, [&](const ParameterWord& word) {
+        if (may_be_address(word)) return operation.words.push_back(word);
+        scalars.add(word.value, std::uint64_t{word.parameter} << 16U | word.offset);
+      });
   return operation;
 }
 
-bool may_be_given_host_memory(const Session& session, const Arguments& launch) {
-  const auto sizes = recent_sizes.find(launch[arg::Subject]);
+bool launch_needs_preparing(const Session& session, const Arguments& given) {
+  const auto kernel = recent_kernels.find(given[arg::Subject]);
+  if (!kernel || is_worth_observing((*kernel)->quiet_launches.load(std::memory_order_relaxed)))
+    return true;
   bool is_near = false;
-  const auto look_at = [&](ParameterWord word) {
-    is_near = is_near || session.may_be_watched(AddressRange::of(word.value, 1));
+  const auto look_at = [&](const ParameterWord& word) {
+    is_near = is_near ||
+              (may_be_address(word) && session.may_be_watched(AddressRange::of(word.value, 1)));
   };
-  return !sizes ||
-         !visit_parameters(*sizes, launch.as<void**>(arg::Parameters),
-                           launch.as<void**>(arg::Extra), look_at) ||
+  return !visit_parameters((*kernel)->sizes, given.as<void**>(arg::Parameters),
+                           given.as<void**>(arg::Extra), look_at) ||
          is_near;
 }
 

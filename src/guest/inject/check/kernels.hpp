@@ -20,11 +20,14 @@ void forget_functions();
 
 /// A launch as an operation. `name` may be null for a function that has been seen before.
 /// `is_read` is false if its parameters could not be found, and it then has no words.
-Operation kernel_operation(CUfunction function, const char* name, void** parameters, void** extra,
-                           bool& is_read);
+Operation kernel_operation(const KernelNode& launch, const char* name, bool& is_read);
 
-/// False only if no parameter of the launch points near memory that the CPU can reach. It takes no
-/// lock and nothing from the heap, and so needs no InGuestCode.
-bool may_be_given_host_memory(const Session& session, const Arguments& launch);
+/// The function, grid and parameters of a call that launches one.
+KernelNode launch_given(const Arguments& given);
+
+/// False only if no parameter of the launch points near memory that the CPU can reach, and its
+/// kernel is not to be observed. It takes no lock and nothing from the heap, and so needs no
+/// InGuestCode.
+bool launch_needs_preparing(const Session& session, const Arguments& given);
 
 }  // namespace jx::inject

@@ -69,8 +69,12 @@ void resolve_possible_hazards(Session& session) {
   watcher->end_comparisons();
 }
 
-void stop_querying_markers() {
+void stop_querying_driver() {
   may_query = false;
+}
+
+bool may_query_driver() {
+  return may_query;
 }
 
 void forget_markers(std::uint32_t context) {

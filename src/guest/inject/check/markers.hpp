@@ -15,7 +15,8 @@ void resolve_possible_hazards(Session& session);
 
 /// For once the program has managed memory that the driver shuts while kernels run. A successful
 /// query would open it and hide the program's fault, so a fixed pause takes the query's place.
-void stop_querying_markers();
+void stop_querying_driver();
+bool may_query_driver();
 
 void forget_markers(std::uint32_t context);
 

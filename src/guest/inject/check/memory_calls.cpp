@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "guest/inject/call_sites.hpp"
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/markers.hpp"
 
@@ -75,12 +76,22 @@ void describe_managed(Allocation& allocation, Address flags) {
   if (is_untouchable) allocation.pages = Pages::Untouchable;
   if (device_has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) return;
   allocation.pages = Pages::Drivers;
-  stop_querying_markers();
+  stop_querying_driver();
+}
+
+thread_local Address bytes_asked_for = 0;
+
+/// The driver packs small buffers into a page, which could be protected only while all are held.
+void ask_for_whole_pages(CheckedCall& checked) {
+  bytes_asked_for = checked.arguments()[arg::Count];
+  const Address rounded = page_start(bytes_asked_for + page_bytes() - 1);
+  if (rounded > bytes_asked_for) checked.arguments().replace(arg::Count, rounded);
 }
 
 void on_allocation(CheckedCall& checked) {
-  if (!checked.succeeded()) return;
   const Arguments& given = checked.arguments();
+  if (bytes_asked_for != 0) given.replace(arg::Count, std::exchange(bytes_asked_for, 0));
+  if (!checked.succeeded()) return;
   const Address flags = given[arg::Flags];
   Allocation allocation = allocation_at(
       checked, given.at(arg::Made) | given[arg::Subject],
@@ -90,6 +101,8 @@ void on_allocation(CheckedCall& checked) {
   if (checked.call.has(call_flag::kPinned)) {
     const bool is_mapped = !allocation.registered && (flags & CU_MEMHOSTALLOC_DEVICEMAP) != 0;
     allocation.memory = is_mapped ? MemoryKind::Mapped : MemoryKind::Pinned;
+    const std::size_t bytes = allocation.range.size();
+    allocation.is_rounded_up = (bytes & (bytes - 1)) == 0 && python().is_running();
     CUdeviceptr on_device = 0;
     driver().device_pointer(&on_device, pointer_to(allocation.id()), 0);
     if (on_device != allocation.id()) allocation.on_device = on_device;
@@ -140,11 +153,38 @@ void before_resource_goes(CheckedCall& checked) {
 void before_free(CheckedCall& checked) {
   const Address address = checked.arguments()[arg::Subject];
   if (address == 0) return;
-  const bool may_wait = !checked.call.has(call_flag::kStreamOrdered);
-  if (may_wait) resolve_possible_hazards(checked.session);
+  resolve_possible_hazards(checked.session);
   const Session::Locked watcher = checked.watcher();
-  if (may_wait) watcher->may_have_waited();
+  watcher->may_have_waited();
   watcher->free(address);
+}
+
+void before_free_in_stream(CheckedCall& checked) {
+  const Address address = checked.arguments()[arg::Subject];
+  if (checked.is_captured() || checked.watcher()->work_beside(checked.call).empty())
+    return checked.watcher()->free(address);
+  const Call& call = checked.located();
+  checked.watcher()->free_in_stream(call, address);
+}
+
+void on_reservation_change(CheckedCall& checked) {
+  if (!checked.succeeded()) return;
+  const Arguments& given = checked.arguments();
+  const AddressRange range =
+      AddressRange::of(given[arg::Subject] | given.at(arg::Made), given[arg::Count]);
+  const Role role = checked.seen.form.role;
+  if (role == Role::Maps) return checked.watcher()->map(range);
+  Allocation reservation = allocation_at(checked, range.begin, range.size(), MemoryKind::Device);
+  reservation.is_reservation = true;
+  reservation.context = 0;  // It outlives them all.
+  add(checked, reservation);
+}
+
+void before_reservation_shrinks(CheckedCall& checked) {
+  const Arguments& given = checked.arguments();
+  if (checked.seen.form.role == Role::EndsReservation)
+    return checked.watcher()->free(given[arg::Subject]);
+  checked.watcher()->unmap(AddressRange::of(given[arg::Subject], given[arg::Count]));
 }
 
 void on_attach(CheckedCall& checked) {
@@ -175,8 +215,17 @@ CallHandlers memory_handlers(const DriverCall& form) {
   if (form.role == Role::MakesArray) return {nullptr, on_array};
   if (form.role == Role::MapsEglFrame) return {nullptr, on_egl_frame};
   if (form.role == Role::DropsResource) return {before_resource_goes};
-  if (form.kind == CallKind::Allocate) return {nullptr, on_allocation};
-  if (form.kind == CallKind::Free) return {before_free};
+  if (form.kind == CallKind::Allocate) {
+    const bool makes_pages = (form.flags & (call_flag::kPinned | call_flag::kManaged)) != 0 &&
+                             form.role != Role::Registers;
+    return {makes_pages ? ask_for_whole_pages : nullptr, on_allocation};
+  }
+  if (form.role == Role::Reserves || form.role == Role::Maps)
+    return {nullptr, on_reservation_change};
+  if (form.role == Role::EndsReservation || form.role == Role::Unmaps)
+    return {before_reservation_shrinks};
+  if (form.kind == CallKind::Free)
+    return {(form.flags & call_flag::kStreamOrdered) != 0 ? before_free_in_stream : before_free};
   if (form.kind == CallKind::Attach) return {nullptr, on_attach};
   return {form.kind == CallKind::Prefetch ? before_prefetch : nullptr};
 }

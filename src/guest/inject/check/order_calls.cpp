@@ -1,11 +1,22 @@
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/markers.hpp"
+#include "guest/inject/check/observer.hpp"
 
 namespace jx::inject {
 namespace {
 
 void pass_on(CheckedCall& checked) {
   if (checked.succeeded()) checked.watcher()->order(checked.call);
+}
+
+void on_new_stream(CheckedCall& checked) {
+  pass_on(checked);
+  if (checked.succeeded()) note_new_stream(checked);
+}
+
+void before_stream_goes(CheckedCall& checked) {
+  note_stream_ending(checked);
+  checked.watcher()->destroy_stream(checked.call.stream);
 }
 
 void on_event_in_stream(CheckedCall& checked) {
@@ -81,7 +92,7 @@ CallHandlers order_handlers(const DriverCall& form) {
     case Role::ElapsedTime:
       return {nullptr, on_elapsed_time};
     case Role::DestroysStream:
-      return {[](CheckedCall& checked) { checked.watcher()->destroy_stream(checked.call.stream); }};
+      return {before_stream_goes};
     case Role::EndsContext:
       return {[](CheckedCall& checked) { resolve_possible_hazards(checked.session); }};
     case Role::Unknown:
@@ -96,9 +107,10 @@ CallHandlers order_handlers(const DriverCall& form) {
     case CallKind::SyncStream:
     case CallKind::SyncEvent:
     case CallKind::SyncDevice:
-    case CallKind::CreateStream:
     case CallKind::CreateEvent:
       return {nullptr, pass_on};
+    case CallKind::CreateStream:
+      return {nullptr, on_new_stream};
     case CallKind::RecordEvent:
     case CallKind::WaitEvent:
       return {nullptr, on_event_in_stream};

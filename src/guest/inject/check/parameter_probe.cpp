@@ -62,8 +62,8 @@ std::optional<ParameterSizes> sizes_copied(const KernelNode& node,
     sizes.push_back(size);
   }
   if (sizes.empty()) return std::nullopt;
-  // One byte can match by chance, and eight cannot.
-  while (!sizes.empty() && sizes.back() < sizeof(Address)) sizes.pop_back();
+  // One byte can match by chance, and four cannot.
+  while (!sizes.empty() && sizes.back() == 0) sizes.pop_back();
   return sizes;
 }
 

@@ -3,6 +3,7 @@
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/kernels.hpp"
 #include "guest/inject/check/markers.hpp"
+#include "guest/inject/check/observer.hpp"
 #include "guest/inject/copies.hpp"
 #include "guest/inject/recorder.hpp"
 
@@ -13,7 +14,8 @@ namespace {
 /// no preparing.
 struct Pending {
   std::shared_ptr<const EnqueuedWork> work;
-  std::vector<AddressRange> prepared;
+  std::vector<Access> prepared;
+  std::shared_ptr<Observation> observation;
 };
 thread_local Pending* pending_work = nullptr;
 
@@ -24,9 +26,7 @@ std::shared_ptr<const EnqueuedWork> work_of(const CheckedCall& checked) {
   auto work = std::make_shared<EnqueuedWork>();
   if (checked.call.kind == CallKind::Launch) {
     bool is_read = false;
-    work->operations = {kernel_operation(given.as<CUfunction>(arg::Subject), checked.seen.kernel,
-                                         given.as<void**>(arg::Parameters),
-                                         given.as<void**>(arg::Extra), is_read)};
+    work->operations.push_back(kernel_operation(launch_given(given), checked.seen.kernel, is_read));
     work->unread_kernels = is_read ? 0 : 1;
   } else {
     work->operations = {copy_operation(checked.seen.form, given)};
@@ -43,6 +43,8 @@ void begin_work(CheckedCall& checked) {
   resolve_possible_hazards(checked.session);
   if (!pending->work->signals_host)
     pending->prepared = checked.watcher()->prepare(pending->work->operations);
+  if (checked.call.kind <= CallKind::GraphLaunch)
+    pending->observation = observe_launch(checked, *pending->work);
   pending_work = pending.release();
 }
 
@@ -54,7 +56,10 @@ bool enqueue(Watcher& watcher, const Call& call, const Pending& pending) {
   };
   // A graph's nodes are taken to run in turn, after all its waits and before all its events.
   for (const Id event : work.awaited_events) order(CallKind::WaitEvent, event);
-  const bool holds = !work.signals_host && watcher.enqueue(call, work.operations, pending.prepared);
+  WorkNotes notes{nullptr, pending.observation};
+  if (work.is_graph) notes.graph = {pending.work, &work.operations};
+  const bool holds =
+      !work.signals_host && watcher.enqueue(call, work.operations, pending.prepared, notes);
   if (work.signals_host) {
     order(CallKind::WaitEvent, 0);
     order(CallKind::SyncStream, 0);
@@ -75,9 +80,11 @@ void serialize(CheckedCall& checked, const Operations& operations) {
 
 void end_work(CheckedCall& checked) {
   check_contexts(checked);
-  std::unique_ptr<Pending> pending(std::exchange(pending_work, nullptr));
-  if (!pending && (checked.call.kind != CallKind::Launch || checked.is_captured())) return;
-  if (!pending) pending = std::make_unique<Pending>();
+  const std::unique_ptr<Pending> prepared(std::exchange(pending_work, nullptr));
+  if (!prepared && (checked.call.kind != CallKind::Launch || checked.is_captured())) return;
+  Pending unprepared;
+  Pending* pending = prepared ? prepared.get() : &unprepared;
+  if (pending->observation) end_observation(checked, *pending->observation);
   const Call& call = checked.located();
   // A kernel's module may have been loaded only by this very call.
   if (call.kind == CallKind::Launch && (!pending->work || pending->work->unread_kernels > 0))

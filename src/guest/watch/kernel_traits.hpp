@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "guest/watch/kernel_code.hpp"
+
+namespace jx {
+
+/// What a kernel's symbol says of one parameter.
+struct ParameterType {
+  std::string name;
+  bool is_pointer = false;
+  bool is_const = false;    ///< What it points to is.
+  std::size_t element = 0;  ///< The size of what it points to, if that is a number.
+};
+
+/// Who wrote a kernel, which decides what its pointers prove.
+enum class Author : std::uint8_t {
+  Anyone,
+  /// Its pointers are to its operands themselves, and it never waits for another stream by a flag.
+  Library,
+  /// The same, but its structures are only partly filled in, and the rest holds old addresses.
+  PyTorch,
+};
+
+struct KernelTraits {
+  Author author = Author::Anyone;
+  /// It finds its elements by indices in memory, so a pointer of its is only a base.
+  bool is_indexed = false;
+  /// It may tell another stream of its progress, or wait for one, through memory.
+  bool may_synchronise = false;
+  std::vector<ParameterType> parameters;  ///< None unless the symbol is a C++ one.
+
+  /// A type with no name, for a parameter that the symbol does not describe.
+  const ParameterType& type_of(std::size_t parameter) const;
+};
+
+Author author_of(const std::string& symbol);
+KernelTraits traits_of_kernel(const std::string& symbol);
+
+/// One kernel of the program's. It lasts as long as the process.
+struct Kernel {
+  std::string symbol;
+  const ParameterSizes* sizes = nullptr;  ///< Null if unknown.
+
+  // Any thread may use these three with no lock.
+  std::atomic<std::uint32_t> quiet_launches{0};  ///< In a row, with nothing to learn from them.
+  std::atomic<bool> was_code_sought{false};
+  std::atomic<const KernelCode*> code{nullptr};  ///< Null if unknown.
+
+  /// The first call takes time, which a program with one stream is spared. It needs the watcher's
+  /// lock.
+  const KernelTraits& traits() {
+    if (!known_traits) known_traits = traits_of_kernel(symbol);
+    return *known_traits;
+  }
+
+  std::optional<KernelTraits> known_traits;
+};
+
+}  // namespace jx

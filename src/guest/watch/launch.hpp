@@ -1,0 +1,44 @@
+#pragma once
+
+#include "guest/watch/address_space.hpp"
+#include "guest/watch/kernel_traits.hpp"
+
+namespace jx {
+
+/// A word of a kernel's parameters that points into an allocation.
+struct Pointer {
+  /// Tells the word from the others of its launch or graph, and is the same at the next launch.
+  using Slot = std::uint64_t;
+  static constexpr Slot kNextWord = sizeof(Address);
+
+  Address address = 0;                 ///< The CPU's, where the GPU has another.
+  const Allocation* buffer = nullptr;  ///< It lasts only while the watcher stays locked.
+  Slot slot = 0;
+  Kernel* kernel = nullptr;
+  ParameterWord word = {};
+
+  /// The kernel is known to use the word: it is no padding, and no spare entry of a table.
+  bool is_operand = false;
+  /// It may be the end of a range that the word before it begins.
+  bool may_be_end = false;
+  /// The kernel is given a number that may be an offset from it.
+  bool may_be_base = false;
+};
+
+/// The kernels of one call: a launch's own, or all of a graph's.
+struct Launch {
+  std::vector<Pointer> pointers;
+  /// A hash of the kernels, their grids and their scalars. A graph's has its pointers too.
+  std::uint64_t signature = 0;
+  Kernel* kernel = nullptr;  ///< Null for a graph.
+};
+
+/// Leaves out the allocations that were made after the call with this serial.
+Launch launch_of(const Operations& operations, bool is_graph, const AddressSpace& space,
+                 std::uint64_t serial);
+
+/// PyTorch keeps an operation's inputs beside its output. Marks as operands the neighbours of a
+/// pointer that the kernel is known to store through.
+void mark_operands_beside(Launch& launch, std::size_t output);
+
+}  // namespace jx

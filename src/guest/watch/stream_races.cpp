@@ -1,0 +1,259 @@
+#include "guest/watch/stream_races.hpp"
+
+namespace jx {
+namespace {
+
+constexpr std::size_t kMostKept = 4096;
+constexpr std::size_t kMostUses = 1024;
+constexpr std::size_t kMostFreed = 64;
+constexpr std::uint64_t kNow = ~std::uint64_t{0};
+
+template <class Holds>
+void erase_where(std::deque<Use>& uses, Holds holds) {
+  uses.erase(std::remove_if(uses.begin(), uses.end(), holds), uses.end());
+}
+
+}  // namespace
+
+bool StreamRaces::has_work_beside(Id stream) const {
+  return std::any_of(latest_.positions().begin(), latest_.positions().end(), [&](Position last) {
+    return last.stream != stream && !order_.precedes_last(last, stream);
+  });
+}
+
+std::vector<Position> StreamRaces::work_beside(Id stream, const Frontier& before) const {
+  std::vector<Position> beside;
+  for (const Position last : latest_.positions()) {
+    if (last.stream != stream && !before.covers(last) && !order_.has_ended(last))
+      beside.push_back(last);
+  }
+  return beside;
+}
+
+std::optional<Position> StreamRaces::unawaited_end_of(Id stream) const {
+  const Position last{stream, latest_.reach(stream)};
+  return order_.has_ended(last) ? std::nullopt : std::make_optional(last);
+}
+
+bool StreamRaces::wants(const Operations& operations, bool is_graph, Id stream) const {
+  return footprints_.wants(launch_of(operations, is_graph, space_, kNow), stream);
+}
+
+std::shared_ptr<Observation> StreamRaces::plan(const Operations& operations, bool is_graph,
+                                               Id stream, std::size_t room) {
+  auto planned =
+      footprints_.plan(launch_of(operations, is_graph, space_, kNow), stream, space_, room);
+  if (planned) observations_.push_back(planned);
+  return planned;
+}
+
+void StreamRaces::learn(Observation& observation, const std::uint8_t* before,
+                        const std::uint8_t* after) {
+  footprints_.learn(observation, before, after);
+  const auto is_it = [&](const auto& some) { return some.get() == &observation; };
+  observations_.erase(std::remove_if(observations_.begin(), observations_.end(), is_it),
+                      observations_.end());
+}
+
+void StreamRaces::spoil_all() {
+  for (const auto& observation : std::exchange(observations_, {})) spoil(*observation);
+}
+
+void StreamRaces::note_host_write(Id buffer) {
+  for (const auto& observation : observations_) {
+    const bool has_ended =
+        observation->position.tick != 0 && order_.has_ended(observation->position);
+    for (const Window& window : observation->windows) {
+      if (window.buffer == buffer && !has_ended) spoil(*observation);
+    }
+  }
+}
+
+void StreamRaces::add(const Hold& call, const Operations& operations, const WorkNotes& notes) {
+  const Position position = call.position;
+  if (position.stream != last_kept_.stream) look_into_kept();
+  if (notes.observation) notes.observation->position = position;
+  if (latest_.positions().size() > 1) order_.drop_ended(latest_);
+  const bool is_kernel = notes.graph || operations.front().kind == Operation::Kind::Kernel;
+  const Work work{position,
+                  call.serial,
+                  {call.by.site, notes.graph ? call.by.name : operations.front().name, is_kernel},
+                  notes,
+                  {}};
+  latest_.include(position);
+  if (!has_work_beside(position.stream)) return keep(work, operations);
+  look_into(work, operations, true);
+}
+
+void StreamRaces::keep(const Work& work, const Operations& operations) {
+  if (kept_count_ > 0 && order_.has_ended(last_kept_)) kept_count_ = 0;
+  if (kept_count_ == kept_.size() && kept_.size() < kMostKept) kept_.emplace_back();
+  Work& entry = kept_[kept_count_++ % kMostKept];
+  std::tie(entry.position, entry.serial, entry.by, entry.notes) =
+      std::tie(work.position, work.serial, work.by, work.notes);
+  if (!work.notes.graph) entry.operations = operations;
+  last_kept_ = work.position;
+}
+
+void StreamRaces::look_into_kept() {
+  const std::size_t end = std::exchange(kept_count_, 0);
+  if (end == 0 || order_.has_ended(last_kept_)) return;
+  const std::size_t first = end - std::min(end, kMostKept);
+  if (first > 0 && !order_.has_ended(kept_[first % kMostKept].position))
+    log_.count(Counted::ForgottenWork);
+  for (std::size_t i = first; i < end; ++i) {
+    const Work& work = kept_[i % kMostKept];
+    if (!order_.has_ended(work.position))
+      look_into(work, work.notes.graph ? *work.notes.graph : work.operations, false);
+  }
+}
+
+void StreamRaces::look_into(const Work& work, const Operations& operations, bool has_company) {
+  note_code(operations, work.position);
+  for (const Operation& copy : operations) {
+    if (copy.kind != Operation::Kind::Copy) continue;
+    for (const Access& access : space_.accesses_of(copy)) {
+      const Allocation* buffer = access.bytes > 0 ? space_.find(access.buffer) : nullptr;
+      if (buffer == nullptr || buffer->made_at > work.serial) continue;
+      Use use{AddressRange::of(buffer->id() + access.offset, access.bytes),
+              work.position.tick,
+              work.serial,
+              {work.by.site, copy.name}};
+      std::tie(use.writes, use.pitch, use.width) =
+          std::tie(access.writes, access.pitch, access.width);
+      add_use(work.position.stream, *buffer, use, has_company);
+    }
+  }
+  if (work.by.is_kernel) look_into_kernels(work, operations, has_company);
+}
+
+void StreamRaces::note_code(const Operations& operations, Position position) {
+  for (const Operation& operation : operations) {
+    const KernelCode* code = operation.kernel != nullptr ? operation.kernel->code.load() : nullptr;
+    if (code == nullptr || !operation.kernel->traits().may_synchronise) continue;
+    if (code->polls) polling_.include(position);
+    if (code->has_atomics) atomic_.include(position);
+  }
+}
+
+/// The flag may be a __device__ variable, and other kernels may set it and wait for it.
+bool StreamRaces::may_order_themselves(Id stream, Id other_stream) const {
+  const auto is_in = [&](const Frontier& kernels, Id some) {
+    return kernels.reach(some) > order_.ended(some);
+  };
+  return is_in(polling_, stream) || is_in(polling_, other_stream) ||
+         (is_in(atomic_, stream) && is_in(atomic_, other_stream));
+}
+
+void StreamRaces::look_into_kernels(const Work& work, const Operations& operations,
+                                    bool has_company) {
+  const Id stream = work.position.stream;
+  Launch launch = launch_of(operations, work.notes.graph != nullptr, space_, work.serial);
+  footprints_.note_launch(launch);
+  if (launch.kernel != nullptr && footprints_.wants(launch, stream))
+    launch.kernel->quiet_launches = 0;
+  const auto stores = footprints_.stores_of(launch, work.notes.observation.get());
+  std::vector<Address> outputs;
+  for (std::size_t i = 0; i < stores.size(); ++i) {
+    if (stores[i]) outputs.push_back(launch.pointers[i].address);
+    if (stores[i] && stores[i]->start_at_pointer) mark_operands_beside(launch, i);
+  }
+  if (outputs.empty() && !stores.empty() && has_company) log_.count(Counted::UnknownStores);
+  for (std::size_t i = 0; i < stores.size(); ++i) {
+    const Pointer& pointer = launch.pointers[i];
+    Use use{AddressRange::of(pointer.address, 1), work.position.tick, work.serial, work.by,
+            Use::Kind::Pointer};
+    use.pointer = pointer;
+    if (stores[i]) {
+      const Address first = stores[i]->start_at_pointer ? 0 : stores[i]->hull.begin;
+      use.hull = {pointer.address + first, pointer.address + stores[i]->hull.end};
+      use.kind = Use::Kind::Stores;
+      use.writes = true;
+      use.stores = stores[i];
+    } else if (std::count(outputs.begin(), outputs.end(), pointer.address) > 0) {
+      continue;
+    }
+    add_use(stream, *pointer.buffer, std::move(use), has_company);
+  }
+}
+
+void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has_company) {
+  BufferUses& all = buffers_[buffer.id()];
+  StreamUses* own = nullptr;
+  for (StreamUses& uses : all) {
+    if (uses.stream == stream) {
+      own = &uses;
+    } else if (has_company) {
+      compare(stream, buffer, use, uses.stream, uses.writes);
+      if (use.writes) compare(stream, buffer, use, uses.stream, uses.others);
+    }
+  }
+  if (own == nullptr) own = &all.emplace_back(StreamUses{stream, {}, {}});
+  std::deque<Use>& uses = use.writes ? own->writes : own->others;
+  const std::uint64_t ended = order_.ended(stream);
+  while (!uses.empty() && uses.front().tick <= ended) uses.pop_front();
+  if (uses.size() == kMostUses) {
+    uses.pop_front();
+    if (has_company) log_.count(Counted::ForgottenWork);
+  }
+  uses.push_back(std::move(use));
+}
+
+void StreamRaces::compare(Id stream, const Allocation& buffer, const Use& use, Id other_stream,
+                          const std::deque<Use>& others) {
+  if (others.empty()) return;
+  const std::uint64_t ordered = order_.preceding(other_stream, stream);
+  for (auto other = others.rbegin(); other != others.rend() && other->tick > ordered; ++other) {
+    if (use.hull.within(other->hull).empty()) continue;
+    const Use& write = other->writes ? *other : use;
+    const Use& rest = other->writes ? use : *other;
+    const Sharing sharing = sharing_of(write, rest, buffer.range, footprints_);
+    if (sharing == Sharing::Unknown && std::exchange(last_unknown_, use.serial) != use.serial)
+      log_.count(Counted::UnprovenPointers);
+    if (sharing != Sharing::Bytes) continue;
+    if (may_be_synchronisation(write, rest)) polling_.include({stream, use.tick});
+    judge_.judge_race({{stream, use.tick}, use.by, {buffer.id()}, use.serial},
+                      {{other_stream, other->tick}, other->by, {}, other->serial},
+                      may_order_themselves(stream, other_stream));
+  }
+}
+
+void StreamRaces::add_free(const Call& call, Position position, const Allocation& buffer) {
+  if (!has_work_beside(position.stream)) return;
+  look_into_kept();
+  Use use{buffer.range, position.tick, call.serial, {call.site, call.name}};
+  use.writes = use.is_free = true;
+  BufferUses racing = std::move(buffers_[buffer.id()]);
+  bool has_any = false;
+  for (StreamUses& uses : racing) {
+    const std::uint64_t ordered = order_.preceding(uses.stream, position.stream);
+    for (std::deque<Use>* some : {&uses.writes, &uses.others}) {
+      erase_where(*some, [&](const Use& other) { return other.tick <= ordered; });
+      compare(position.stream, buffer, use, uses.stream, *some);
+      has_any = has_any || !some->empty();
+    }
+  }
+  if (has_any) freed_.emplace_back(buffer.range, std::move(racing));
+  if (freed_.size() > kMostFreed) freed_.pop_front();
+}
+
+void StreamRaces::note_allocation(const Allocation& buffer) {
+  const auto reused = std::find_if(freed_.begin(), freed_.end(), [&](const auto& freed) {
+    return freed.first.begin == buffer.id();
+  });
+  if (reused == freed_.end()) return;
+  buffers_[buffer.id()] = std::move(reused->second);
+  freed_.erase(reused);
+}
+
+void StreamRaces::forget(Id buffer, AddressRange range) {
+  look_into_kept();
+  const auto found = buffers_.find(buffer);
+  if (found == buffers_.end()) return;
+  for (StreamUses& uses : found->second) {
+    for (std::deque<Use>* some : {&uses.writes, &uses.others})
+      erase_where(*some, [&](const Use& use) { return !use.hull.within(range).empty(); });
+  }
+}
+
+}  // namespace jx
