@@ -7,7 +7,7 @@
 #include "cli/machine_option.hpp"
 #include "cli/manual.hpp"
 #include "cli/parser.hpp"
-#include "core/model/catalogue.hpp"
+#include "core/changes/change_catalogue.hpp"
 #include "output/report/envelope.hpp"
 
 namespace jx {
@@ -39,7 +39,7 @@ Exit run_program(const std::vector<std::string>& words) {
       return Exit::Ok;
     }
     if (words.size() == 2 && words[0] == "--write-findings") {
-      write_output(words[1], findings_page());
+      write_output(words[1], findings_page() + changes_section());
       return Exit::Ok;
     }
     return parse_and_run(program(), "jetson-xfer " + version_phrase(this_tool()), words);

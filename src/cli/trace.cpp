@@ -2,7 +2,9 @@
 #include "cli/commands.hpp"
 #include "cli/injection.hpp"
 #include "cli/output.hpp"
+#include "commands/trace/cost_job.hpp"
 #include "commands/trace/trace_outcome.hpp"
+#include "core/changes/predictor.hpp"
 #include "core/platform/sampler.hpp"
 
 namespace jx {
@@ -17,6 +19,7 @@ Exit trace(const Arguments& arguments) {
   request.config.frame_end = arguments.text("--frame-end");
   if (request.config.frame_end == "")
     throw InputError("--frame-end: name a line, as FILE:LINE, or an NVTX range");
+  request.config.predicts = !arguments.has("--no-predict");
   TraceReport setup;
   setup.machine = prepare_injection(request);
   setup.config = request.config;
@@ -24,7 +27,7 @@ Exit trace(const Arguments& arguments) {
   prepare_to_record();
   const Sampler sampler;
   LiveRecording recording(record_path, true);
-  const TraceAnalyser& analyser = recording.reader.analyser;
+  TraceAnalyser& analyser = recording.reader.analyser;
   record_setup(to_json(setup), recording);
   std::uint32_t described_device = 0;
   std::vector<TimedStretch> stretches;
@@ -49,6 +52,12 @@ Exit trace(const Arguments& arguments) {
   }
   forget_interrupt();
   setup.machine.conditions = sampler.conditions(stretches);
+  if (request.config.predicts) {
+    const WantedCosts wanted = RatePredictor(analyser.finish()).wanted_costs();
+    if (wanted.any())
+      setup.costs = measure_costs(wanted, static_cast<int>(described_device), request);
+    forget_interrupt();
+  }
   record_setup(to_json(setup), recording);
 
   const std::optional<Error> unsaved = recording.finish();
@@ -70,6 +79,7 @@ Command trace_command() {
         "End each frame at this FILE:LINE, which calls CUDA, or NVTX range"},
        {"--skip", "N", "Count the program's first N seconds as start-up"},
        {"--runs", "N", "Start it afresh N times (default 1)"},
+       {"--no-predict", "", "Predict no rates, and so time nothing after the program has ended"},
        record_option(),
        private_option(),
        own_code_option(),

@@ -4,7 +4,9 @@
 #include "commands/doctor/proof.hpp"
 #include "commands/scenario/performance.hpp"
 #include "commands/sweep/sweep_run.hpp"
+#include "commands/trace/cost_job.hpp"
 #include "commands/trace/cupti_access.hpp"
+#include "gpu/cuda_cost_timer.hpp"
 #include "gpu/open_gpu.hpp"
 #include "gpu/specimen.hpp"
 
@@ -65,6 +67,11 @@ Exit run_as_worker(const std::string& job) {
     });
   }
   if (job == kPerformJob) return serve(perform_variant, open_script_device);
+  if (job == kCostJob) return serve(time_costs, open_cost_timer);
+  if (job == kTwinJob) {
+    serve_as_twin(open_cost_timer);
+    return Exit::Ok;
+  }
   if (const auto device = specimen_device(job)) {
     run_specimen(*device);
     return Exit::Ok;

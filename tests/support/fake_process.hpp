@@ -50,6 +50,22 @@ class FakeProcess {
     work.back().from = MemoryKind::Pinned;
   }
 
+  /// A download to pinned memory that does not block, and then an event.
+  void download_before(Id event, std::uint32_t line, std::uint64_t bytes, std::uint64_t us) {
+    Work& copy = enqueue(add_call(CallKind::Copy, "cuMemcpyDtoHAsync", line, kLegacyStream), us);
+    copy.kind = WorkKind::Copy;
+    copy.size = bytes;
+    copy.to = MemoryKind::Pinned;
+    add_call(CallKind::RecordEvent, "cuEventRecord", 0, kLegacyStream).event = event;
+    events_ns_[event] = copy.end_ns();
+  }
+
+  void sync_event(Id event, std::uint32_t line) {
+    Call& call = add_call(CallKind::SyncEvent, "cuEventSynchronize", line, kLegacyStream);
+    call.event = event;
+    end(call, std::max(call.end_ns(), events_ns_[event] + 10000));
+  }
+
   void sync(std::uint32_t line, Id stream = kLegacyStream) {
     Call& call = add_call(CallKind::SyncStream, "cuStreamSynchronize", line, stream);
     end(call, std::max(call.end_ns(), busy_until_ns_[stream] + 10000));
@@ -177,6 +193,7 @@ class FakeProcess {
   std::vector<NamedRange> ranges_;
   std::vector<std::string> names_ = {""};
   std::map<Id, std::uint64_t> busy_until_ns_;
+  std::map<Id, std::uint64_t> events_ns_;
 };
 
 /// The ids of the report's findings, separated by spaces.

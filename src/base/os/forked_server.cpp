@@ -1,14 +1,17 @@
 #include "base/os/forked_server.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <optional>
 
 #include "base/os/process.hpp"
+#include "base/os/program.hpp"
 
 namespace jx {
 namespace {
@@ -25,17 +28,37 @@ std::optional<std::string> receive_line(int socket) {
   return line;
 }
 
+void answer_all(int socket, const ForkedServer::Answer& answer) {
+  while (const auto request = receive_line(socket)) write_all(socket, answer(*request) + '\n');
+}
+
 }  // namespace
 
-ForkedServer::ForkedServer(const std::function<std::string(const std::string&)>& answer) {
+ForkedServer::ForkedServer(const Answer& answer) {
   Child child = fork_with_socket();
   socket_ = std::move(child.socket);
   child_ = child.pid;
   if (child_ != 0) return;
-  while (const auto request = receive_line(socket_.get())) {
-    write_all(socket_.get(), answer(*request) + '\n');
-  }
+  answer_all(socket_.get(), answer);
   ::_exit(0);
+}
+
+ForkedServer::ForkedServer(const std::vector<std::string>& command,
+                           std::vector<std::string> variables) {
+  Child child = fork_with_socket();
+  socket_ = std::move(child.socket);
+  child_ = child.pid;
+  if (child_ != 0) return;
+  for (std::string& variable : variables) ::putenv(variable.data());
+  ::dup2(socket_.get(), STDIN_FILENO);
+  // A failure reaches the parent as the fork's end, and is not for the user's terminal too.
+  ::dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+  exec_command(command);
+  ::_exit(127);
+}
+
+void ForkedServer::serve(const Answer& answer) {
+  answer_all(STDIN_FILENO, answer);
 }
 
 ForkedServer::~ForkedServer() {
@@ -45,8 +68,16 @@ ForkedServer::~ForkedServer() {
 }
 
 std::string ForkedServer::ask(const std::string& request) {
+  send(request);
+  return receive();
+}
+
+void ForkedServer::send(const std::string& request) {
   const std::string line = request + '\n';
   ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL);
+}
+
+std::string ForkedServer::receive() {
   if (auto reply = receive_line(socket_.get())) return std::move(*reply);
   int status = 0;
   ::waitpid(std::exchange(child_, 0), &status, 0);

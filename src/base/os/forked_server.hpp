@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/os/descriptor.hpp"
 
@@ -13,11 +14,22 @@ namespace jx {
 /// make it before the first CUDA call, and before any thread.
 class ForkedServer {
  public:
-  explicit ForkedServer(const std::function<std::string(const std::string&)>& answer);
+  using Answer = std::function<std::string(const std::string&)>;
+
+  explicit ForkedServer(const Answer& answer);
+
+  /// The fork gets more variables, each NAME=VALUE, and becomes `command`, which calls `serve`.
+  ForkedServer(const std::vector<std::string>& command, std::vector<std::string> variables);
+  static void serve(const Answer& answer);
+
   ~ForkedServer();
 
   /// Blocks. Neither side's text holds a line break. Throws WorkerCrash if the process has died.
   std::string ask(const std::string& request);
+
+  // These are the two halves of `ask`.
+  void send(const std::string& request);
+  std::string receive();
 
  private:
   Descriptor socket_;

@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "commands/trace/process_findings.hpp"
 #include "core/analysis/trace_findings.hpp"
+#include "core/changes/predictor.hpp"
 #include "core/model/catalogue.hpp"
 #include "output/report/condition_findings.hpp"
 
@@ -103,10 +104,16 @@ void add_notes_on_program(const RecordingReader& recording, std::vector<Finding>
 
 TraceReport report_on_trace(RecordingReader& recording) {
   TraceReport report = recording.trace_setup.value();
-  TraceAnalysis analysis = recording.analyser.finish();
-  report.results = std::move(analysis.lines);
-  report.loops = std::move(analysis.loops);
-  report.runs = std::move(analysis.runs);
+  const TraceAnalysis& analysis = recording.analyser.finish();
+  report.results = analysis.lines;
+  report.loops = analysis.loops;
+  report.runs = analysis.runs;
+  if (report.config.predicts) {
+    Predictions predictions =
+        RatePredictor(analysis).predict(report.costs.value_or(MeasuredCosts()));
+    report.prediction = std::move(predictions.prediction);
+    report.changes = std::move(predictions.changes);
+  }
   report.rows_by_direction = true;
   if (report.config.way == Way::Proxy) {
     report.upper_bounds = {"gpu_busy_us", "kernel_us",   "transfer_us", "waited_for",

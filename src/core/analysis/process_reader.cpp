@@ -3,7 +3,9 @@
 #include <set>
 
 #include "base/sorting.hpp"
+#include "base/text.hpp"
 #include "core/model/gpu_faults.hpp"
+#include "core/model/symbols.hpp"
 
 namespace jx {
 namespace {
@@ -24,6 +26,16 @@ bool surely_waited(const Call& call, const Work* copy) {
   if (copy == nullptr) return call.is_sync();
   return wait_of_copy(copy->from, copy->to, call.has(call_flag::kSynchronous)) ==
          CopyWait::Completion;
+}
+
+/// An argmax gives int64, and a mask seldom needs more than a byte. A kernel that converts its
+/// input names both types, and so tells nothing.
+std::uint8_t narrowing_of(const std::string& symbol) {
+  const std::string name = lower(demangled(symbol));
+  const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+  if (has("copy") || has("uint8") || has("unsigned char") || has("half") || has("f16")) return 1;
+  if (has("argmax")) return has("argmaxops") || has("cupy_") ? 8 : 1;
+  return has("<float") || has("float32") || has("f32f32") ? 4 : 1;
 }
 
 }  // namespace
@@ -103,6 +115,7 @@ void ProcessReader::follow_until(std::uint64_t ns) {
   number_sites();
   for (std::size_t i = names_.size(); i < process_.names.size(); ++i) {
     names_.push_back(index_.name_number(process_.names[i]));
+    narrowings_.push_back(narrowing_of(process_.names[i]));
     work_names_.by_name.push_back(index_.short_names[names_.back()]);
   }
   was_launched_.resize(names_.size());
@@ -143,6 +156,7 @@ void ProcessReader::follow(const Call& call) {
     timeline_.add(Enqueue{us_of(call.start_ns), numbers_.of(call.thread), places_[call.site].path,
                           call.kind == CallKind::Launch});
   }
+  add_timed(call);
   // Streams are numbered in the order in which the program first names them.
   if (call.kind == CallKind::CreateStream || call.takes_turn_in_stream())
     stream_number(RunGraph::stream_of(call));
@@ -158,6 +172,19 @@ void ProcessReader::follow(const Call& call) {
   if (call.kind != CallKind::Allocate) frontier.include(graph_.frontier_of(call));
   pending_.push_back({call, position, std::move(frontier), may_load, thread.launched});
   thread = {false, &pending_.back()};
+}
+
+void ProcessReader::add_timed(const Call& call) {
+  if (call.kind == CallKind::CreateStream) {
+    is_blocking_[call.stream] = !call.has(call_flag::kNonBlocking);
+    return;
+  }
+  const auto stream = is_blocking_.find(call.stream);
+  const bool blocks = stream != is_blocking_.end() && stream->second;
+  timeline_.add(TimedCall{Span::of_ns(call.start_ns, call.end_ns()), call.stream, call.event,
+                          numbers_.of(call.thread), places_[call.site].path, call.context,
+                          call.flags | (blocks ? 0 : call_flag::kNonBlocking), call.kind,
+                          narrowings_[call.name]});
 }
 
 void ProcessReader::split_until(std::uint64_t ns, std::uint64_t patient_from_ns) {

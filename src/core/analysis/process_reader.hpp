@@ -46,6 +46,7 @@ class ProcessReader {
 
   void follow_until(std::uint64_t ns);
   void follow(const Call& call);
+  void add_timed(const Call& call);
   void split_until(std::uint64_t ns, std::uint64_t patient_from_ns);
   void split(PendingCall& pending);
   void note_error(const PendingCall& pending);
@@ -79,6 +80,8 @@ class ProcessReader {
   std::vector<std::uint32_t> names_;
   WorkNames work_names_;
   std::unordered_map<Id, std::uint32_t> streams_;
+  std::unordered_map<Id, bool> is_blocking_;                          // by a stream's handle
+  std::vector<std::uint8_t> narrowings_;                              // by name
   std::vector<bool> was_held_;                                        // by site
   std::vector<bool> was_launched_;                                    // by name
   std::unordered_map<std::uint32_t, std::uint64_t> billed_until_ns_;  // by stream

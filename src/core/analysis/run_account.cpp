@@ -28,6 +28,7 @@ void LoopAccount::add_frames(FoundLoop found, TimelineView& view, const Span& fr
   loop->steady.end_us = ends_us.back();
   loop->frames += ends_us.size() - 1;
   frames.add(view, found.marker.crew, ends_us, fresh.start_us);
+  excerpts.add(view, found.marker.crew, ends_us, fresh.start_us);
 }
 
 void LoopAccount::thin() {

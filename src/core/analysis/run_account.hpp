@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "core/analysis/excerpts.hpp"
 #include "core/analysis/frame_loop.hpp"
 #include "core/analysis/frame_stats.hpp"
 #include "core/analysis/totals.hpp"
@@ -15,6 +16,7 @@ struct LoopAccount {
   Totals after;  ///< Until the next frame ends, which makes it part of the steady state.
   std::optional<LoopSoFar> loop;
   FrameStats frames;
+  Excerpts excerpts;
   bool was_prepared = false;  ///< It has no loop, and a loop that only prepared is left out.
   Span span;                  ///< Of the steady state, once the run is closed.
 

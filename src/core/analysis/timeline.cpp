@@ -12,6 +12,11 @@ std::size_t weight_of(const Visit& visit) {
   return 4 + visit.waited_us.size() / 8;
 }
 
+/// The other calls come with a step or a visit, whose weight bounds them too.
+std::size_t weight_of(const TimedCall& call) {
+  return call.kind > CallKind::Memset && !Call::may_block(call.kind, call.flags) ? 1 : 0;
+}
+
 template <class Item, class Holds>
 void erase_those(std::vector<Item>& items, Holds holds) {
   items.erase(std::remove_if(items.begin(), items.end(), holds), items.end());
@@ -50,6 +55,11 @@ void Timeline::add(const Enqueue& step) {
   if (steps.size() % kStepsAPiece == 0) ++weight;
 }
 
+void Timeline::add(const TimedCall& call) {
+  weight += weight_of(call);
+  calls.push_back(call);
+}
+
 void Timeline::add(const Look& look) {
   ++weight;
   looks.push_back(look);
@@ -64,6 +74,7 @@ void Timeline::sort() {
   sort_by(visits, [](const Visit& visit) { return visit.span.start_us; });
   sort_by(work, [](const Work& done) { return done.start_ns; });
   sort_by(steps, [](const Enqueue& step) { return step.at_us; });
+  sort_by(calls, [](const TimedCall& call) { return call.span.start_us; });
   sort_by(looks, [](const Look& look) { return look.span.end_us; });
   fill_in_from_next(looks);
   sort_by(ranges, [](const Range& range) { return range.span.start_us; });
@@ -71,6 +82,9 @@ void Timeline::sort() {
 
 double Timeline::middle_us() const {
   std::vector<double> ends_us = gather(steps, [](const Enqueue& step) { return step.at_us; });
+  for (const TimedCall& call : calls) {
+    if (weight_of(call) != 0) ends_us.push_back(call.span.end_us);
+  }
   for (const Look& look : looks) ends_us.push_back(look.span.end_us);
   for (const Range& range : ranges) ends_us.push_back(range.span.end_us);
   for (const Work& done : work) ends_us.push_back(done.span().end_us);
@@ -98,10 +112,12 @@ void Timeline::drop_until(double us) {
               [&](const Visit& one) { return drops(one.span.end_us, one.thread, one.path); });
   erase_those(steps, [&](const Enqueue& one) { return drops(one.at_us, one.thread, one.path); });
   erase_those(work, [&](const Work& done) { return done.span().end_us <= us; });
+  erase_those(calls, [&](const TimedCall& call) { return call.span.end_us <= us; });
   erase_those(looks, [&](const Look& look) { return look.span.end_us <= us; });
   erase_those(ranges, [&](const Range& range) { return range.span.end_us <= us; });
   weight = work.size() + steps.size() / kStepsAPiece + looks.size() + ranges.size();
   for (const Visit& visit : visits) weight += weight_of(visit);
+  for (const TimedCall& call : calls) weight += weight_of(call);
 }
 
 std::uint32_t ThreadNumbers::of(std::uint32_t thread) {

@@ -52,6 +52,20 @@ struct Enqueue {
   bool is_launch = false;
 };
 
+/// What a replay needs of a call.
+struct TimedCall {
+  Span span = {};
+  Id stream = 0;
+  Id event = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t path = 0;
+  std::uint32_t context = 0;
+  std::uint32_t flags = 0;  ///< Each call in a non-blocking stream has that flag.
+  CallKind kind = CallKind::Other;
+  /// How many times fewer bytes the kernel's result might take, as far as its name tells.
+  std::uint8_t narrows_by = 1;
+};
+
 /// A ThreadSample, in the run's numbers.
 struct Look {
   Span span;
@@ -85,6 +99,7 @@ struct Timeline {
   std::vector<Visit> visits;
   std::vector<Work> work;  ///< Its names are the Index's.
   std::vector<Enqueue> steps;
+  std::vector<TimedCall> calls;
   std::vector<Look> looks;
   std::vector<Range> ranges;
   std::size_t weight = 0;  ///< The memory that those take, in pieces of work.
@@ -104,6 +119,7 @@ struct Timeline {
   void add(Visit visit);
   void add(const Work& done);
   void add(const Enqueue& step);
+  void add(const TimedCall& call);
   void add(const Look& look);
   void add(const Range& range);
 

@@ -83,7 +83,17 @@ void TraceAnalyser::end_run(const RecordedRun& run) {
   for (; !readers_.empty(); readers_.pop_front()) readers_.front().finish();
   timeline_.sort();
   add_timeline_until(HUGE_VAL);
-  const LoopAccount& main = accounts_.emplace_back(account_.close(rules_.skip_us)).front();
+  LoopAccount& main = accounts_.emplace_back(account_.close(rules_.skip_us)).front();
+  if (main.loop) main_loop_.excerpts.add(std::move(main.excerpts));
+  for (LoopAccount& account : accounts_.back()) account.excerpts = {};
+  for (const auto& waker : main.steady.costs.wakers) {
+    const auto has_line = [&](const auto& cost) {
+      const Path& path = index_.paths[cost.first];
+      return !path.empty() && index_.lines[path.back()].file;
+    };
+    main_loop_.is_woken_by_others |=
+        std::any_of(waker.second.by_path.begin(), waker.second.by_path.end(), has_line);
+  }
   runs_.push_back(totals_of(run, main));
   add_evidence(run, main, runs_.back());
   timeline_ = {};
@@ -149,7 +159,8 @@ void TraceAnalyser::add_evidence(const RecordedRun& run, const LoopAccount& main
   }
 }
 
-TraceAnalysis TraceAnalyser::finish() {
+const TraceAnalysis& TraceAnalyser::finish() {
+  if (finished_) return *finished_;
   add_rows(accounts_, index_, evidence_);
   evidence_.loops = evidence_of_loops(accounts_, index_);
   double lost = 0;
@@ -179,7 +190,17 @@ TraceAnalysis TraceAnalyser::finish() {
   sort_by(analysis.lines, [](const LineTotals& row) {
     return std::make_pair(-row.blocked_us, -row.startup_blocked_us);
   });
-  return analysis;
+  main_loop_.device = evidence_.device.value_or(DeviceTraits());
+  main_loop_.timed_by_events = evidence_.timed_by_events;
+  main_loop_.is_whole = lost <= kMostLostShare * records && !evidence_.error;
+  if (!evidence_.loops.empty()) {
+    main_loop_.slow_stage = evidence_.loops[0].slow_stage;
+    for (const auto& shared : evidence_.loops[0].shared_streams)
+      main_loop_.shared_wait_us += std::get<double>(shared);
+  }
+  analysis.main_loop = std::move(main_loop_);
+  analysis.index = std::move(index_);
+  return finished_.emplace(std::move(analysis));
 }
 
 }  // namespace jx

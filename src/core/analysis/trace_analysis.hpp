@@ -8,12 +8,26 @@
 
 namespace jx {
 
+/// What a replay of the main loop goes by.
+struct MainLoop {
+  Excerpts excerpts;
+  DeviceTraits device;
+  bool timed_by_events = false;
+  bool is_whole = false;  ///< Hardly a record was lost, and no kernel faulted.
+  std::optional<SlowStage> slow_stage;
+  double shared_wait_us = 0;  ///< In a frame, behind other loops' work in its stream.
+  bool is_woken_by_others =
+      false;  ///< They are threads of the user's, and not a library's helpers.
+};
+
 struct TraceAnalysis {
   std::vector<LineTotals> lines;  ///< Most blocked first.
   std::vector<LoopSummary> loops;
   std::vector<RunTotals> runs;
   std::vector<Finding> findings;  ///< Errors, and then by the time at stake.
   bool missed_frame_end = false;  ///< The main loop does not end where the user said.
+  MainLoop main_loop = {};
+  Index index = {};
 };
 
 struct AnalysisOptions {
@@ -49,7 +63,8 @@ class TraceAnalyser {
   /// From the start of the current run's first GPU work after --skip to the end of its last.
   Span working() const { return working_.value_or(Span{}); }
 
-  TraceAnalysis finish();
+  /// No more may be added after this. A second call gives the same.
+  const TraceAnalysis& finish();
 
  private:
   ProcessReader& reader_for(const RecordedRun& run, const RecordedProcess& process);
@@ -65,6 +80,8 @@ class TraceAnalyser {
   Sums<std::uint32_t, std::uint64_t> busy_ns_;
   std::vector<std::vector<LoopAccount>> accounts_;
   std::vector<RunTotals> runs_;
+  MainLoop main_loop_;
+  std::optional<TraceAnalysis> finished_;
 
   // The rest is about the current run.
   Timeline timeline_;

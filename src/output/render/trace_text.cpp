@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "core/analysis/blocking_advice.hpp"
 #include "core/analysis/frame_passes.hpp"
+#include "output/render/change_text.hpp"
 #include "output/render/envelope_text.hpp"
 #include "output/render/loop_text.hpp"
 #include "output/report/condition_findings.hpp"
@@ -287,6 +288,7 @@ void write_trace(Page& page, const TraceReport& report) {
                       report.config.way == Way::Proxy ? ", through the proxy" : "",
                       ending_of(report)));
   for (const Finding& note : findings.last) page.paragraph(note.message + " " + note.advice);
+  write_changes(page, report);
 }
 
 }  // namespace jx

@@ -13,6 +13,7 @@ void map_json(Json& json, TraceConfig& config) {
   json.field_or_default("private", config.is_private);
   json.field("frames", config.frames);
   json.field("frame_end", config.frame_end);
+  json.field_or_default("predict", config.predicts);
 }
 
 void map_json(Json& json, LineRun& run) {
@@ -87,6 +88,9 @@ void map_json(Json& json, TraceReport& report) {
   json.field_or_default("rows_by_direction", report.rows_by_direction);
   json.field_or_default("upper_bounds", report.upper_bounds);
   json.field_or_default("not_looked_for", report.not_looked_for);
+  json.field_or_default("changes", report.changes);
+  json.field("prediction", report.prediction);
+  json.field("costs", report.costs);
 }
 
 }  // namespace jx

@@ -2,6 +2,8 @@
 
 #include "core/analysis/loop_summary.hpp"
 #include "core/analysis/trace_summary.hpp"
+#include "core/changes/measured_costs.hpp"
+#include "core/changes/prediction.hpp"
 #include "output/report/bench_report.hpp"
 
 namespace jx {
@@ -39,6 +41,7 @@ struct TraceConfig {
   bool is_private = false;  ///< The arguments and all source text are left out.
   std::optional<int> frames;
   std::optional<std::string> frame_end;
+  bool predicts = true;
 };
 
 struct TraceReport : Report<TraceConfig, LineTotals> {
@@ -47,6 +50,9 @@ struct TraceReport : Report<TraceConfig, LineTotals> {
   bool rows_by_direction = false;           ///< The earliest reports have one row for each line.
   std::vector<std::string> upper_bounds;    ///< The keys whose figures the way in can only bound.
   std::vector<std::string> not_looked_for;  ///< The ids of the findings that it cannot give.
+  std::vector<PredictedChange> changes;     ///< For the main loop, each alone, best first.
+  std::optional<RatePrediction> prediction;
+  std::optional<MeasuredCosts> costs;
 };
 
 void map_json(Json& json, TraceConfig& config);

@@ -1,6 +1,7 @@
 """Real recordings of the planted programs, analysed again with no GPU."""
 
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -132,7 +133,10 @@ class Recordings(ProgramTest):
         for path in sorted(FOLDER.glob("*.jxr")):
             with self.subTest(path.name):
                 text = self.run_program("report", path, "--json=a.json").stdout
-                self.assert_fits_a_screen(text, height=45)
+                account, *changes = re.split(r"\n(?=Now |No rates )", text)
+                self.assert_fits_a_screen(account, height=45)
+                for ranked_list in changes:
+                    self.assert_fits_a_screen(ranked_list, height=24)
                 self.assertEqual(self.run_program("report", "a.json").stdout, text)
 
     def test_a_truncated_one_is_read_as_far_as_it_is_whole(self):

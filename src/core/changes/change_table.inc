@@ -1,0 +1,167 @@
+// Every change that `trace` predicts a rate for. A new one is an entry here and its offer.
+// The end of docs/findings.md is written from this table, as the rest is from finding_table.inc.
+//
+// JX_CHANGE(Symbol, id, is a what-if, manual, wordings...)
+// JX_REMARK(Symbol, text)
+//
+// A wording is {variant, what, hazard, examples}. The examples are {CUDA, PyTorch, CuPy}.
+
+// clang-format off
+JX_CHANGE(Overlap, "overlap", false,
+  "The loop waits for each frame's own result. Uploads and the result go through pinned buffers "
+  "without blocking, in the same stream, and the loop waits for the frame before.",
+  {"", "wait for the previous frame's result at {line}, not this one's",
+   "Adds one frame of latency, and is wrong if a frame needs the result of the one before. Use two "
+   "of each host buffer by turns, or a frame is overwritten while it is in flight.",
+   {"cudaMemcpyAsync(pinned[i % 2], result, bytes, cudaMemcpyDeviceToHost, stream);\n"
+    "cudaEventRecord(done[i % 2], stream);\n"
+    "if (i > 0) { cudaEventSynchronize(done[1 - i % 2]); use(pinned[1 - i % 2]); }",
+    "pinned[i % 2].copy_(result, non_blocking=True)   # two tensors with pin_memory=True\n"
+    "done[i % 2].record()                             # two of torch.cuda.Event()\n"
+    "if i: done[1 - i % 2].synchronize(); use(pinned[1 - i % 2])",
+    "result.get(out=pinned[i % 2], blocking=False)    # two of cupyx.empty_pinned()\n"
+    "done[i % 2].record()                             # two of cupy.cuda.Event()\n"
+    "if i: done[1 - i % 2].synchronize(); use(pinned[1 - i % 2])"}},
+  {"in place", "wait for the previous frame's work at {line}, not this one's",
+   "Adds one frame of latency, and needs two of each buffer that the CPU touches. Before Thor, "
+   "touching managed memory while a kernel runs is a segmentation fault, so use mapped memory.",
+   {"cudaEventRecord(done[i % 2], stream);\n"
+    "if (i > 0) { cudaEventSynchronize(done[1 - i % 2]); use(result[1 - i % 2]); }",
+    "done[i % 2].record()   # two of torch.cuda.Event()\n"
+    "if i: done[1 - i % 2].synchronize(); use(result[1 - i % 2])",
+    "done[i % 2].record()   # two of cupy.cuda.Event()\n"
+    "if i: done[1 - i % 2].synchronize(); use(result[1 - i % 2])"}})
+JX_CHANGE(Pin, "pin", false,
+  "A download, or an upload, has pageable memory. It takes what a pinned copy of its size was "
+  "measured to, with the CPU's read or write of every byte, and still blocks. It is not offered "
+  "for a download on a Nano or TX2.",
+  {"", "pin the download at {line}",
+   "The next frame overwrites the buffer, so copy out what you keep. If you make the copy "
+   "asynchronous, synchronise its stream before you read.",
+   {"cudaMallocHost(&host, bytes);   // once\n"
+    "cudaMemcpyAsync(host, result, bytes, cudaMemcpyDeviceToHost, stream);\n"
+    "cudaStreamSynchronize(stream);",
+    "host = torch.empty(result.shape, dtype=result.dtype, pin_memory=True)   # once\n"
+    "host.copy_(result)",
+    "host = cupyx.empty_pinned(result.shape, result.dtype)   # once\n"
+    "result.get(out=host)"}},
+  {"upload", "pin the upload at {line}",
+   "Make the frame in that buffer, since copying it there costs about what is saved. Wait for the "
+   "upload before you write there again.",
+   {"cudaMallocHost(&host, bytes);   // once, and then fill it for each frame\n"
+    "cudaMemcpy(input, host, bytes, cudaMemcpyHostToDevice);",
+    "host = torch.empty(shape, pin_memory=True)   # once\n"
+    "np.divide(frame, 255, out=host.numpy())      # or whatever makes the frame\n"
+    "x = host.cuda()",
+    "host = cupyx.empty_pinned(shape, np.float32)   # once\n"
+    "np.divide(frame, 255, out=host)                # or whatever makes the frame\n"
+    "x.set(host); cupy.cuda.get_current_stream().synchronize()"}})
+JX_CHANGE(BatchCopies, "batch-copies", false,
+  "A line makes three or more copies of up to 64 KiB in a frame. One copy moves them all, and the "
+  "framework's time for the others goes too.",
+  {"", "make the {count} small downloads at {line} one",
+   "No value is there until the last has been computed, so none can decide what is launched.",
+   {"cudaMemcpy(host, values, count * sizeof *values, cudaMemcpyDeviceToHost);   // one array",
+    "for value in values.tolist(): ...   # or torch.stack(values).cpu(), once",
+    "for value in values.get(): ...      # or cupy.stack(values).get(), once"}},
+  {"upload", "make the {count} small uploads at {line} one",
+   "Every piece must be ready before the first is used.",
+   {"cudaMemcpy(values, host, count * sizeof *host, cudaMemcpyHostToDevice);   // one array",
+    "for piece in torch.from_numpy(np.stack(pieces)).cuda(): ...",
+    "for piece in cupy.asarray(np.stack(pieces)): ..."}})
+JX_CHANGE(Graph, "graph", false,
+  "Eight or more launches come with no wait, allocation or computing line between them. Each such "
+  "run becomes one graph launch, and the CPU's time between its launches goes.",
+  {"", "replay the {count} launches at {line} as a CUDA graph",
+   "A graph keeps its addresses and shapes: write each frame into the same input, and the result "
+   "is overwritten. The CPU's code between the launches no longer runs.",
+   {"cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);   // once\n"
+    "enqueue_frame(stream);\n"
+    "cudaStreamEndCapture(stream, &graph); cudaGraphInstantiate(&ready, graph, 0);\n"
+    "cudaGraphLaunch(ready, stream);   // in each frame",
+    "graph = torch.cuda.CUDAGraph()   # once, after a warm-up pass\n"
+    "with torch.cuda.graph(graph): result = net(x)\n"
+    "x.copy_(frame); graph.replay()   # in each frame",
+    "stream.begin_capture(); step(x, result); graph = stream.end_capture()   # once\n"
+    "graph.launch(stream)   # in each frame"}})
+JX_CHANGE(DropSync, "drop-sync", false,
+  "A stream or device sync ends no copy, and is not the frame's last wait. It is taken out.",
+  {"", "take out the sync at {line}",
+   "It is needed if the CPU then touches mapped or managed memory, or another stream or thread "
+   "relies on it. 'jetson-xfer check' tells. Errors and CPU timers move to the next wait.",
+   {"first<<<grid, block, 0, stream>>>(data);\n"
+    "second<<<grid, block, 0, stream>>>(data);   // a stream keeps its order with no sync",
+    "result = head(net(x)).cpu()   # a stream keeps its order, and .cpu() waits by itself",
+    "result = second(first(x)).get()   # a stream keeps its order, and .get() waits by itself"}})
+JX_CHANGE(AllocateOnce, "allocate-once", false,
+  "The loop allocates or frees. Those calls are taken out, with the wait in each free.",
+  {"", "allocate and free outside the loop, not at {line}",
+   "A free waits for the whole device, and the program may rely on that. The buffer starts with "
+   "the last frame's contents.",
+   {"cudaMalloc(&buffer, largest_bytes);   // before the loop, with cudaFree after it",
+    "buffer = torch.empty(shape, device=\"cuda\")   # before the loop, and no empty_cache() in it",
+    "buffer = cupy.empty(shape)   # before the loop, and no free_all_blocks() in it"}})
+JX_CHANGE(OwnStream, "own-stream", false,
+  "The finding `shared-stream` holds. Each loop gets streams of its own. There is a figure only "
+  "where the other loop's kernels leave room on the GPU.",
+  {"", "give each thread its own stream, so that {line} does not wait for another's work",
+   "Nothing orders the threads' work any more, so order what they share with events.",
+   {"cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);   // once in each thread\n"
+    "kernel<<<grid, block, 0, stream>>>(data);                    // and likewise each copy and sync",
+    "with torch.cuda.stream(torch.cuda.Stream()):   # round each thread's loop",
+    "with cupy.cuda.Stream(non_blocking=True):   # round each thread's loop"}})
+JX_CHANGE(NarrowerResult, "narrower-result", false,
+  "A download of 256 KiB or more follows a kernel whose name shows an argmax, or floats. It moves "
+  "an eighth or a quarter of the bytes, and the CPU reads as few.",
+  {"", "download bytes at {line}, if it is float32 now and 256 levels will do",
+   "It loses precision. An argmax or a threshold on the GPU may leave less still.",
+   {"bytes[i] = static_cast<unsigned char>(255 * __saturatef(value));   // in the last kernel",
+    "result = (result.clamp(0, 1) * 255).byte().cpu()",
+    "result = (result.clip(0, 1) * 255).astype(cupy.uint8).get()"}},
+  {"argmax", "download the argmax at {line} as uint8, not int64",
+   "Classes from 256 up wrap round.",
+   {"mask[i] = static_cast<unsigned char>(best);   // in the last kernel",
+    "mask = logits.argmax(1).byte().cpu()",
+    "mask = logits.argmax(1).astype(cupy.uint8).get()"}})
+JX_CHANGE(FasterLine, "faster-line", true,
+  "A what-if: the line that computes longest takes no time. It may be another thread's, under "
+  "`slow-stage`.",
+  {"", "if {line} took no time",
+   "This is the most that it can give. Work that you move to the GPU adds to the GPU's."},
+  {"stage", "if {line}, in the thread that starves the loop, took no time",
+   "This is the most that it can give. That thread's own input may set the pace before then."})
+JX_CHANGE(FasterGpu, "faster-gpu", true,
+  "A what-if: every kernel takes half as long.",
+  {"", "if the GPU's work, most of it from {line}, took half as long",
+   "Half precision or a smaller input changes the results, so check them.",
+   {nullptr, "net, x = net.half(), x.half()   # one way to shorten it"}})
+
+// What stands in a change's way.
+JX_REMARK(StillWaits, "The GPU is still waited for at {}.")
+JX_REMARK(UploadToo, "The upload at {} must be pinned and asynchronous too.")
+JX_REMARK(UncachedRead, "This board's CPU reads pinned memory uncached, which is counted.")
+JX_REMARK(WaitsInGraph, "A graph cannot be captured across the sync or copy at {}, so one ends there.")
+JX_REMARK(AllocatesInGraph, "A graph cannot be captured across the allocation or free at {}, so one ends there.")
+JX_REMARK(LaunchesVary, "The frames differ in their launches, so each kind needs its own graph.")
+JX_REMARK(AlsoAt, "It is to be made at {} too.")
+
+// Why one change has no figure.
+JX_REMARK(NeedsKernelTimes, "It needs each kernel's own time, which only CUPTI gives: add --inject driver.")
+JX_REMARK(KernelsFillGpu, "The other loop's kernels can fill the GPU, and then this one's would still wait.")
+JX_REMARK(NeedsCosts, "It needs costs that were not measured.")
+JX_REMARK(TooUnsure, "It could give anything from {}.")
+
+// Why there is no prediction at all.
+JX_REMARK(NoLoop, "There is no loop of ten steady frames to replay.")
+JX_REMARK(TooLarge, "A frame has over {} calls, or too many threads make them.")
+JX_REMARK(RecordsLost, "Records were lost, or the program's GPU work failed.")
+JX_REMARK(UnseenWork, "The loop waits for work that we cannot see or time, such as a DLA's, a host function or a copy inside a graph.")
+JX_REMARK(SharedGpu, "Another loop or process competes for the GPU, and how they would share it cannot be replayed.")
+JX_REMARK(NeverWaits, "The loop never waits for the GPU, so its frames are not the GPU's.")
+JX_REMARK(WaitsForThread, "The loop sleeps for {} of its time, on something that the replay does not have.")
+JX_REMARK(OverheadUnsure, "The tracer's overhead is a large part of this loop, and is not known well enough to take out.")
+JX_REMARK(Unfaithful, "With no change, the replay gives {}.")
+// clang-format on
+
+#undef JX_CHANGE
+#undef JX_REMARK

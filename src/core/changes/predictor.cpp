@@ -1,0 +1,272 @@
+#include "core/changes/predictor.hpp"
+
+#include "base/sorting.hpp"
+#include "base/units.hpp"
+#include "core/changes/reels.hpp"
+#include "core/changes/replay.hpp"
+
+namespace jx {
+namespace {
+
+/// A change that gives less than this is not worth making.
+constexpr double kWorthwhile = 1.05;
+
+/// A change is one of those that are made together if they give this much more with it.
+constexpr double kHelps = 1.02;
+
+/// A rate whose range reaches further than this to either side is not given.
+constexpr double kFurthestEnd = 1.25;
+
+/// Even a replay with nothing uncertain in it is no better than this.
+constexpr double kLeastError = 0.03;
+
+constexpr std::size_t kMostCopiesMeasured = 6;
+
+using Offers = std::vector<const Offer*>;
+
+template <class Holds>
+void scale_where(Reels& reels, Holds holds, double ReelStep::*figure, double times) {
+  for (Reel& reel : reels) {
+    for (ReelStep& step : reel.crews[0]) step.*figure *= holds(step) ? times : 1;
+  }
+}
+
+bool has_side_streams(const Reels& reels) {
+  Sums<Id> work_us;
+  double all_us = 0;
+  for (const ReelStep& step : reels.front().crews[0]) {
+    if (!step.is_launch()) continue;
+    work_us[step.stream] += step.work_us;
+    all_us += step.work_us;
+  }
+  return work_us.greatest().second < 0.9 * all_us;
+}
+
+/// Replays the untraced loop with any choice of changes.
+class Forecaster {
+ public:
+  Forecaster(const TraceAnalysis& analysis, const Reels& traced, const MeasuredCosts& costs)
+      : main_(analysis.main_loop), summary_(analysis.loops.front()) {
+    if (has_side_streams(traced)) shortest_us_ = std::min(summary_.kernel_us, summary_.frame_us());
+    for (const Luck luck : {Luck::Bad, Luck::Usual, Luck::Good}) {
+      Case& one = cases_.emplace_back(Case{{traced, costs, main_.timed_by_events, luck}, traced});
+      for (Reel& reel : one.reels) {
+        for (ReelSteps& steps : reel.crews) one.setting.untrace(steps);
+      }
+      // A paced loop is replayed with its input always there.
+      if (is_paced())
+        scale_where(
+            one.reels, [](const ReelStep& step) { return step.is_asleep; }, &ReelStep::us, 0);
+    }
+  }
+
+  bool is_paced() const { return summary_.limit == Limit::Input || main_.slow_stage; }
+
+  /// The rate if the loop's input did not hold it back.
+  double free_fps(const Offers& offers, Luck luck = Luck::Usual) const {
+    const auto halves = [](const Offer* offer) { return offer->id == ChangeId::FasterGpu; };
+    const bool is_floor_unsure = main_.timed_by_events && luck == Luck::Good;
+    const double least_us =
+        shortest_us_ / (std::any_of(offers.begin(), offers.end(), halves) ? 2 : 1);
+    return 1e6 / std::max(replayed_frame_us(edited(offers, luck)), is_floor_unsure ? 0 : least_us);
+  }
+
+  PredictedRate free_rate(const Offers& offers) const {
+    const double fps = free_fps(offers);
+    const std::array<double, 2> ends = {free_fps(offers, Luck::Bad), free_fps(offers, Luck::Good)};
+    return {fps, std::min({ends[0], ends[1], fps * (1 - kLeastError)}),
+            std::max({ends[0], ends[1], fps * (1 + kLeastError)})};
+  }
+
+  /// `pace_fps` is the most that the loop's input gives.
+  PredictedRate paced(const PredictedRate& free, const Offers& offers, double pace_fps) const {
+    if (!is_paced()) return free;
+    PredictedRate rate{std::min(free.fps, pace_fps), std::min(free.fps_low, pace_fps),
+                       std::min(free.fps_high, pace_fps), free.fps};
+    const auto overlaps = [](const Offer* offer) { return offer->id == ChangeId::Overlap; };
+    const auto leaves_work = [](const ReelStep& step) { return step.leaves_work; };
+    const bool has_overlap = std::any_of(offers.begin(), offers.end(), overlaps);
+    if (!has_overlap && per_frame(cases_[0].reels, leaves_work) < 0.1)
+      rate.latency_us = 1e6 / free.fps;
+    return rate;
+  }
+
+  /// What the rate would follow if it alone were halved.
+  Limit limit_after(const Offers& offers) const {
+    const Reels reels = edited(offers, Luck::Usual);
+    Sums<Limit> rates;
+    for (const Limit limit : {Limit::Gpu, Limit::Cpu, Limit::Transfer}) {
+      Reels faster = reels;
+      const auto is_it = [&](const ReelStep& step) {
+        return limit == Limit::Gpu ? step.is_launch()
+                                   : step.crosses() == (limit == Limit::Transfer);
+      };
+      if (limit != Limit::Gpu) scale_where(faster, is_it, &ReelStep::us, 0.5);
+      if (limit != Limit::Cpu) scale_where(faster, is_it, &ReelStep::work_us, 0.5);
+      rates[limit] = 1 / replayed_frame_us(faster);
+    }
+    return rates.greatest().first;
+  }
+
+ private:
+  struct Case {
+    Setting setting;
+    Reels reels;
+  };
+
+  Reels edited(const Offers& offers, Luck luck) const {
+    const Case& one = cases_.at(static_cast<std::size_t>(luck));
+    Reels reels = one.reels;
+    for (Reel& reel : reels) {
+      for (const Offer* offer : offers) offer->edit(reel, one.setting);
+    }
+    return reels;
+  }
+
+  const MainLoop& main_;
+  const LoopSummary& summary_;
+  std::vector<Case> cases_;
+  /// The replay lets streams run side by side freely, but the GPU may have had no more room.
+  double shortest_us_ = 0;
+};
+
+bool is_sure(const PredictedRate& rate) {
+  return rate.fps_high <= kFurthestEnd * rate.fps && rate.fps <= kFurthestEnd * rate.fps_low;
+}
+
+std::string why_unsure(const PredictedRate& rate, const Offer& offer, const MeasuredCosts& costs,
+                       bool timed_by_events) {
+  if (offer.no_figure) return word_remark(*offer.no_figure);
+  if ((offer.wanted.calls && !costs.calls) ||
+      (!offer.wanted.copies.empty() && costs.copies.empty()))
+    return word_remark(Remark::NeedsCosts);
+  if (timed_by_events && offer.id == ChangeId::Graph) return word_remark(Remark::NeedsKernelTimes);
+  return word_remark(Remark::TooUnsure,
+                     strf("{} to {}", format_rate(rate.fps_low), format_rate(rate.fps_high)));
+}
+
+/// The changes that still help once the others are made. They may give nothing alone.
+Offers helpful_among(Offers offers, const Forecaster& forecaster) {
+  const double all_fps = forecaster.free_fps(offers);
+  for (std::size_t i = offers.size(); i-- > 0;) {
+    Offers fewer = offers;
+    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
+    if (kHelps * forecaster.free_fps(fewer) > all_fps) offers = fewer;
+  }
+  return offers;
+}
+
+/// The other thread gets faster, and the loop keeps up as far as it can.
+PredictedChange faster_stage(const TraceAnalysis& analysis, const PredictedRate& free) {
+  const SlowStage& stage = *analysis.main_loop.slow_stage;
+  const auto fps_without = [&](double share) {
+    const double left_us = stage.cost.timer_us() - stage.cost.asleep_us -
+                           share * (stage.line.timer_us() - stage.line.asleep_us);
+    return 1e6 / std::max(left_us, 1.0);
+  };
+  return {word_offer({ChangeId::FasterLine, "stage"}, analysis),
+          {std::min(free.fps, fps_without(1)), std::min(free.fps_low, fps_without(0.95)),
+           std::min(free.fps_high, fps_without(1.05))}};
+}
+
+}  // namespace
+
+RatePredictor::RatePredictor(const TraceAnalysis& analysis) : analysis_(analysis) {
+  const MainLoop& main = analysis.main_loop;
+  const bool has_loop = !analysis.loops.empty() && analysis.loops[0].frames >= kEnoughFrames;
+  const double frame_us = has_loop ? analysis.loops[0].frame_us() : 0;
+  if (frame_us > 0) reels_ = reels_of(main.excerpts, frame_us, main.timed_by_events);
+  if (reels_.empty() || main.excerpts.is_too_large) {
+    start_.why_none = has_loop && main.excerpts.is_too_large
+                          ? word_remark(Remark::TooLarge, strf("{}", Excerpts::kMostCallsInFrame))
+                          : word_remark(Remark::NoLoop);
+    return;
+  }
+  mark_results(reels_, analysis.index);
+  const TracedLoop loop{reels_,      analysis.index,       frame_us,
+                        main.device, main.timed_by_events, main.shared_wait_us > 0.05 * frame_us};
+  const double replayed_us = replayed_frame_us(reels_);
+  start_.replayed_fps = 1e6 / replayed_us;
+  start_.why_none = why_not_to_predict(analysis, loop, replayed_us);
+  if (!start_.why_none) offers_ = offers_for(loop);
+}
+
+WantedCosts RatePredictor::wanted_costs() const {
+  WantedCosts wanted;
+  if (start_.why_none) return wanted;
+  // The tracer's overhead is in proportion to the time that the calls themselves take.
+  const double calls_us = per_frame(reels_, [](const ReelStep& step) {
+    return step.kind == CallKind::Other ? 0 : std::min(step.us, step.is_launch() ? step.us : 10);
+  });
+  wanted.calls = calls_us > 0.02 * analysis_.loops[0].frame_us();
+  for (const Offer& offer : offers_) {
+    wanted.calls = wanted.calls || offer.wanted.calls;
+    for (const CopyCost& copy : offer.wanted.copies) {
+      const auto is_same = [&](const CopyCost& one) {
+        return one.direction == copy.direction && one.bytes == copy.bytes;
+      };
+      if (std::none_of(wanted.copies.begin(), wanted.copies.end(), is_same))
+        wanted.copies.push_back(copy);
+    }
+  }
+  sort_by(wanted.copies, [](const CopyCost& copy) { return ~copy.bytes; });
+  wanted.copies.resize(std::min(wanted.copies.size(), kMostCopiesMeasured));
+  return wanted;
+}
+
+Predictions RatePredictor::predict(const MeasuredCosts& costs) const {
+  Predictions all{start_, {}};
+  if (start_.why_none) return all;
+  const MainLoop& main = analysis_.main_loop;
+  const Forecaster forecaster(analysis_, reels_, costs);
+  const double pace_fps = analysis_.loops[0].fps;
+  const PredictedRate now = forecaster.free_rate({});
+  if (!is_sure(now)) {
+    all.prediction.why_none = word_remark(Remark::OverheadUnsure);
+    return all;
+  }
+  all.prediction.untraced = forecaster.paced(now, {}, pace_fps);
+  Offers real;
+  double best_fps = now.fps;
+  for (const Offer& offer : offers_) {
+    const bool is_what_if = entry_of(offer.id).is_what_if;
+    const PredictedRate rate = forecaster.free_rate({&offer});
+    // Overlap cannot raise a paced loop's rate, and only delays its results.
+    const bool only_delays = forecaster.is_paced() && offer.id == ChangeId::Overlap;
+    const bool gains = rate.fps > kWorthwhile * now.fps && !only_delays && !main.slow_stage;
+    if (is_what_if && !gains) continue;
+    if (offer.no_figure || !is_sure(rate)) {
+      all.prediction.unpredicted.push_back(
+          {word_offer(offer, analysis_), why_unsure(rate, offer, costs, main.timed_by_events)});
+      continue;
+    }
+    all.changes.push_back(
+        {word_offer(offer, analysis_), forecaster.paced(rate, {&offer}, pace_fps), gains});
+    if (is_what_if || only_delays) continue;
+    real.push_back(&offer);
+    best_fps = std::max(best_fps, rate.fps);
+  }
+  if (main.slow_stage) {
+    PredictedChange change = faster_stage(analysis_, now);
+    change.is_worthwhile = change.fps > kWorthwhile * pace_fps;
+    if (change.is_worthwhile && is_sure(change)) all.changes.push_back(change);
+  }
+  sort_by(all.changes, [](const PredictedChange& change) {
+    return std::make_tuple(-change.fps, !change.is_worthwhile, -change.headroom_fps.value_or(0));
+  });
+  real = helpful_among(real, forecaster);
+  const PredictedRate rate = forecaster.free_rate(real);
+  if (real.size() < 2 || rate.fps < kWorthwhile * best_fps || !is_sure(rate) || main.slow_stage)
+    return all;
+  CombinedChanges& together = all.prediction.together.emplace(
+      CombinedChanges{forecaster.paced(rate, real, pace_fps),
+                      {},
+                      forecaster.is_paced() ? Limit::Input : forecaster.limit_after(real)});
+  for (const Offer* offer : real) {
+    const std::string id = entry_of(offer->id).id;
+    if (together.ids.empty() || together.ids.back() != id) together.ids.push_back(id);
+  }
+  return all;
+}
+
+}  // namespace jx

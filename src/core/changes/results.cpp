@@ -1,0 +1,105 @@
+// Which of a loop's calls fetch its result.
+
+#include "core/changes/reels.hpp"
+
+namespace jx {
+namespace {
+
+/// The calls that bring something back: downloads, and the syncs that do not just end an upload.
+std::vector<bool> fetches_among(const ReelSteps& steps) {
+  std::vector<bool> fetches;
+  bool follows_upload = false;
+  for (const ReelStep& step : steps) {
+    if (step.is_launch() || step.crosses()) follows_upload = step.copies(Direction::ToDevice);
+    fetches.push_back(step.copies(Direction::ToHost) ||
+                      (step.is_sync() && step.waits && !follows_upload));
+  }
+  return fetches;
+}
+
+/// Of the paths that wait in nearly every frame. Without lines, it is the one that ends a frame.
+std::optional<std::uint32_t> last_in_source(const Reels& reels, const Index& index) {
+  Sums<std::uint32_t> each_frame;
+  std::optional<std::uint32_t> last;
+  for (const Reel& reel : reels) {
+    const ReelSteps& steps = reel.crews[0];
+    const std::vector<bool> fetches = fetches_among(steps);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (!fetches[i] || !steps[i].waits || !steps[i].is_counted) continue;
+      each_frame[steps[i].path] += reel.weight;
+      last = steps[i].path;
+    }
+  }
+  const auto is_before = [&](std::uint32_t a, std::uint32_t b) {
+    const Path& first = index.paths[a];
+    const Path& second = index.paths[b];
+    const auto parting = std::mismatch(first.begin(), first.end(), second.begin(), second.end());
+    if (parting.first == first.end() || parting.second == second.end()) return false;
+    const LineTotals& one = index.lines[*parting.first];
+    const LineTotals& other = index.lines[*parting.second];
+    return one.file && one.file == other.file && one.line < other.line;
+  };
+  constexpr double kNearlyEvery = 0.8;
+  if (last && each_frame[*last] < kNearlyEvery) last = each_frame.greatest().first;
+  for (const auto& path : each_frame) {
+    if (path.second >= kNearlyEvery && is_before(*last, path.first)) last = path.first;
+  }
+  return last;
+}
+
+struct Slight {
+  double work_us;
+  double launches;
+};
+
+/// Fetches with only slight work between them are one group. Marks each frame's last group that has
+/// a wait on `path`.
+void mark_in(ReelSteps& steps, std::uint32_t path, const Slight& slight) {
+  const std::vector<bool> fetches = fetches_among(steps);
+  std::map<std::size_t, std::vector<ReelStep*>> results;  // by the frame in which they begin
+  std::vector<ReelStep*> group;
+  std::size_t frame = 0;
+  std::size_t first_frame = 0;
+  Slight since{};
+  const auto close = [&] {
+    if (std::any_of(group.begin(), group.end(),
+                    [&](const ReelStep* step) { return step->waits && step->path == path; }))
+      results[first_frame] = group;
+    group.clear();
+  };
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    ReelStep& step = steps[i];
+    frame += step.ends_frame ? 1 : 0;
+    if (step.is_launch())
+      since = {since.work_us + step.work_us + step.likely_us, since.launches + 1};
+    const bool has_lapped = !group.empty() && frame > first_frame && fetches[i] &&
+                            step.path == group[0]->path && step.kind == group[0]->kind;
+    if (step.copies(Direction::ToDevice) || since.work_us > slight.work_us ||
+        since.launches > slight.launches || has_lapped) {
+      close();
+    }
+    if (!fetches[i]) continue;
+    if (group.empty()) first_frame = frame;
+    group.push_back(&step);
+    since = {};
+  }
+  close();
+  for (const auto& result : results) {
+    for (ReelStep* step : result.second) step->is_result = true;
+    result.second.back()->ends_result = true;
+  }
+}
+
+}  // namespace
+
+void mark_results(Reels& reels, const Index& index) {
+  const auto path = last_in_source(reels, index);
+  if (!path) return;
+  const double work_us = per_frame(reels, [](const ReelStep& step) {
+    return step.is_launch() ? step.work_us + step.likely_us : 0;
+  });
+  const double launches = per_frame(reels, [](const ReelStep& step) { return step.is_launch(); });
+  for (Reel& reel : reels) mark_in(reel.crews[0], *path, {0.1 * work_us, 3 + 0.1 * launches});
+}
+
+}  // namespace jx

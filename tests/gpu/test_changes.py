@@ -1,0 +1,30 @@
+"""The costs that `trace` times after a program has ended, on a real GPU."""
+
+from gpu.test_trace import Traced, planted_program
+from support.harness import require_gpu, use_way
+
+
+def setUpModule():
+    require_gpu()
+    use_way()
+
+
+class Costs(Traced):
+    def test_a_pinned_copy_of_the_downloads_size_is_timed(self):
+        report = self.trace("costs-copy", "--", planted_program(), "pageable-copy")
+        costs = report["costs"]
+        self.assertIsNone(costs["failure"])
+        self.assertLess(costs["took_us"], 2.2e6)
+        (row,) = [row for row in report["results"] if row["memory"] == "pageable"]
+        self.assertIn(row["bytes"] // row["calls"], [copy["bytes"] for copy in costs["copies"]])
+        self.assertIn("pin", [change["id"] for change in report["changes"]])
+
+    def test_the_tracers_overhead_is_timed_and_taken_out(self):
+        report = self.trace("costs-calls", "--", planted_program(), "launch-bound")
+        calls = report["costs"]["calls"]
+        self.assertGreater(calls["traced"]["launch_us"], calls["untraced"]["launch_us"])
+        self.assertGreater(report["prediction"]["untraced"]["fps"], report["loops"][0]["fps"])
+
+    def test_no_predict_times_nothing(self):
+        report = self.trace("costs-none", "--no-predict", "--", planted_program(), "pageable-copy")
+        self.assertEqual([report["costs"], report["prediction"]], [None, None])
