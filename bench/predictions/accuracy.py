@@ -1,0 +1,200 @@
+#!/usr/bin/env python3
+"""How near `trace`'s predicted rates come to those of the same changes made by hand.
+
+One untraced process has all of a loop's variants. They take short turns on one core just before and
+just after the traced loop runs there, so that the host's drift hits all much alike.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any, Dict, List, NamedTuple, Optional
+
+HERE = Path(__file__).resolve().parent
+INJECTIONS = {"cupti": "driver", "proxy": "proxy"}
+AS_WRITTEN = "as-written"
+WHAT_IFS = {"faster-line", "faster-gpu"}
+TURN_SECONDS = 0.03
+TRACED_SECONDS = 0.4
+MOST_ERROR, MOST_MEDIAN_ERROR = 0.15, 0.05
+
+
+class Case(NamedTuple):
+    program: str
+    changes: str  # Those that were made by hand.
+    is_fresh: bool = False  # It was written after the model was fixed.
+
+    def variants(self) -> List[str]:
+        real = [change for change in self.changes.split() if change not in WHAT_IFS]
+        return [AS_WRITTEN, *self.changes.split(), *(["+".join(real)] if len(real) > 1 else [])]
+
+
+COPIES = "overlap pin-upload pin-download"
+CASES = {
+    "classify": Case("torch", f"graph {COPIES}"),
+    "segment": Case("torch", f"graph narrower-result faster-line faster-gpu {COPIES}"),
+    "track": Case("cupy", "graph batch-copies"),
+    "engine": Case("tensorrt", f"faster-line faster-gpu {COPIES}"),
+    "beginner": Case("cuda", f"allocate-once drop-sync faster-line faster-gpu {COPIES}"),
+    "solver": Case("cuda", "graph overlap pin-download"),
+    "cameras": Case("cuda", "own-stream faster-gpu"),
+}
+
+
+class Process:
+    def __init__(self, command: List[str]) -> None:
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+        )
+
+    def answer(self) -> str:
+        assert self.process.stdout
+        line = self.process.stdout.readline()
+        if not line:
+            raise RuntimeError(f"{self.process.args!r} has stopped")
+        return str(line)
+
+    def take_turn(self, variant: str, seconds: float) -> float:
+        print(variant, seconds, max(os.sched_getaffinity(0)), file=self.process.stdin)
+        return float(self.answer())
+
+    def finish(self) -> str:
+        return str(self.process.communicate()[0])
+
+
+class Trial:
+    """One loop's processes. It leaves NAME.WAY.jxr, and the measured frames in NAME.WAY.json."""
+
+    def __init__(self, name: str, build: Path, folder: Path, ways: List[str]) -> None:
+        self.name, self.folder, self.variants = name, folder, CASES[name].variants()
+        program = CASES[name].program
+        loop = [sys.executable, str(HERE / f"{program}_loops.py"), name]
+        if program == "cuda":
+            loop = [str(build / "changed-loops"), name]
+        self.plain = Process(loop + self.variants)
+        self.traced = {
+            way: Process(
+                [str(build / "jetson-xfer"), "trace", "--inject", INJECTIONS[way]]
+                + ["--record", str(folder / f"{name}.{way}.jxr"), "--", *loop, AS_WRITTEN]
+            )
+            for way in ways
+        }
+
+    def wait_until_ready(self) -> None:
+        for process in [self.plain, *self.traced.values()]:
+            process.answer()
+
+    def time_variants(self, passes: int) -> Dict[str, List[float]]:
+        frames_us: Dict[str, List[float]] = {variant: [] for variant in self.variants}
+        for _ in range(passes):
+            for variant in random.sample(self.variants, len(self.variants)):
+                frames_us[variant].append(self.plain.take_turn(variant, TURN_SECONDS))
+        return frames_us
+
+    def run(self, passes: int) -> None:
+        before = self.time_variants(passes)
+        for way, traced in self.traced.items():
+            traced_us = traced.take_turn(AS_WRITTEN, TRACED_SECONDS)
+            after = self.time_variants(passes)
+            measured = {"traced_us": traced_us, "before_us": before, "after_us": after}
+            (self.folder / f"{self.name}.{way}.json").write_text(json.dumps(measured))
+            before = after
+        # The tool measures its costs when its program ends, so those end one at a time.
+        for process in [self.plain, *self.traced.values()]:
+            process.finish()
+
+
+class Row(NamedTuple):
+    loop: str
+    way: str
+    change: str
+    predicted: Dict[str, Any]
+    measured_fps: Optional[float]
+
+    def error(self) -> float:
+        assert self.measured_fps
+        return float(self.predicted["fps"] / self.measured_fps - 1)
+
+
+def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
+    command = [str(build / "jetson-xfer"), "report", str(folder / f"{name}.{way}.jxr")]
+    report = json.loads(subprocess.run([*command, "--json", "-"], stdout=subprocess.PIPE).stdout)
+    measured = json.loads((folder / f"{name}.{way}.json").read_text())
+
+    def row(change: str, predicted: Dict[str, Any], variant: str) -> Row:
+        turns_us = measured["before_us"].get(variant, []) + measured["after_us"].get(variant, [])
+        fps = 1e6 / statistics.mean(turns_us) if turns_us else None
+        return Row(name, way, change, predicted, fps)
+
+    outlook = report["prediction"]
+    if outlook["why_none"]:
+        print(f"{name} under {way}: {outlook['why_none']}")
+        return []
+    rows = [row(AS_WRITTEN, outlook["untraced"], AS_WRITTEN)]
+    for change in report["changes"]:
+        variant = change["id"]
+        if variant == "pin":
+            variant += "-download" if change["direction"] == "to_host" else "-upload"
+        rows.append(row(variant, change, variant))
+    if outlook["together"]:
+        rows.append(row("together", outlook["together"], CASES[name].variants()[-1]))
+    return rows
+
+
+def judge(label: str, rows: List[Row]) -> bool:
+    """The rate of a loop as written is no change, and is not counted."""
+    changed = [row for row in rows if row.change != AS_WRITTEN]
+    errors = [abs(row.error()) for row in changed if row.measured_fps]
+    if not errors:
+        return True
+    print(
+        f"{label}: {len(errors)} predictions, {sum(e <= MOST_ERROR for e in errors)} within 15%, "
+        f"median error {statistics.median(errors):.1%}, worst {max(errors):.1%}; "
+        f"{len(changed) - len(errors)} not made by hand"
+    )
+    return max(errors) <= MOST_ERROR and statistics.median(errors) < MOST_MEDIAN_ERROR
+
+
+def print_table(rows: List[Row]) -> None:
+    for row in rows:
+        rate = row.predicted
+        against = f"{row.measured_fps:8.1f} {row.error():+7.1%}" if row.measured_fps else " " * 16
+        print(
+            f"{row.loop:10} {row.way:6} {row.change:16} {rate['fps']:8.1f} {against}  "
+            f"({rate['fps_low']:.0f} to {rate['fps_high']:.0f})"
+            + ("" if rate.get("worthwhile", True) else ", not worth making")
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="the folder with jetson-xfer and changed-loops")
+    parser.add_argument("folder", type=Path, help="for results; loops that it has are not rerun")
+    parser.add_argument("--loops", nargs="+", choices=list(CASES), default=list(CASES))
+    parser.add_argument("--ways", nargs="+", choices=list(INJECTIONS), default=list(INJECTIONS))
+    parser.add_argument("--passes", type=int, default=2, help="over the variants, on each side")
+    arguments = parser.parse_args()
+    build, folder = arguments.build.resolve(), arguments.folder
+    folder.mkdir(exist_ok=True)
+    rows = []
+    for name in arguments.loops:
+        if not all((folder / f"{name}.{way}.jxr").exists() for way in arguments.ways):
+            trial = Trial(name, build, folder, arguments.ways)
+            trial.wait_until_ready()
+            trial.run(arguments.passes)
+        rows += [row for way in arguments.ways for row in rows_of(name, way, build, folder)]
+    print_table(rows)
+    verdicts = [
+        judge(label, [row for row in rows if CASES[row.loop].is_fresh == is_fresh])
+        for label, is_fresh in [("The loops it was fitted to", False), ("Fresh loops", True)]
+    ]
+    sys.exit(0 if all(verdicts) else 1)
+
+
+if __name__ == "__main__":
+    main()
