@@ -25,6 +25,9 @@ constexpr useconds_t kLookPeriodUs = 25000;
 /// A loop is traced for this long, and for more than kEnoughFrames.
 constexpr double kTraceUs = 300e3;
 
+/// One that shows no call to hold it at gets this long.
+constexpr double kPatientTraceUs = 1.5e6;
+
 std::shared_ptr<TurnTable> make_turn_table(const std::string& path, TurnTable::Figure figure) {
   auto table = make_shared_table<TurnTable>(path);
   ::sem_init(&table->go, 1, 0);
@@ -161,10 +164,10 @@ bool HeldProgram::trace_until_steady() {
     folder_.read_rest();
     const std::uint64_t before = std::exchange(count_, recording_.reader.counter->count()).frames;
     if (!is_running) return false;
-    if (count_.frames > std::max<std::uint64_t>(before, kEnoughFrames) && before > 0 &&
-        count_.steady_us > kTraceUs) {
+    const bool is_steady = count_.frames > std::max<std::uint64_t>(before, kEnoughFrames) &&
+                           before > 0 && count_.steady_us > kTraceUs;
+    if (is_steady && (count_.steady_us > kPatientTraceUs || recording_.reader.counter->frame_end()))
       break;
-    }
   }
   return true;
 }
@@ -184,7 +187,7 @@ void HeldProgram::choose_frame_end() {
   }
   table_->ends_in_copy = end->call.is_copy;
   table_->calls_in_frame = end->call.times_in_frame;
-  frame_end_ = end->line;
+  hold_point_ = {end->line, end->text, end->call.times_in_frame};
 }
 
 void HeldProgram::finish_trace() {
@@ -203,9 +206,12 @@ void HeldProgram::finish_trace() {
   const double passes =
       static_cast<double>(count_.frames) / std::max(1.0, static_cast<double>(loop_->frames));
   if (passes < 1.75 || passes > kMostPassesInFrame + 1) return;
-  const auto whole = static_cast<std::uint32_t>(std::lround(passes));
-  table_->calls_in_frame *= whole;
-  table_->frames_so_far /= whole;
+  set_calls_in_frame(hold_point_->calls * static_cast<std::uint32_t>(std::lround(passes)));
+}
+
+void HeldProgram::set_calls_in_frame(std::uint32_t calls) {
+  table_->frames_so_far = table_->frames_so_far * table_->calls_in_frame / calls;
+  table_->calls_in_frame = hold_point_.value().calls = calls;
 }
 
 /// Its whole group is stopped, or its other threads and processes would run in its rival's time,
@@ -224,10 +230,10 @@ bool HeldProgram::wait_until_held() {
     if (goes_on()) {
       if (is_overdue && calls > kMostOtherCalls && !is_bench())
         throw LoopWasWarmUp{&side_, ran_us_};
-    } else if (is_overdue && frame_end_ && !interrupted() && !has_ended()) {
+    } else if (is_overdue && hold_point_ && !interrupted() && !has_ended()) {
       throw Error(Exit::RunFailed, strf("the {} program had not come back to {} for {} when the "
                                         "time was up, so it may be stuck",
-                                        side_.name, *frame_end_, format_duration(frame_us)));
+                                        side_.name, hold_point_->line, format_duration(frame_us)));
     } else {
       return false;
     }

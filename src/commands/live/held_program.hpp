@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/os/background_program.hpp"
+#include "commands/live/hold_point.hpp"
 #include "commands/live/turns.hpp"
 #include "commands/trace/cuda_processes.hpp"
 #include "commands/trace/traced_run.hpp"
@@ -66,9 +67,12 @@ class HeldProgram : public Contender {
   bool has_ended() { return program_.exit_status().has_value(); }
   std::uint64_t frames_so_far() const { return table_->frames_so_far; }
 
-  /// What the trace showed, and the line at which it is held. `bench` has neither.
+  /// What the trace showed, and where it is held. `bench` has neither.
   const std::optional<LoopSummary>& loop() const { return loop_; }
-  const std::optional<std::string>& frame_end() const { return frame_end_; }
+  const std::optional<HoldPoint>& hold_point() const { return hold_point_; }
+
+  /// Corrects the hold point's calls.
+  void set_calls_in_frame(std::uint32_t calls);
 
  private:
   ProgramRun how_to_run() const;
@@ -93,7 +97,7 @@ class HeldProgram : public Contender {
   double ran_us_ = 0;
   FrameCount count_;
   std::optional<LoopSummary> loop_;
-  std::optional<std::string> frame_end_;
+  std::optional<HoldPoint> hold_point_;
 };
 
 }  // namespace jx

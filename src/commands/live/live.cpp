@@ -85,6 +85,8 @@ class LiveComparison {
     report_.base_runs = report_.new_runs = trial_->pairs();
     report_.live->elapsed_us = elapsed_us();
     report_.live->limit_us = request_.limit_us;
+    if (base_point_) report_.live->base_frame_end = base_point_->phrase();
+    if (new_point_) report_.live->new_frame_end = new_point_->phrase();
     report_.live->frames = trial_->frames();
     report_.machine.conditions = sampler_.conditions();
     add_condition_findings(report_.machine, report_.findings);
@@ -137,6 +139,8 @@ class LiveComparison {
       if (trial_->pairs() == 0) refuse_paced(*program);
     }
     const Statistic statistic = choose_statistic(pair);
+    keep_frame_alike(pair.base, base_point_);
+    keep_frame_alike(pair.now, new_point_);
     catch_up(pair.base, pair.now);
     catch_up(pair.now, pair.base);
     show("taking turns");
@@ -147,8 +151,16 @@ class LiveComparison {
     if (!has_counted) throw_too_short(pair);
     if (pair.base.loop() && pair.now.loop())
       traces_.push_back({*pair.base.loop(), *pair.now.loop()});
-    report_.live->base_frame_end = pair.base.frame_end();
-    report_.live->new_frame_end = pair.now.frame_end();
+  }
+
+  /// One short trace may miss an outer loop that another sees, so the longest frame so far stands.
+  void keep_frame_alike(HeldProgram& program, std::optional<HoldPoint>& earlier) {
+    const std::optional<HoldPoint>& found = program.hold_point();
+    if (found && earlier && found->line == earlier->line) {
+      if (found->calls < earlier->calls) program.set_calls_in_frame(earlier->calls);
+      if (found->calls > earlier->calls) start_afresh();
+    }
+    earlier = found;
   }
 
   [[noreturn]] static void throw_too_short(RunningPair& pair) {
@@ -219,6 +231,8 @@ class LiveComparison {
 
   std::vector<CompareRow> rows() const {
     std::vector<CompareRow> all = trial_->rows();
+    if (base_point_ && new_point_ && doubt_frames(*base_point_, *new_point_, all.front()))
+      return all;
     if (traces_.empty() || report_.config.metric != "frame") return all;
     CompareRow& frame = all.front();
     if (frame.verdict == Verdict::Slower || frame.verdict == Verdict::Faster)
@@ -233,6 +247,8 @@ class LiveComparison {
   CompareReport report_;
   std::optional<Trial> trial_;
   std::vector<TracedPair> traces_;
+  std::optional<HoldPoint> base_point_;
+  std::optional<HoldPoint> new_point_;
   Sampler sampler_;
   std::optional<ProgressLine> progress_{std::in_place};
 };

@@ -104,7 +104,7 @@ std::optional<FrameEnd> FrameCounter::frame_end() {
                 std::lower_bound(ends_us.begin(), ends_us.end() - 1, timeline_.dropped_until_us));
   const std::optional<RecurringCall> call = recurring_call(view, *main_);
   if (!call) return std::nullopt;
-  FrameEnd end{nullptr, {}, *call, index_.lines[call->line].id};
+  FrameEnd end{nullptr, {}, *call, index_.lines[call->line].id, index_.lines[call->line].text};
   for (const auto& process : processes_) {
     if (process.second.number == timeline_.process_of[call->thread]) end.process = process.first;
   }

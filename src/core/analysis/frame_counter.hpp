@@ -15,7 +15,8 @@ struct FrameEnd {
   const RecordedProcess* process = nullptr;
   std::vector<std::uint32_t> sites;
   RecurringCall call;
-  std::string line;
+  std::string line;  ///< Its id.
+  std::string text;
 };
 
 /// Counts the main loop's steady frames while the program runs. It goes by the calls alone, since

@@ -11,12 +11,12 @@ struct Occurrences {
   Sums<std::size_t, std::uint32_t> by_frame;
   double before_end_us = 0;
 
-  /// 0 unless it is the same in nine frames of ten.
+  /// 0 unless it is the same in four frames of five.
   std::uint32_t usual_times(std::size_t frames) const {
     Sums<std::uint32_t, std::size_t> frames_by_times;
     for (const auto& frame : by_frame) ++frames_by_times[frame.second];
     const auto usual = frames_by_times.greatest();
-    return 10 * usual.second >= 9 * frames ? usual.first : 0;
+    return 5 * usual.second >= 4 * frames ? usual.first : 0;
   }
 };
 

@@ -68,7 +68,7 @@ void write_time_advice(Page& page, const CompareReport& report, const LiveSummar
   bool is_too_near = false;
   for (const CompareRow& row : report.results) {
     if (row.verdict == Verdict::Slower) return;
-    if (row.verdict != Verdict::Inconclusive) continue;
+    if (row.verdict != Verdict::Inconclusive || !row.note.empty()) continue;
     most = std::max(most, row.runs_needed.value_or(0));
     is_too_near = is_too_near || !row.runs_needed;
   }

@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "commands/live/changed_lines.hpp"
+#include "commands/live/hold_point.hpp"
 
 namespace jx {
 namespace {
@@ -58,6 +59,18 @@ TEST(ChangedLines, NoLineFailsUnlessTheFrameDoes) {
   EXPECT_EQ(lines_between({traced_line(1, "a()", {700}), traced_line(5, "b()", {300})},
                           {traced_line(1, "a()", {1010})}, Verdict::Same),
             "app.py:1 skipped 700>1010; app.py:5 (base) removed 300>0; ");
+}
+
+TEST(HoldPoints, AnOuterLoopThatOneSideMissedIsNoSlowdown) {
+  const auto verdict_of = [](const char* new_text, double change_percent) {
+    CompareRow frame{"the whole frame", Verdict::Slower};
+    frame.change_percent = Signed{change_percent};
+    doubt_frames({"a.py:3", "y.cpu()", 1}, {"b.py:3", new_text, 4}, frame);
+    return frame.verdict;
+  };
+  EXPECT_EQ(verdict_of("y.cpu()", 305), Verdict::Inconclusive);
+  EXPECT_EQ(verdict_of("y.cpu()", 30), Verdict::Slower);
+  EXPECT_EQ(verdict_of("tile.cpu()", 305), Verdict::Slower);
 }
 
 }  // namespace
