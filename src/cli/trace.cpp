@@ -14,11 +14,8 @@ Exit trace(const Arguments& arguments) {
   const auto json_path = output_path(arguments, "--json", {"--record"});
   const auto record_path = recording_path(arguments);
   TraceRequest request = read_program_request(arguments, "trace");
-  arguments.read("--skip", request.config.skip_us, seconds_in(0, kLongestTraceUs));
+  read_loop_rules(arguments, request.config);
   arguments.read("--runs", request.config.runs, integer_in(1, kMaxRuns));
-  request.config.frame_end = arguments.text("--frame-end");
-  if (request.config.frame_end == "")
-    throw InputError("--frame-end: name a line, as FILE:LINE, or an NVTX range");
   request.config.predicts = !arguments.has("--no-predict");
   TraceReport setup;
   setup.machine = prepare_injection(request);

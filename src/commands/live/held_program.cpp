@@ -2,7 +2,6 @@
 
 #include <sys/wait.h>
 
-#include <cmath>
 #include <csignal>
 
 #include "base/format.hpp"
@@ -191,8 +190,8 @@ void HeldProgram::choose_frame_end() {
 }
 
 void HeldProgram::finish_trace() {
+  recording_.reader.counter.reset();
   folder_.read_rest();
-  count_ = recording_.reader.counter->count();
   run_.stopped = true;
   recording_.add(Tag::RunEnd, run_);
   TraceAnalysis analysis = recording_.reader.analyser.finish();
@@ -200,13 +199,7 @@ void HeldProgram::finish_trace() {
     throw InputError(strf("--frame-end: the {} program's loop has no '{}'", side_.name,
                           side_.request.config.frame_end.value_or("")));
   }
-  if (analysis.loops.empty()) return;
-  loop_ = std::move(analysis.loops.front());
-  // Samples can show what the calls alone do not: that a few passes of an inner loop are one frame.
-  const double passes =
-      static_cast<double>(count_.frames) / std::max(1.0, static_cast<double>(loop_->frames));
-  if (passes < 1.75 || passes > kMostPassesInFrame + 1) return;
-  set_calls_in_frame(hold_point_->calls * static_cast<std::uint32_t>(std::lround(passes)));
+  if (!analysis.loops.empty()) loop_ = std::move(analysis.loops.front());
 }
 
 void HeldProgram::set_calls_in_frame(std::uint32_t calls) {

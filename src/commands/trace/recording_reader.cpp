@@ -122,7 +122,9 @@ void RecordingReader::take_for_process(const RawRecord& record) {
     case Tag::Samples:
       return record.for_each_row<ThreadSample>([&](const ThreadSample& sample) {
         require_sound(sample.fault_ns < kLatestNs, "a time is absurd");
-        sample.kind <= SampleKind::Tick ? take_of_thread(sample) : void(++skipped);
+        if (sample.kind > SampleKind::Tick) return void(++skipped);
+        take_of_thread(sample);
+        if (counter) counter->add(*process_, runs.back().offset_ns_of(*process_), sample);
       });
     case Tag::Ranges:
       return record.for_each_row<NamedRange>([&](const NamedRange& range) {

@@ -63,6 +63,17 @@ void FrameCounter::add(const RecordedProcess& process, std::uint64_t offset_ns,
                       index_.label_number(*rules_.frame_end)});
 }
 
+/// Samples show an outer loop that makes no call of its own.
+void FrameCounter::add(const RecordedProcess& process, std::uint64_t offset_ns,
+                       const ThreadSample& sample) {
+  if (sample.site == 0 || sample.thread >= kFirstThreadWithoutCalls) return;
+  Process& known = process_of(process);
+  const auto path = known.sampled_paths.try_emplace(sample.site);
+  if (path.second) path.first->second = index_.path_of_sample(process.sites[sample.site]);
+  timeline_.add(Look{Span::of_ns(offset_ns + sample.start_ns, offset_ns + sample.end_ns()),
+                     known.threads.of(sample.thread), path.first->second, 0, sample.kind});
+}
+
 FrameCount FrameCounter::count() {
   timeline_.sort();
   const double until_us = timeline_.weight > kMostWeight ? timeline_.middle_us() : 0;

@@ -19,8 +19,8 @@ struct FrameEnd {
   std::string text;
 };
 
-/// Counts the main loop's steady frames while the program runs. It goes by the calls alone, since
-/// the GPU's times come late, and under `check` never.
+/// Counts the main loop's steady frames while the program runs. It does without the GPU's times,
+/// since they come late, and under `check` never.
 class FrameCounter {
  public:
   explicit FrameCounter(LoopRules rules) : rules_(std::move(rules)) {}
@@ -28,6 +28,7 @@ class FrameCounter {
   /// Times count from `offset_ns` into the run.
   void add(const RecordedProcess& process, std::uint64_t offset_ns, const Call& call);
   void add(const RecordedProcess& process, std::uint64_t offset_ns, const NamedRange& range);
+  void add(const RecordedProcess& process, std::uint64_t offset_ns, const ThreadSample& sample);
 
   /// Only a loop that launches kernels counts, so that loading a model does not.
   FrameCount count();
@@ -40,6 +41,7 @@ class FrameCounter {
     ThreadNumbers threads;
     std::uint32_t number = 0;
     std::vector<Visit> places = {};  // by site
+    std::map<std::uint32_t, std::uint32_t> sampled_paths = {};
   };
   struct Thread {
     bool launched = false;
