@@ -28,7 +28,7 @@ class PairedChange {
   double now() const;
   double estimate() const;
 
-  // The rest need kFewestPairs.
+  // The next needs two pairs, and the rest kFewestPairs.
 
   /// The standard deviation between processes, were it the same on both sides.
   double noise() const;

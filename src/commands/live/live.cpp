@@ -22,16 +22,22 @@ namespace {
 /// They are in the order of TurnTable::Figure.
 const std::vector<std::string> kBenchFigures = {"consumed", "delivered", "frame"};
 
-/// The two are asked to stop together, so that they end at the same time.
+/// They take turns at being started and traced first, in case that makes a process faster. They are
+/// asked to stop together, so that they end at the same time.
 struct RunningPair {
-  RunningPair(const LiveRequest& request, Arena& arena)
-      : base(request.base, arena), now(request.now, arena) {}
+  RunningPair(const LiveRequest& request, Arena& arena, bool is_base_first)
+      : first(is_base_first ? request.base : request.now, arena),
+        second(is_base_first ? request.now : request.base, arena),
+        base(is_base_first ? first : second),
+        now(is_base_first ? second : first) {}
   RunningPair(const RunningPair&) = delete;
   RunningPair& operator=(const RunningPair&) = delete;
-  ~RunningPair() { base.ask_to_stop(); }
+  ~RunningPair() { first.ask_to_stop(); }
 
-  HeldProgram base;
-  HeldProgram now;
+  HeldProgram first;
+  HeldProgram second;
+  HeldProgram& base;
+  HeldProgram& now;
 };
 
 /// A recording's frames differ in cost, so the two should be at the same one.
@@ -129,9 +135,8 @@ class LiveComparison {
 
   void run_pair() {
     show("starting both programs");
-    RunningPair pair(request_, arena_);
-    std::array<HeldProgram*, 2> in_order = {&pair.base, &pair.now};
-    if (trial_->pairs() % 2 == 1) std::swap(in_order[0], in_order[1]);
+    RunningPair pair(request_, arena_, trial_->pairs() % 2 == 0);
+    const std::array<HeldProgram*, 2> in_order = {&pair.first, &pair.second};
     for (HeldProgram* program : in_order) program->wait_for_first_launch();
     for (HeldProgram* program : in_order) {
       show(strf("finding the {} program's loop", program->side().name));

@@ -27,6 +27,16 @@ double figure_of(const std::vector<double>& us, Statistic statistic) {
   return percentile(us, statistic == Statistic::P99 ? 0.99 : 0.5);
 }
 
+/// Slow frames call for longer pairs, unless those so far already agree well away from the limit.
+double growth_of_effort(const TimedTurns& timed, const PairedChange& change, double limit) {
+  constexpr double kClearInNoises = 4;
+  constexpr double kMostGrowth = 2.5;
+  if (change.pairs() > 1 && std::abs(change.estimate() - limit) > kClearInNoises * change.noise())
+    return 1;
+  const double excess = timed.uncertainty() / std::max(limit / 2, 1e-3);
+  return std::clamp(excess * excess, 1.0, kMostGrowth);
+}
+
 std::optional<std::size_t> place_of(const std::vector<std::string>& ids, const std::string& id) {
   const auto found = std::find(ids.begin(), ids.end(), id);
   if (found == ids.end()) return std::nullopt;
@@ -116,8 +126,8 @@ bool Trial::time_match(Match& match, const Entrant& base, const Entrant& now, St
   match.change.add(figure_of(timed.base_us, statistic), figure_of(timed.new_us, statistic),
                    static_cast<double>(timed.new_us.size()) / unit);
   frames_ += timed.new_us.size();
-  const double excess = timed.uncertainty() / (log_of(std::max(rules_.threshold_percent, 0.1)) / 2);
-  if (statistic != Statistic::Median) match.effort *= std::clamp(excess * excess, 1.0, 2.5);
+  if (statistic != Statistic::Median)
+    match.effort *= growth_of_effort(timed, match.change, log_of(rules_.threshold_percent));
   return true;
 }
 

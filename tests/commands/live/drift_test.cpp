@@ -103,7 +103,7 @@ TrialEnd simulate_trial(const ProgramModel& base, const ProgramModel& now, std::
 
 std::map<Verdict, int> tally_trials(const char* name, const ProgramModel& base,
                                     const ProgramModel& now, int trials) {
-  constexpr std::uint64_t kFirstSeed = 50000;
+  constexpr std::uint64_t kFirstSeed = 90000;
   std::map<Verdict, int> counts;
   double pairs = 0;
   for (int i = 0; i < trials; ++i) {
