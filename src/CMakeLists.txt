@@ -22,7 +22,7 @@ jx_layer(commands/sweep bench)
 jx_layer(commands/scenario report)
 jx_layer(commands/trace report libdw zlib)
 jx_layer(commands/check trace)
-jx_layer(commands/doctor check)
+jx_layer(commands/doctor check bench)
 jx_layer(commands/live compare trace)
 if(JX_HAS_CUDA)
   jx_layer(gpu/cuda platform model CUDA::cudart_static)
@@ -38,6 +38,15 @@ else()
 endif()
 jx_layer(cli cli11 doctor gpu live render)
 
+# These layers go into the library of `bench --model` too.
+foreach(layer base stats os model stb_code workload platform analysis changes report bench sweep
+    scenario cuda kernels strategies gpu)
+  if(TARGET jx_${layer})
+    set_target_properties(jx_${layer} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_compile_options(jx_${layer} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+  endif()
+endforeach()
+
 set(build_info ${PROJECT_BINARY_DIR}/generated/build_info.hpp)
 add_custom_target(jx_build_info BYPRODUCTS ${build_info}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
@@ -48,6 +57,13 @@ target_include_directories(jx_report PRIVATE ${PROJECT_BINARY_DIR}/generated)
 include(${PROJECT_SOURCE_DIR}/cmake/embed_scenarios.cmake)
 jx_embed_scenarios(${PROJECT_BINARY_DIR}/generated/scenarios.inc)
 target_include_directories(jx_scenario PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+set(adapter ${CMAKE_CURRENT_SOURCE_DIR}/commands/bench/tensorrt_adapter.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${adapter})
+file(READ ${adapter} adapter_text)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/tensorrt_adapter.inc
+  CONTENT "R\"python(@adapter_text@)python\"\n" @ONLY)
+target_include_directories(jx_bench PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 set(inject_folder ${CMAKE_INSTALL_LIBDIR}/jetson-xfer)
 file(RELATIVE_PATH inject_folder_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
@@ -76,3 +92,4 @@ add_custom_target(findings-page
 
 add_subdirectory(guest/shim)
 add_subdirectory(guest/inject)
+add_subdirectory(cli/model)

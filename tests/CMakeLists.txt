@@ -41,6 +41,7 @@ if(JX_HAS_CUDA)
   endif()
 endif()
 
+add_subdirectory(fake_tensorrt)
 add_subdirectory(fuzz)
 add_subdirectory(guest/guard)
 

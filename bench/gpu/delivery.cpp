@@ -53,7 +53,47 @@ void deliver(benchmark::State& state, Input input, const Route& route) {
   state.counters["bytes"] = static_cast<double>(samples.bytes);
 }
 
-/// On the host clock from `enqueue` to the sync, and then read and flushed as a frame is.
+/// On the host clock round `deliver`, and then read and flushed as a frame is.
+ShortFrame bare_frame(const void* host, std::size_t bytes, const std::function<void()>& deliver) {
+  const double start_us = now_us();
+  deliver();
+  const double delivered_us = now_us();
+  benchmark::DoNotOptimize(checksum(host, bytes));
+  const ShortFrame frame{delivered_us - start_us, now_us() - start_us};
+  evict_from_cpu_caches(host, bytes);
+  return frame;
+}
+
+/// The route and a bare copy of the mask take turns, a frame each. Both write the route's buffer,
+/// which must be page-locked, so that neither gains from where its memory lies.
+/// `over_bare` and `read_over_bare` are ratios of medians.
+void lock_step(benchmark::State& state, const Route& route) {
+  Rig& rig = rig_for(Input::Scene);
+  const Stream& stream = rig.pipeline.stream();
+  const Buffer mask = upload(rig.verifier.mask(0), stream.get());
+  std::unique_ptr<Strategy> strategy =
+      make_strategy(route.strategy, buffer_bytes(route.payload, rig.workload.shape));
+  void* host = strategy->cpu_address();
+  const RunHooks hooks;
+  RouteSamples samples;
+  FrameTimer timer(
+      rig.pipeline.open(route, 0, std::move(strategy), find_strategy(route.strategy).crossing),
+      route.payload, rig.verifier, hooks, 0, samples);
+  std::vector<ShortFrame> bare;
+  report_frames(state, [&] {
+    bare.push_back(bare_frame(
+        host, mask.bytes(), [&] { copy_and_wait(host, mask.data(), mask.bytes(), stream.get()); }));
+    return timer.short_frame();
+  });
+  const auto bare_median = [&](double ShortFrame::*part) {
+    return median(gather(bare, [&](const ShortFrame& frame) { return frame.*part; }));
+  };
+  state.counters["over_bare"] =
+      state.counters["median_us"] / bare_median(&ShortFrame::delivered_us);
+  state.counters["read_over_bare"] =
+      state.counters["read_us"] / bare_median(&ShortFrame::consumed_us);
+}
+
 void time_bare(benchmark::State& state, const Buffer& host,
                const std::function<void(cudaStream_t)>& enqueue) {
   const Stream& stream = rig_for(Input::Scene).pipeline.stream();
@@ -61,15 +101,7 @@ void time_bare(benchmark::State& state, const Buffer& host,
     enqueue(stream.get());
     stream.synchronize();
   };
-  report_frames(state, [&] {
-    const double start_us = now_us();
-    deliver(0);
-    const double delivered_us = now_us();
-    benchmark::DoNotOptimize(checksum(host.data(), host.bytes()));
-    const ShortFrame frame{delivered_us - start_us, now_us() - start_us};
-    evict_from_cpu_caches(host.data(), host.bytes());
-    return frame;
-  });
+  report_frames(state, [&] { return bare_frame(host.data(), host.bytes(), [&] { deliver(0); }); });
   state.counters["back_to_back_us"] = back_to_back_us(deliver);
   state.counters["bytes"] = static_cast<double>(host.bytes());
 }
@@ -159,6 +191,15 @@ bool register_deliveries() {
     add(Input::Scene, {strategy, Payload::Rle});
     add(Input::Random, {strategy, Payload::Rle});
     add(Input::Scene, {strategy, Payload::Rle, Postprocess::Fused, 1, true});
+    add(Input::Scene, {strategy, Payload::Runs});
+    add(Input::Random, {strategy, Payload::Runs});
+  }
+  for (const Payload payload : {Payload::Uint8, Payload::Rle, Payload::Runs}) {
+    const Route route{"mapped", payload, Postprocess::Fused, 1, true};
+#ifndef __clang_analyzer__
+    benchmark::RegisterBenchmark(("lock_step/" + route.id()).c_str(), &lock_step, route)
+        ->Apply(on_the_host_clock);
+#endif
   }
   return true;
 }

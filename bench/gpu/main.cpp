@@ -1,6 +1,7 @@
 #include <benchmark/benchmark.h>
 
 #include "base/error.hpp"
+#include "base/os/cores.hpp"
 #include "base/os/terminal.hpp"
 #include "gpu/cuda/device.hpp"
 
@@ -11,6 +12,7 @@ int main(int argc, char** argv) {
   }
   try {
     jx::select_device(0, jx::WaitPolicy::Spin);
+    jx::hold_thread_on(jx::current_core());
     benchmark::AddCustomContext("gpu", jx::describe_current_device().name);
     benchmark::RunSpecifiedBenchmarks();
   } catch (const jx::Error& error) {

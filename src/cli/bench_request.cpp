@@ -1,14 +1,18 @@
 #include "cli/bench_request.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/os/cores.hpp"
 #include "base/os/files.hpp"
 #include "base/os/memory.hpp"
 #include "base/os/udp.hpp"
 #include "base/text.hpp"
 #include "cli/input.hpp"
 #include "cli/measuring.hpp"
+#include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "commands/bench/like_trace.hpp"
 #include "output/report/bench_report.hpp"
@@ -38,7 +42,7 @@ BenchConfig starting_config(const Arguments& arguments) {
       }
       config = config_like_trace(document.as<TraceReport>());
       config.strategies = strategy_names();
-      if (config.shape.frame.area() == 0 && !arguments.has("--size")) {
+      if (config.shape.frame.area() == 0 && !arguments.has("--size") && !arguments.has("--model")) {
         throw InputError("that trace's loop downloads nothing, so give the result's --size");
       }
     });
@@ -46,8 +50,42 @@ BenchConfig starting_config(const Arguments& arguments) {
   return config;
 }
 
+/// A traced loop's downloads stand in place of a mask, unless a flag asks for one.
+void choose_mask_or_downloads(const Arguments& arguments, BenchConfig& config) {
+  for (const char* flag : {"--size", "--classes", "--stride", "--image", "--logits", "--payload",
+                           "--postprocess", "--udp", "--save-mask", "--model"}) {
+    if (arguments.has(flag)) config.downloads.clear();
+  }
+  const bool repeats_engine = config.engine && !arguments.has("--model");
+  if (!config.downloads.empty()) {
+    config.payloads = {Payload::Outputs};
+  } else if (config.payloads.back() == Payload::Outputs && !repeats_engine) {
+    config.payloads = BenchConfig().payloads;
+  }
+  if (config.shape.frame.area() == 0) config.shape.frame = BenchConfig().shape.frame;
+}
+
+void read_core(const Arguments& arguments, BenchRequest& request) {
+  request.holds_core = lower(arguments.text("--core").value_or("")) != "any";
+  if (!request.holds_core) return;
+  arguments.read("--core", request.core, [](const std::string& text) {
+    const auto core = static_cast<int>(parse_integer(text, 0, CPU_SETSIZE - 1));
+    if (!may_use_core(core)) throw InputError(strf("this process may not run on core {}", core));
+    return core;
+  });
+}
+
 void read_frames(const Arguments& arguments, BenchConfig& config) {
-  read_choices(arguments, "--payload", config.payloads);
+  std::vector<std::string> payloads = EnumNames<Payload>::names();
+  payloads.resize(static_cast<std::size_t>(Payload::Outputs));
+  read_choices(arguments, "--payload", config.payloads, payloads);
+  arguments.read("--upload", config.upload_bytes,
+                 [](const std::string& text) { return parse_bytes(text, 1, 2 * kGiB); });
+  if (arguments.has("--model") || arguments.has("--output") || arguments.has("--logits")) {
+    config.threshold.reset();
+  }
+  arguments.read("--threshold", config.threshold,
+                 [](const std::string& text) { return Signed{parse_number(text, -1e30, 1e30)}; });
   read_choices(arguments, "--postprocess", config.postprocess);
   arguments.read("--in-flight", config.in_flight, integer_in(1, kMaxInFlight));
   config.graph = config.graph || arguments.has("--graph");
@@ -102,7 +140,8 @@ void read_workload(const Arguments& arguments, BenchRequest& request) {
       read_file<Image>(arguments, "--image", load_image, request.image_path, config.image);
   const auto with_classes = [&](const std::string& path, const std::optional<InputFile>& expected) {
     const bool is_known = expected || arguments.has("--classes");
-    return load_logits(path, expected, is_known ? std::optional<int>(shape.classes) : std::nullopt);
+    return load_logits(path, expected, is_known ? std::optional<int>(shape.classes) : std::nullopt,
+                       config.threshold);
   };
   const auto logits =
       read_file<Logits>(arguments, "--logits", with_classes, request.logits_path, config.logits);
@@ -113,6 +152,7 @@ void read_workload(const Arguments& arguments, BenchRequest& request) {
   }
   shape.frame = size.value_or(shape.frame);
   shape.grid = logits ? logits->grid : grid_at_stride(shape.frame, config.stride);
+  if (!logits && config.threshold) throw InputError("--threshold goes with --logits or --model");
   if (!logits) return;
   if (arguments.has("--classes") && shape.classes != logits->classes) {
     throw InputError(strf("--classes {}: the logits in '{}' have {}", shape.classes,
@@ -122,7 +162,8 @@ void read_workload(const Arguments& arguments, BenchRequest& request) {
 }
 
 void read_destinations(const Arguments& arguments, BenchRequest& request) {
-  if (const auto path = output_path(arguments, "--save-mask", {"--image", "--logits", "--like"})) {
+  if (const auto path =
+          output_path(arguments, "--save-mask", {"--image", "--logits", "--like", "--model"})) {
     if (!ends_with(lower(*path), ".png")) {
       throw InputError(strf("--save-mask: '{}' must end in .png", *path));
     }
@@ -147,16 +188,20 @@ bool same_shape(const Shape& a, const Shape& b) {
 }  // namespace
 
 std::vector<Option> bench_options() {
-  return {
+  std::vector<Option> options = model_options();
+  const std::vector<Option> others = {
       {"--size", "WxH", "Size of the frame and the mask (default 2048x1024, or the input's)"},
       {"--classes", "N", "Number of classes, 2 to 256 (default 19)"},
       {"--stride", "N", "Pixels for each logit, along each side (default 8)"},
       {"--image", "FILE", "A PNG, JPEG or PPM picture in place of the generated scene"},
       {"--logits", "FILE.npy",
        "Your model's output, with its classes first or last, to post-process"},
+      {"--threshold", "X", "Where one channel becomes class 1 (default 0.5 for 0 to 1, else 0)"},
       {"--inference", "TIME", "GPU time of the stand-in network (default 40ms; 0 skips it)"},
       strategy_option(),
-      {"--payload", "A,B", "What crosses: mask (default), int64, logits, upsampled, rle or all"},
+      {"--payload", "A,B",
+       "What crosses: mask (default), int64, logits, upsampled, rle, runs, all"},
+      {"--upload", "BYTES", "Also rank the ways to upload this much"},
       {"--postprocess", "A,B",
        "Upsample and argmax in one kernel or two: fused (default), separate"},
       {"--in-flight", "N", "Also time whole frames N at a time, 1 to 8 (default 1)"},
@@ -167,28 +212,40 @@ std::vector<Option> bench_options() {
       {"--fps", "N", "Pace frames as a camera would (default: back to back)"},
       wait_option(),
       device_option(),
+      {"--core", "N", "The CPU core to measure on, or any (default: the one that we start on)"},
       {"--udp", "HOST:PORT", "Send each whole frame's mask there (default: nothing is sent)"},
       {"--like", "REPORT", "Repeat a bench report, or imitate a trace; other options change it"},
       {"--save-mask", "FILE.png", "Save the mask in colour"},
       json_option(),
   };
+  options.insert(options.end(), others.begin(), others.end());
+  return options;
 }
 
-BenchRequest read_bench_request(const Arguments& arguments) {
+BenchOrder read_bench_order(const Arguments& arguments) {
   const BenchConfig start = starting_config(arguments);
-  BenchRequest request;
+  BenchOrder order;
+  BenchRequest& request = order.request;
   BenchConfig& config = request.config;
   config = start;
+  choose_mask_or_downloads(arguments, config);
   read_method(arguments, config);
   read_frames(arguments, config);
+  read_core(arguments, request);
   request.wants_recipe = arguments.has("--recipe");
   read_destinations(arguments, request);
+  if (arguments.has("--model") || config.engine) {
+    read_file<Image>(arguments, "--image", load_image, request.image_path, config.image);
+  }
+  order.python = read_model(arguments, request);
+  if (order.python) return order;  // The rest depends on the engine's tensors.
+  shape_outputs(config);
   read_workload(arguments, request);
   if (arguments.has("--inference") || !same_shape(start.shape, config.shape) ||
-      config.inference_us == 0)
+      start.downloads.size() != config.downloads.size() || config.inference_us == 0)
     config.network.reset();
   require_memory_for(config, memory_need(config).host_bytes, available_host_bytes(), "memory");
-  return request;
+  return order;
 }
 
 }  // namespace jx

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/model_options.hpp"
 #include "cli/output.hpp"
 #include "commands/doctor/capture.hpp"
 #include "commands/doctor/proof.hpp"
@@ -21,7 +22,7 @@
 namespace jx {
 namespace {
 
-GpuProbes live_gpu(int device) {
+GpuProbes live_gpu(int device, const std::optional<std::string>& python) {
   return {[device] {
             const ProgressLine progress;
             progress.show(0, "opening the GPU");
@@ -39,7 +40,13 @@ GpuProbes live_gpu(int device) {
             nvml.add_to(state.clocks);
             nvml.add_to(state.thermal);
           },
-          built_cuda_runtime()};
+          built_cuda_runtime(),
+          [python] {
+            const ProgressLine progress;
+            progress.show(0.9, "looking for TensorRT");
+            const TensorRtPython found = find_tensorrt(python, /*for_rtx=*/false);
+            return strf("{}, from {}", found.version_phrase(), found.interpreter);
+          }};
 }
 
 Exit doctor(const Arguments& arguments) {
@@ -62,7 +69,9 @@ Exit doctor(const Arguments& arguments) {
   SystemFiles::Captured captured;
   DoctorReport report =
       examine(SystemFiles(root, &captured),
-              arguments.has("--root") ? std::nullopt : std::make_optional(live_gpu(config.device)));
+              arguments.has("--root")
+                  ? std::nullopt
+                  : std::make_optional(live_gpu(config.device, arguments.text("--python"))));
   report.config = config;
   if (capture) {
     captured[kCapturedReport] = to_json(report).dump();
@@ -87,6 +96,7 @@ Command doctor_command() {
           {{"--root", "DIR", "Read this copy of a machine's files, and leave this GPU alone"},
            {"--capture", "DIR", "Make such a copy, for a bug report or a container"},
            device_option(),
+           python_option(),
            json_option()},
           doctor};
 }

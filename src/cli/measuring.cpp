@@ -46,14 +46,19 @@ std::string strategy_list() {
 }
 
 Json WorkerSteps::ask(const char* job, const Json& request, int step) {
+  return ask(worker_command(job), request, step);
+}
+
+Json WorkerSteps::ask(const std::vector<std::string>& command, const Json& request, int step) {
   // A worker speaks at every turn. The longest turn is a few frames at the lowest --fps, or a CPU
   // reference of the largest frame on a small board.
   constexpr double kSilenceLimitUs = 300e6;
   const std::string prefix = step == 0 ? "" : strf("run {} of {}: ", step, runs_);
-  return ask_worker(job, request, kSilenceLimitUs, [&](const std::string& activity) {
+  const auto listen = [&](const std::string& activity) {
     sampler_.mark(starts_with(activity, "ranking") || starts_with(activity, "timing"));
     progress_.show(step / (runs_ + 1.0), prefix + activity);
-  });
+  };
+  return Json::parse(run_worker(command, request.dump_line(), kSilenceLimitUs, listen));
 }
 
 }  // namespace jx

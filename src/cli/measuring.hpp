@@ -58,6 +58,9 @@ class WorkerSteps {
   /// Step 0 is the preparation, and the runs count from 1.
   Json ask(const char* job, const Json& request, int step);
 
+  /// The same, of a worker that `command` starts.
+  Json ask(const std::vector<std::string>& command, const Json& request, int step);
+
   /// Adds what the clocks and temperatures did while the workers were timing.
   template <class Outcome>
   Outcome with_conditions(Outcome outcome) const {

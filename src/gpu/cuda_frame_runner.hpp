@@ -2,24 +2,27 @@
 
 #include <array>
 
+#include "core/workload/buffer_layout.hpp"
 #include "core/workload/ring.hpp"
 #include "gpu/cuda/graph.hpp"
-#include "gpu/cuda_pipeline.hpp"
+#include "gpu/cuda_stages.hpp"
 #include "gpu/payload_writer.hpp"
+#include "gpu/stream_gate.hpp"
 
 namespace jx {
 
-/// Runs a CudaPipeline's frames along one route. The pipeline must outlive the runner.
+/// Runs a pipeline's frames along one route. The pipeline must outlive the runner.
 ///
 /// A graph holds the upload and the kernels. A copy to pinned memory joins them unless an event
 /// must stand between. Attaches, prefetches and copies that block are always ordinary calls.
 class CudaFrameRunner : public FrameRunner {
  public:
   /// `crossing` is that of `strategy`, which stands in for the route's.
-  CudaFrameRunner(const CudaPipeline& pipeline, const Route& route,
+  CudaFrameRunner(const CudaStages& pipeline, const Route& route,
                   std::unique_ptr<Strategy> strategy, Crossing crossing, cudaStream_t stream);
   ~CudaFrameRunner() override;
 
+  LeadIn lead_in(int slot) override;
   const void* deliver(int slot) override;
   const void* run_frame(int slot) override;
   const void* run_stages(int slot, bool sync_before_transfer) override;
@@ -36,24 +39,34 @@ class CudaFrameRunner : public FrameRunner {
   template <class Work>
   void enqueue_or_replay(Graphs& graphs, int slot, Work work);
 
-  /// Runs `kernels`, which end by post-processing `logits`, and then the transfer. Blocks.
+  /// Runs `kernels`, which end by post-processing `outputs`, and then the transfer. Blocks.
   template <class Kernels>
-  const void* finish(Graphs& graphs, int slot, const float* logits, Kernels kernels);
+  const void* finish(Graphs& graphs, int slot, const Outputs& outputs, Kernels kernels);
 
-  void compute_logits(int slot) const;
+  /// Enqueues the network on an idle GPU, behind the gate if it can be held. Returns for how long
+  /// the network has then been free to run.
+  double start_network(std::optional<Graph>& graph, int slot, const Outputs& to);
+
+  void infer(int slot) const;
+  void compute_outputs(int slot) const;
   void compute_payload(int slot) const;
-  void postprocess(const float* logits) const;
-  void transfer(const float* logits);
+  void postprocess(const Outputs& outputs, bool gathers) const;
+  void transfer(const Outputs& outputs);
   const void* wait(Event* transfer_end = nullptr);
 
-  const CudaPipeline& pipeline_;
+  const CudaStages& pipeline_;
   Route route_;
   Crossing crossing_;
   cudaStream_t stream_;
   std::unique_ptr<Strategy> strategy_;
   PayloadWriter writer_;
-  std::size_t first_part_bytes_;  ///< The whole payload, unless its size is only in its header.
-  bool copies_logits_;            ///< Logits are then copied from where they lie, with no kernel.
+  std::vector<Piece> pieces_;     ///< The outputs that cross as they are.
+  std::size_t first_part_bytes_;  ///< The whole buffer, unless the size is only in its header.
+  bool gathers_;   ///< A kernel moves the pieces to the strategy's buffer, since no copy will.
+  Outputs bound_;  ///< These two are only for a bound route.
+  std::optional<StreamGate> gate_;
+  std::optional<Graph> plain_network_;
+  std::optional<Graph> bound_network_;
   Graphs short_graphs_;
   Graphs whole_graphs_;
   Graphs staged_graphs_;

@@ -3,6 +3,8 @@
 #include "gpu/cuda/device.hpp"
 #include "gpu/cuda_link.hpp"
 #include "gpu/cuda_pipeline.hpp"
+#include "gpu/engine_pipeline.hpp"
+#include "gpu/loop_pipeline.hpp"
 
 namespace jx {
 namespace {
@@ -13,6 +15,8 @@ class CudaGpu : public Gpu {
   std::uint64_t free_bytes() const override { return free_device_bytes(); }
 
   std::unique_ptr<Pipeline> make_pipeline(const Workload& workload) override {
+    if (workload.engine != nullptr) return std::make_unique<EnginePipeline>(workload);
+    if (workload.has_tensors) return std::make_unique<LoopPipeline>(workload);
     return std::make_unique<CudaPipeline>(workload);
   }
 

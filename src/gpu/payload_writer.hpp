@@ -13,17 +13,20 @@ class PayloadWriter {
  public:
   PayloadWriter(Payload payload, Postprocess postprocess, const Shape& shape);
 
-  /// `to` must hold payload_capacity(). Does not block.
-  void enqueue(const float* logits, void* to, cudaStream_t stream) const;
+  /// `output` has the shape's form, and `to` must hold payload_capacity(). Does not block.
+  void enqueue(const void* output, void* to, cudaStream_t stream) const;
 
  private:
+  Upsampling enqueue_unpacking(const void* output, cudaStream_t stream) const;
+
   template <class Label>
-  void enqueue_labels(const Upsampling& job, Label* labels, cudaStream_t stream) const;
+  void enqueue_labels(const void* output, Label* labels, cudaStream_t stream) const;
 
   Payload payload_;
   Shape shape_;
-  Buffer planes_;  ///< Only separate post-processing uses the planes.
-  Buffer mask_;    ///< Only run-length coding uses the mask and the counts.
+  Buffer unpacked_;  ///< The output as float planes, unless it is that already.
+  Buffer planes_;    ///< Only separate post-processing uses the planes.
+  Buffer mask_;      ///< Only run-length coding uses the mask and the counts.
   Buffer runs_of_block_;
 };
 

@@ -120,7 +120,7 @@ class Bench(ProgramTest):
             with self.subTest(mode):
                 report = self.report_of(*QUICK, *every, *mode)
                 rows = {row["id"]: row for row in report["results"]}
-                self.assertEqual(len(rows), 64)
+                self.assertEqual(len(rows), 80)
                 for row in rows.values():
                     self.assertIn(row["status"], ("ok", "unsupported"), row["reason"])
                 coded, plain = (rows[name + suffix] for name in ("pinned/rle", "pinned/mask"))

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "gpu/kernels/extent.hpp"
@@ -26,6 +27,7 @@ struct GridIndex {
 
 inline GridIndex threadIdx;
 inline GridIndex blockIdx;
+inline GridIndex gridDim;
 constexpr GridIndex blockDim{kBlockThreads, 1, 1};
 
 using std::isnan;
@@ -46,6 +48,12 @@ inline float __fdividef(float a, float b) {
 
 inline float __ldg(const float* address) {
   return *address;
+}
+
+inline float __uint_as_float(unsigned bits) {
+  float value = 0;
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
 }
 
 inline int __ffs(int bits) {
@@ -86,9 +94,12 @@ void run_blocks(int across, int down, Kernel kernel) {
 
 /// For a kernel whose threads share nothing. The last block is whole, as on a GPU.
 template <class Kernel>
-void run_threads(std::size_t threads, Kernel kernel) {
-  for (blockIdx = {}; std::size_t{blockIdx.x} * kBlockThreads < threads; ++blockIdx.x) {
-    for (threadIdx = {}; threadIdx.x < blockDim.x; ++threadIdx.x) kernel();
+void run_threads(std::size_t threads, Kernel kernel, int rows = 1) {
+  gridDim.y = static_cast<unsigned>(rows);
+  for (unsigned row = 0; row < gridDim.y; ++row) {
+    for (blockIdx = {0, row}; std::size_t{blockIdx.x} * kBlockThreads < threads; ++blockIdx.x) {
+      for (threadIdx = {}; threadIdx.x < blockDim.x; ++threadIdx.x) kernel();
+    }
   }
 }
 

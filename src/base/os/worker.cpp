@@ -147,10 +147,14 @@ std::string run_worker(const std::vector<std::string>& command, const std::strin
   throw WorkerCrash(strf("the worker process {} while {}", what, channel.activity()), status);
 }
 
+std::vector<std::string> worker_command(const std::string& job) {
+  return {own_path(), "--worker", job};
+}
+
 Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,
                 const ActivityListener& listener) {
   return Json::parse(
-      run_worker({own_path(), "--worker", job}, request.dump_line(), silence_limit_us, listener));
+      run_worker(worker_command(job), request.dump_line(), silence_limit_us, listener));
 }
 
 Exit serve_parent(const WorkerJob& job) {

@@ -19,6 +19,9 @@ using ActivityListener = std::function<void(const std::string& activity)>;
 std::string run_worker(const std::vector<std::string>& command, const std::string& request,
                        double silence_limit_us, const ActivityListener& listener);
 
+/// The command that starts this same program as a worker.
+std::vector<std::string> worker_command(const std::string& job);
+
 /// Has this same program do `job` as a worker.
 Json ask_worker(const std::string& job, const Json& request, double silence_limit_us,
                 const ActivityListener& listener);

@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "commands/bench/engine_findings.hpp"
 #include "core/analysis/blocking_advice.hpp"
 
 namespace jx {
@@ -22,14 +23,24 @@ double read_us(const BenchRow& row) {
   return consumed_us(row) - row.ranking->delivered_us.median;
 }
 
-void add_failures(const BenchReport& report, Findings& findings) {
-  for (const BenchRow& row : report.results) {
+std::vector<const BenchRow*> ranked_in(const std::vector<BenchRow>& rows) {
+  std::vector<const BenchRow*> ranked = by_rank(rows);
+  while (!ranked.empty() && !ranked.back()->ranking) ranked.pop_back();
+  return ranked;
+}
+
+void add_failures(const std::vector<BenchRow>& rows, Findings& findings) {
+  for (const BenchRow& row : rows) {
     if (row.status != RowStatus::WrongMask && row.status != RowStatus::Failed) continue;
     const bool wrong = row.status == RowStatus::WrongMask;
-    findings.push_back({wrong ? "wrong-mask" : "strategy-failed", Severity::Error, Basis::Measured,
-                        strf("{} {}: {}.", row_label(row, report.results),
-                             wrong ? "gave a wrong mask" : "failed", row.reason.value_or("")),
-                        "It is left out of the ranking."});
+    findings.push_back(
+        {wrong ? "wrong-mask" : "strategy-failed", Severity::Error, Basis::Measured,
+         strf("{} {}: {}.", row.payload == "upload" ? row.id : row_label(row, rows),
+              !wrong                                                ? "failed"
+              : row.payload == "upload" || row.payload == "outputs" ? "gave wrong data"
+                                                                    : "gave a wrong mask",
+              row.reason.value_or("")),
+         "It is left out of the ranking."});
   }
 }
 
@@ -51,8 +62,11 @@ void add_winner(const BenchReport& report, const std::vector<const BenchRow*>& r
   }
   const BenchRow* usual = attributed_row(report.results);
   if (usual == nullptr || !usual->ranking || usual->ranking->rank == 1) usual = ranked.back();
-  std::string message = strf("Fastest from logits to a mask that the CPU has read: {}, {}",
-                             label(best), format_duration(consumed_us(best)));
+  std::string message =
+      strf("Fastest {}: {}, {}",
+           report.config.shape.has_mask() ? "from logits to a mask that the CPU has read"
+                                          : "until the CPU has read the outputs",
+           label(best), format_duration(consumed_us(best)));
   if (!tied.empty()) message += strf(" (tied with {})", join_prose(tied));
   if (usual->ranking->rank != 1) {
     message += strf(", against {} for {}", format_duration(consumed_us(*usual)), label(*usual));
@@ -64,12 +78,42 @@ void add_winner(const BenchReport& report, const std::vector<const BenchRow*>& r
   findings.push_back({"fastest-strategy", Severity::Info, Basis::Measured, message + ".", advice});
 }
 
+/// Sets the fastest upload against the kind of memory that the traced loop uses, or else pageable.
+void add_upload_winner(const BenchReport& report, Findings& findings) {
+  const std::vector<const BenchRow*> ranked = ranked_in(report.uploads);
+  if (ranked.size() < 2) return;
+  const BenchRow& best = *ranked.front();
+  std::string usual = "pageable";
+  std::string subject = "an upload of " + format_bytes(best.bytes);
+  for (const LoopCopies& copies : report.config.uploads) {
+    if (copies.bytes != best.bytes) continue;
+    if (!copies.is_pageable) usual = "pinned";
+    subject = strf("the upload of {} at {}", format_bytes(best.bytes), copies.line);
+  }
+  std::string message = strf("Fastest for {}, with the CPU's writing of it: {}, {}", subject,
+                             best.strategy, format_duration(consumed_us(best)));
+  for (const BenchRow* row : ranked) {
+    if (row->strategy != usual || row == &best) continue;
+    message += row->ranking->rank == 1
+                   ? strf(" (tied with {})", usual)
+                   : strf(", against {} for {}", format_duration(consumed_us(*row)), usual);
+  }
+  findings.push_back(
+      {"fastest-upload", Severity::Info, Basis::Measured, message + ".",
+       best.crossing == Crossing::StagedCopy
+           ? ""
+           : "The GPU reads that memory later, so wait for it before you write there "
+             "again."});
+}
+
 /// A strategy that a timer round the transfer alone would flatter.
 void add_slow_read(const BenchReport& report, const std::vector<const BenchRow*>& ranked,
                    Findings& findings) {
   const BenchRow& best = *ranked.front();
   const BenchRow* slowest = nullptr;
   for (const BenchRow* row : ranked) {
+    // With an engine, logits are among the default rows, and their argmax is no slow read.
+    if (report.config.model && row->payload != best.payload) continue;
     const bool flattered = row->ranking->rank > 1 &&
                            read_us(*row) > kSlowReadFactor * read_us(best) &&
                            read_us(*row) > row->ranking->delivered_us.median;
@@ -137,18 +181,23 @@ void add_missed_inference(const BenchConfig& config, const BenchRow& row, Findin
 
 std::vector<Finding> bench_findings(const BenchReport& report) {
   Findings findings;
-  add_failures(report, findings);
+  add_failures(report.results, findings);
+  add_failures(report.uploads, findings);
+  add_engine_rates(report, findings);
   const BenchRow* attributed = attributed_row(report.results);
   if (attributed != nullptr) add_attribution(report, *attributed, findings);
-  std::vector<const BenchRow*> ranked = by_rank(report.results);
-  while (!ranked.empty() && !ranked.back()->ranking) ranked.pop_back();
+  const std::vector<const BenchRow*> ranked = ranked_in(report.results);
   if (ranked.size() > 1) {
     add_winner(report, ranked, findings);
     add_slow_read(report, ranked, findings);
     add_fusing(ranked, findings);
   }
+  add_binding(report, findings);
+  add_upload_winner(report, findings);
   if (!ranked.empty()) add_overlap(report, *ranked.front(), findings);
-  if (attributed != nullptr) add_missed_inference(report.config, *attributed, findings);
+  if (attributed != nullptr && report.config.inference_us > 0) {
+    add_missed_inference(report.config, *attributed, findings);
+  }
   return findings;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/checksum.hpp"
 #include "base/os/cache.hpp"
+#include "core/workload/run_length.hpp"
 
 namespace jx {
 namespace {
@@ -30,17 +31,22 @@ FrameTimer::FrameTimer(std::unique_ptr<FrameRunner> runner, Payload payload,
     : runner_(std::move(runner)),
       payload_(payload),
       maker_(payload, verifier.shape()),
+      others_(other_pieces(payload, verifier.shape())),
       verifier_(verifier),
       hooks_(hooks),
       samples_(samples),
       slot_(first_slot) {}
 
 ShortFrame FrameTimer::short_frame() {
+  const LeadIn lead = runner_->lead_in(slot_);
+  between_frames_us_ += lead.cpu_us;
   const double start_us = hooks_.now_us();
   const void* payload = runner_->deliver(slot_);
   const double delivered_us = hooks_.now_us();
   const Consumed consumed = consume(payload);
-  const ShortFrame frame{delivered_us - start_us, hooks_.now_us() - start_us};
+  const double read_us = hooks_.now_us() - delivered_us;
+  const double delivering_us = std::max(0.0, delivered_us - start_us - lead.us);
+  const ShortFrame frame{delivering_us, delivering_us + read_us};
   verify_and_flush(consumed);
   return frame;
 }
@@ -94,8 +100,14 @@ double FrameTimer::take_time_between_frames_us() {
 }
 
 FrameTimer::Consumed FrameTimer::consume(const void* payload) {
+  const Shape& shape = verifier_.shape();
+  const std::size_t pixels = shape.has_mask() ? shape.frame.area() : 0;
+  const std::uint64_t others = checksum_of(others_, payload);
+  if (payload_ == Payload::Runs) {
+    return {payload, nullptr, {CodedMask(payload, pixels).digest(), others}};
+  }
   const std::uint8_t* mask = maker_.make(payload);
-  return {payload, mask, checksum(mask, verifier_.shape().frame.area())};
+  return {payload, mask, {checksum(mask, pixels), others}};
 }
 
 void FrameTimer::send(const Consumed& consumed) const {
@@ -104,10 +116,14 @@ void FrameTimer::send(const Consumed& consumed) const {
 
 void FrameTimer::verify(const Consumed& consumed) {
   const int slot = std::exchange(slot_, (slot_ + 1) % verifier_.slots());
-  verifier_.verify(slot, consumed.checksum,
-                   [&] { return maker_.make(runner_->payload_when_idle()); });
-  ++samples_.masks_verified;
-  samples_.bytes = std::max<std::uint64_t>(samples_.bytes, maker_.bytes_of(consumed.payload));
+  const bool is_right = verifier_.verify(slot, payload_, consumed.sums, [&] {
+    const void* payload = runner_->payload_when_idle();
+    return SecondLook{consume(payload).sums, maker_.make(payload)};
+  });
+  if (is_right) ++samples_.masks_verified;
+  std::uint64_t bytes = maker_.bytes_of(consumed.payload);
+  for (const Piece& piece : others_) bytes += piece.bytes;
+  samples_.bytes = std::max(samples_.bytes, bytes);
 }
 
 void FrameTimer::verify_and_flush(const Consumed& consumed) {
@@ -116,7 +132,10 @@ void FrameTimer::verify_and_flush(const Consumed& consumed) {
   // In a real program, a frame's worth of other work passes through the cache between two masks.
   // Left there, the last mask can make the GPU's writes of the next one twice as slow.
   evict_from_cpu_caches(consumed.payload, maker_.bytes_of(consumed.payload));
-  if (payload_ != Payload::Uint8) {
+  for (const Piece& piece : others_) {
+    evict_from_cpu_caches(static_cast<const char*>(consumed.payload) + piece.offset, piece.bytes);
+  }
+  if (payload_ != Payload::Uint8 && consumed.mask != nullptr) {
     evict_from_cpu_caches(consumed.mask, verifier_.shape().frame.area());
   }
   between_frames_us_ += hooks_.now_us() - start_us;

@@ -53,14 +53,14 @@ class FrameTimer {
 
   int next_slot() const { return slot_; }
 
-  /// The time spent on verifying and flushing since this was last called.
+  /// The time spent on verifying, flushing and leading in since this was last called.
   double take_time_between_frames_us();
 
  private:
   struct Consumed {
     const void* payload;
-    const std::uint8_t* mask;
-    std::uint64_t checksum;
+    const std::uint8_t* mask;  ///< Null where the CPU read runs.
+    Checksums sums;
   };
 
   Consumed consume(const void* payload);
@@ -71,6 +71,7 @@ class FrameTimer {
   std::unique_ptr<FrameRunner> runner_;
   Payload payload_;
   MaskMaker maker_;
+  std::vector<Piece> others_;
   const Verifier& verifier_;
   const RunHooks& hooks_;
   RouteSamples& samples_;

@@ -1,17 +1,17 @@
 #include "commands/bench/jobs.hpp"
 
+#include "base/os/cores.hpp"
 #include "base/os/files.hpp"
 #include "base/os/memory.hpp"
 #include "commands/bench/calibrate.hpp"
 #include "commands/bench/live_turns.hpp"
 #include "commands/bench/run.hpp"
+#include "commands/bench/uploads.hpp"
 #include "core/workload/datagrams.hpp"
 #include "core/workload/image_file.hpp"
 #include "core/workload/palette.hpp"
 
 namespace jx {
-namespace {
-
 void require_gpu_memory(const BenchConfig& config, const Gpu& gpu, const DeviceTraits& traits) {
   const MemoryNeed need = memory_need(config);
   if (traits.integrated) {
@@ -23,11 +23,12 @@ void require_gpu_memory(const BenchConfig& config, const Gpu& gpu, const DeviceT
   }
 }
 
-}  // namespace
-
 void map_json(Json& json, Preparation& preparation) {
   json.field("gpu", preparation.gpu);
   json.field("network", preparation.network);
+  json.field("core", preparation.core);
+  json.field("config", preparation.config);
+  json.field("warnings", preparation.warnings);
 }
 
 Preparation prepare_bench(const BenchRequest& request, const OpenGpu& open_gpu,
@@ -35,7 +36,7 @@ Preparation prepare_bench(const BenchRequest& request, const OpenGpu& open_gpu,
   const BenchConfig& config = request.config;
   tell("opening the GPU");
   const std::unique_ptr<Gpu> gpu = open_gpu(config.device, config.wait);
-  Preparation preparation{gpu->describe(), config.network};
+  Preparation preparation{gpu->describe(), config.network, current_core()};
   require_gpu_memory(config, *gpu, preparation.gpu.traits);
   if (config.inference_us == 0 || config.network) return preparation;
 
@@ -52,14 +53,23 @@ Preparation prepare_bench(const BenchRequest& request, const OpenGpu& open_gpu,
 
 RunResult run_bench_once(const BenchRequest& request, const OpenGpu& open_gpu,
                          const ActivityListener& tell) {
-  const BenchConfig& config = request.config;
   tell("opening the GPU");
-  const std::unique_ptr<Gpu> gpu = open_gpu(config.device, config.wait);
-  const Workload workload = load_workload(request);
-  const std::unique_ptr<Pipeline> pipeline = gpu->make_pipeline(workload);
+  const std::unique_ptr<Gpu> gpu = open_gpu(request.config.device, request.config.wait);
+  return measure_workload(request, *gpu, load_workload(request), tell);
+}
+
+RunResult measure_workload(const BenchRequest& request, Gpu& gpu, const Workload& workload,
+                           const ActivityListener& tell) {
+  const BenchConfig& config = request.config;
+  const std::unique_ptr<Pipeline> pipeline = gpu.make_pipeline(workload);
   pipeline->set_network(config.network ? config.network->size : NetworkSize{});
   tell("checking the kernel against the CPU reference");
   const Verifier verifier(*pipeline, config.shape);
+  if (!verifier.frames_differ() && !config.model) {
+    throw InputError(
+        "these logits tie or are NaN at every pixel, so every frame would give the same mask and a "
+        "stale one could not be noticed");
+  }
   if (!request.mask_path.empty()) {
     tell("saving the mask");
     write_output(request.mask_path, encode_png(coloured(verifier.mask(0), config.shape.frame)));
@@ -75,7 +85,7 @@ RunResult run_bench_once(const BenchRequest& request, const OpenGpu& open_gpu,
     socket.emplace(request.udp_destination);
     hooks.send = [&](Payload kind, const void* payload, const std::uint8_t* mask) {
       const Size2d size = config.shape.frame;
-      if (kind == Payload::Rle) {
+      if (is_coded(kind)) {
         send_coded_mask(*socket, CodedMask(payload, size.area()), size, frame++);
       } else {
         send_mask(*socket, mask, size, frame++);
@@ -83,8 +93,16 @@ RunResult run_bench_once(const BenchRequest& request, const OpenGpu& open_gpu,
     };
   }
   take_live_turns_if_asked(*pipeline, verifier, remaining_routes(request), hooks);
-  return measure_run(*pipeline, verifier, config, remaining_routes(request), request.run_index,
-                     hooks);
+  // The driver's threads have started by now, and so stay free to use the other cores.
+  if (request.core) hold_thread_on(*request.core);
+  std::vector<RouteSamples> uploads;
+  measure_uploads(gpu, request, /*lingering=*/false, hooks, uploads);
+  RunResult result =
+      measure_run(*pipeline, verifier, config, remaining_routes(request), request.run_index, hooks);
+  measure_uploads(gpu, request, /*lingering=*/true, hooks, uploads);
+  result.routes.insert(result.routes.end(), uploads.begin(), uploads.end());
+  result.complete = !hooks.interrupted();
+  return result;
 }
 
 }  // namespace jx

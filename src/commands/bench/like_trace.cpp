@@ -19,6 +19,20 @@ Size2d frame_of(std::uint64_t pixels) {
   return {static_cast<int>(width), static_cast<int>((pixels + width - 1) / width)};
 }
 
+/// A line that copies in fewer than half of the frames is no part of the usual frame.
+std::vector<LoopCopies> copies_in(const TraceReport& trace, Direction direction, double frames) {
+  std::vector<LoopCopies> all;
+  for (const LineTotals& line : trace.results) {
+    const double count = std::round(static_cast<double>(line.calls) / frames);
+    if (line.direction != direction || count < 1 || line.bytes < line.calls) continue;
+    all.push_back({line.file && line.line ? strf("{}:{}", *line.file, *line.line) : line.id,
+                   line.bytes / line.calls,
+                   static_cast<int>(std::min<double>(count, kMostCopiesOfLine)),
+                   line.memory == MemoryKind::Pageable});
+  }
+  return all;
+}
+
 }  // namespace
 
 BenchConfig config_like_trace(const TraceReport& trace) {
@@ -49,6 +63,11 @@ BenchConfig config_like_trace(const TraceReport& trace) {
           strf("its download of {} is more than the largest mask", format_bytes(bytes)));
     }
     config.shape.frame = frame_of(bytes);
+  }
+  config.downloads = copies_in(trace, Direction::ToHost, frames);
+  config.uploads = copies_in(trace, Direction::ToDevice, frames);
+  for (const LoopCopies& copies : config.uploads) {
+    config.upload_bytes = std::max(config.upload_bytes.value_or(0), copies.bytes);
   }
   config.inference_us = std::min(kMaxInferenceUs, std::round(kernel_us / frames));
   config.fps = std::clamp(std::round(1e7 * frames / steady_us) / 10, kMinFps, kMaxFps);

@@ -39,8 +39,11 @@ Measured<MadeReport> finish_report(MadeReport report, const std::optional<Error>
          Basis::Measured, strf("The run failed: {}.", failure->what()), ""});
   }
   const auto any = [&](RowStatus status) {
-    return std::any_of(report.results.begin(), report.results.end(),
-                       [&](const auto& row) { return row.status == status; });
+    const auto has_status = [&](const auto& row) { return row.status == status; };
+    if constexpr (std::is_same_v<MadeReport, BenchReport>) {
+      if (std::any_of(report.uploads.begin(), report.uploads.end(), has_status)) return true;
+    }
+    return std::any_of(report.results.begin(), report.results.end(), has_status);
   };
   Exit exit = report.complete && any(RowStatus::Ok) ? Exit::Ok : Exit::NoVerdict;
   if (any(RowStatus::Failed)) exit = Exit::RunFailed;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "commands/bench/model_request.hpp"
 #include "commands/bench/pipeline.hpp"
 #include "output/report/bench_config.hpp"
 
@@ -15,6 +16,11 @@ struct BenchRequest {
   int run_index = 0;
   std::vector<std::string> left_out;  ///< The ids of rows that are unsupported or have failed.
   bool wants_recipe = false;
+  ModelRequest model;
+  bool holds_core = true;
+  std::optional<int> core;  ///< Until the GPU has been opened, it is only what the user named.
+
+  bool leaves_out(const std::string& id) const;
 };
 
 void map_json(Json& json, BenchRequest& request);
@@ -32,7 +38,7 @@ struct Loaded {
 // if given, and must be a regular file, since every run reads it again.
 Loaded<Image> load_image(const std::string& path, const std::optional<InputFile>& expected);
 Loaded<Logits> load_logits(const std::string& path, const std::optional<InputFile>& expected,
-                           std::optional<int> classes);
+                           std::optional<int> classes, const std::optional<Signed>& threshold);
 
 Workload load_workload(const BenchRequest& request);
 

@@ -12,12 +12,14 @@ struct Route {
   Postprocess postprocess = Postprocess::Fused;
   int in_flight = 1;
   bool graph = false;
+  bool bound = false;  ///< The network writes its outputs straight into the strategy's memory.
 
   /// "pinned/mask", then each option that is not the default: "pinned/rle/separate/graph".
   std::string id() const;
 };
 
 /// Each payload by each strategy, and in each way to post-process where that makes a difference.
+/// Outputs that cross as they are, with no copy, are also bound where the network allows that.
 std::vector<Route> routes_of(const BenchConfig& config);
 
 /// Why this device cannot take the route; nothing if it can.

@@ -9,6 +9,8 @@
 namespace jx {
 namespace {
 
+constexpr double kClockTickUs = 1e-3;
+
 template <class Item>
 void append(std::vector<Item>& to, const std::vector<Item>& more) {
   to.insert(to.end(), more.begin(), more.end());
@@ -121,7 +123,7 @@ void summarise_row(const std::vector<RunResult>& runs, BenchRow& row) {
                  consumed_us,
                  median(first_frames_us),
                  all.total_cpu_us / static_cast<double>(all.consumed_us.size()),
-                 static_cast<double>(row.bytes) / consumed_us.median / 1e3};
+                 static_cast<double>(row.bytes) / std::max(consumed_us.median, kClockTickUs) / 1e3};
   if (!all.frames.empty()) row.attribution = attribute(all);
   if (!all.in_flight_period_us.empty()) {
     row.overlapped = {figure_of(all.in_flight_latency_us), 1e6 / median(all.in_flight_period_us)};
@@ -155,13 +157,31 @@ std::vector<BenchRow> plan_rows(const BenchConfig& config,
     if (argmax_on_gpu(route.payload)) row.postprocess = route.postprocess;
     row.in_flight = route.in_flight;
     row.graph = route.graph;
+    row.bound = route.bound;
     row.crossing = find_strategy(route.strategy).crossing;
-    row.bytes = payload_capacity(route.payload, config.shape);
+    row.bytes = buffer_bytes(route.payload, config.shape);
     if (device) row.reason = why_unsupported(route, config.shape, *device);
     if (row.reason) row.status = RowStatus::Unsupported;
     rows.push_back(row);
   }
   return rows;
+}
+
+std::optional<EngineTimes> summarise_engine(const std::vector<RunResult>& runs) {
+  std::vector<EngineTimes> all;
+  for (const RunResult& run : runs) append(all, run.engine_times);
+  if (all.empty()) return std::nullopt;
+  EngineTimes medians;
+  for (const auto part :
+       {&EngineTimes::alone_us, &EngineTimes::with_copies_us, &EngineTimes::timer_us,
+        &EngineTimes::upload_us, &EngineTimes::enqueue_us, &EngineTimes::download_us}) {
+    medians.*part = median(gather(all, [&](const EngineTimes& times) { return times.*part; }));
+  }
+  if (all.front().graph_us) {
+    medians.graph_us =
+        median(gather(all, [](const EngineTimes& times) { return times.graph_us.value(); }));
+  }
+  return medians;
 }
 
 void summarise_runs(const std::vector<RunResult>& runs, std::vector<BenchRow>& rows) {

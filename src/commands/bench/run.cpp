@@ -18,6 +18,7 @@ struct Phase {
 constexpr Phase kRanking{0.45, 2, 14, false};
 constexpr Phase kAttribution{0.55, 1, 14, false};
 constexpr Phase kOverlap{0.5, 1, 7, true};
+constexpr double kEngineShare = 0.15;
 constexpr double kPlannedRankingRounds = 12;
 constexpr double kLongestTurnUs = 50e3;
 constexpr int kWarmUpFrames = 3;
@@ -40,6 +41,9 @@ class RouteScheduler {
   }
 
   RunResult run() {
+    result_.outputs_repeat = verifier_.outputs_repeat();
+    result_.frames_differ = verifier_.frames_differ();
+    if (config_.model) time_engine();
     for (const bool lingers : {false, true}) {
       group_.clear();
       for (std::size_t i = 0; i < routes_.size(); ++i) {
@@ -57,6 +61,17 @@ class RouteScheduler {
  private:
   using Timers = std::vector<FrameTimer>;
   using Turn = void (RouteScheduler::*)(Timers&, RouteSamples&);
+
+  void time_engine() {
+    const double end_us = hooks_.now_us() + kEngineShare * config_.run_us;
+    hooks_.tell("timing the engine");
+    pipeline_.time_engine(config_.graph);
+    for (int i = 0; i < kFewestFramesInTurn || (i < kMostFramesInTurn && hooks_.now_us() < end_us);
+         ++i) {
+      if (!wait_for_next_frame()) return;
+      result_.engine_times.push_back(pipeline_.time_engine(config_.graph));
+    }
+  }
 
   void take_turns(const Phase& phase, const std::string& activity, Turn turn) {
     const double share_of_routes =
@@ -78,7 +93,7 @@ class RouteScheduler {
   }
 
   void take_turn(const Route& route, int in_flight, RouteSamples& samples, Turn turn) {
-    try {
+    samples.attempt([&] {
       Timers timers;
       timers.reserve(static_cast<std::size_t>(in_flight));
       for (int runner_index = 0; runner_index < in_flight; ++runner_index) {
@@ -91,10 +106,7 @@ class RouteScheduler {
       }
       (this->*turn)(timers, samples);
       slot_ = timers.front().next_slot();
-    } catch (const Error& error) {
-      samples.status = error.exit() == Exit::Against ? RowStatus::WrongMask : RowStatus::Failed;
-      samples.reason = error.what();
-    }
+    });
   }
 
   void ranking_turn(Timers& timers, RouteSamples& samples) {

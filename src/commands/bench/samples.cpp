@@ -2,6 +2,15 @@
 
 namespace jx {
 
+void RouteSamples::attempt(const std::function<void()>& measure) {
+  try {
+    measure();
+  } catch (const Error& error) {
+    status = error.exit() == Exit::Against ? RowStatus::WrongMask : RowStatus::Failed;
+    reason = error.what();
+  }
+}
+
 void map_json(Json& json, WholeFrame& frame) {
   json.field("length_us", frame.length_us);
   json.field("cpu_us", frame.cpu_us);
@@ -27,6 +36,9 @@ void map_json(Json& json, RouteSamples& samples) {
 void map_json(Json& json, RunResult& run) {
   json.field("routes", run.routes);
   json.field("complete", run.complete);
+  json.field("engine_times", run.engine_times);
+  json.field("outputs_repeat", run.outputs_repeat);
+  json.field("frames_differ", run.frames_differ);
 }
 
 }  // namespace jx

@@ -28,11 +28,18 @@ struct RouteSamples {
 
   std::vector<double> in_flight_latency_us;
   std::vector<double> in_flight_period_us;
+
+  /// Runs `measure`. An Error from it ends this route, and no other.
+  void attempt(const std::function<void()>& measure);
 };
 
 struct RunResult {
   std::vector<RouteSamples> routes;
   bool complete = false;
+  std::vector<EngineTimes> engine_times = {};
+  bool outputs_repeat =
+      true;                   ///< Otherwise a frame that differs from the plain run proves nothing.
+  bool frames_differ = true;  ///< Otherwise a stale result would pass.
 };
 
 void map_json(Json& json, WholeFrame& frame);

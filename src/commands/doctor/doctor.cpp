@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "commands/bench/tensorrt_python.hpp"
 #include "commands/doctor/diagnosis.hpp"
 #include "commands/trace/privacy.hpp"
 #include "core/model/strategy_info.hpp"
@@ -67,6 +68,20 @@ Capability probe_ways(const std::string& command, const GpuProbes& probes, Docto
   return best;
 }
 
+/// Only `bench --model` needs TensorRT, so its absence is no problem unless it is broken.
+void add_tensorrt(const GpuProbes& probes, DoctorReport& report) {
+  bool is_broken = true;
+  report.results.push_back(probe_capability("tensorrt", "bench --model cannot run", report, [&] {
+    try {
+      return without_names(probes.find_tensorrt());
+    } catch (const NoTensorRt& error) {
+      is_broken = error.is_broken;
+      throw;
+    }
+  }));
+  if (!is_broken) report.findings.pop_back();
+}
+
 void add_strategies(const Capability& without_gpu, DoctorReport& report) {
   for (const StrategyInfo& strategy : all_strategies()) {
     Capability row{kStrategyRow + strategy.name, Works::Unknown, without_gpu.reason};
@@ -108,6 +123,7 @@ DoctorReport examine(const SystemFiles& files, const std::optional<GpuProbes>& p
   }
   add_strategies(without_gpu, report);
   report.results.insert(report.results.end(), ways.begin(), ways.end());
+  if (probes && probes->find_tensorrt) add_tensorrt(*probes, report);
 
   const std::vector<Finding> found = diagnose(report.machine, report.state);
   report.findings.insert(report.findings.end(), found.begin(), found.end());

@@ -15,6 +15,8 @@ struct GpuProbes {
   /// Adds what the driver knows and the files do not.
   std::function<void(MachineState&)> add_state;
   std::optional<std::string> cuda_runtime;  ///< The build's runtime is known without a GPU.
+  /// Says which TensorRT `bench --model` would use. It needs no GPU, and throws NoTensorRt.
+  std::function<std::string()> find_tensorrt = {};
 };
 
 /// With no `probes`, the files alone are read, and all that concerns the GPU is unknown.

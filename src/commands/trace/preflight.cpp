@@ -48,6 +48,10 @@ std::string find_injected_library() {
   return find_own_library("libjetson-xfer-inject.so");
 }
 
+std::string find_model_library() {
+  return find_own_library("libjetson-xfer-model.so");
+}
+
 std::string find_shim() {
   return find_own_library("libjetson-xfer-shim.so");
 }

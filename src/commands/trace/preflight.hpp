@@ -13,6 +13,7 @@ void refuse_container(const std::vector<std::string>& command);
 /// Beside this program in a build tree, or in the installation's library folder.
 std::string find_injected_library();
 std::string find_shim();
+std::string find_model_library();
 
 /// For `check`, once a process has said that it has AddressSanitizer in it.
 [[noreturn]] void throw_sanitized(const std::string& program);

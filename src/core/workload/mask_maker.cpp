@@ -2,21 +2,12 @@
 
 #include <algorithm>
 
+#include "core/workload/mask_output.hpp"
 #include "core/workload/run_length.hpp"
 #include "core/workload/run_length_layout.hpp"
 
 namespace jx {
 namespace {
-
-void narrow_labels(const std::uint64_t* wide, std::size_t pixels, std::uint8_t* mask) {
-  std::size_t at = 0;
-  for (; at + 8 <= pixels; at += 8) {
-    const auto pair = [&](std::size_t i) { return load_vector<Uint64s>(wide + at + i) << (8 * i); };
-    const Uint64s even_and_odd = pair(0) | pair(2) | pair(4) | pair(6);
-    store_vector<std::uint64_t>(mask + at, even_and_odd[0] | even_and_odd[1] << 8U);
-  }
-  for (; at < pixels; ++at) mask[at] = static_cast<std::uint8_t>(wide[at]);
-}
 
 /// A piece at a time, long enough for the prefetcher and short enough for the first-level cache.
 void argmax_of_planes(const float* planes, int classes, std::size_t pixels, std::uint8_t* mask) {
@@ -44,28 +35,24 @@ void argmax_of_planes(const float* planes, int classes, std::size_t pixels, std:
 
 }  // namespace
 
-std::uint64_t payload_capacity(Payload payload, const Shape& shape) {
-  const std::uint64_t pixels = shape.frame.area();
-  switch (payload) {
-    case Payload::Uint8:
-      break;
-    case Payload::Int64:
-      return pixels * sizeof(std::int64_t);
-    case Payload::Coarse:
-      return shape.logit_count() * sizeof(float);
-    case Payload::Upsampled:
-      return pixels * static_cast<std::uint64_t>(shape.classes) * sizeof(float);
-    case Payload::Rle:
-      return CodedMask::capacity(pixels);
-  }
-  return pixels;
-}
-
 MaskMaker::MaskMaker(Payload payload, const Shape& shape)
     : payload_(payload),
       shape_(shape),
-      mask_(payload == Payload::Uint8 ? 0 : shape.frame.area() + kLongestRun) {
-  if (payload == Payload::Coarse) postprocess_.emplace(shape);
+      mask_(payload == Payload::Uint8 || !shape.has_mask() ? 0 : shape.frame.area() + kLongestRun) {
+  if (payload != Payload::Coarse || shape.form.kind == OutputKind::ClassMap) return;
+  postprocess_.emplace(shape);
+  if (!shape.form.is_float_planes()) planes_.resize(shape.logit_count());
+}
+
+void MaskMaker::make_of_output(const void* output) {
+  if (!postprocess_) {
+    to_labels(output, shape_.form.element, shape_.frame.area(), mask_.data());
+  } else if (planes_.empty()) {
+    postprocess_->run(static_cast<const float*>(output), mask_.data());
+  } else {
+    unpack_logits(output, shape_, planes_.data());
+    postprocess_->run(planes_.data(), mask_.data());
+  }
 }
 
 const std::uint8_t* MaskMaker::make(const void* payload) {
@@ -74,23 +61,26 @@ const std::uint8_t* MaskMaker::make(const void* payload) {
     case Payload::Uint8:
       return static_cast<const std::uint8_t*>(payload);
     case Payload::Int64:
-      narrow_labels(static_cast<const std::uint64_t*>(payload), pixels, mask_.data());
+      to_labels(payload, Element::Int64, pixels, mask_.data());
       break;
     case Payload::Coarse:
-      postprocess_->run(static_cast<const float*>(payload), mask_.data());
+      make_of_output(payload);
       break;
     case Payload::Upsampled:
       argmax_of_planes(static_cast<const float*>(payload), shape_.classes, pixels, mask_.data());
       break;
     case Payload::Rle:
+    case Payload::Runs:
       return CodedMask(payload, pixels).decode(mask_.data());
+    case Payload::Outputs:
+      break;
   }
   return mask_.data();
 }
 
 std::size_t MaskMaker::bytes_of(const void* payload) const {
-  return payload_ == Payload::Rle ? CodedMask(payload, shape_.frame.area()).bytes()
-                                  : payload_capacity(payload_, shape_);
+  return is_coded(payload_) ? CodedMask(payload, shape_.frame.area()).bytes()
+                            : payload_capacity(payload_, shape_);
 }
 
 }  // namespace jx

@@ -2,13 +2,10 @@
 
 #include <optional>
 
+#include "core/workload/buffer_layout.hpp"
 #include "core/workload/cpu_postprocess.hpp"
-#include "core/workload/payload.hpp"
 
 namespace jx {
-
-/// What a buffer for the payload must hold.
-std::uint64_t payload_capacity(Payload payload, const Shape& shape);
 
 /// The CPU's side of a payload.
 class MaskMaker {
@@ -22,9 +19,12 @@ class MaskMaker {
   std::size_t bytes_of(const void* payload) const;
 
  private:
+  void make_of_output(const void* output);
+
   Payload payload_;
   Shape shape_;
   Mask mask_;
+  std::vector<float> planes_;  ///< Only an output that is not float planes needs them.
   std::optional<CpuPostprocess> postprocess_;
 };
 

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "base/error.hpp"
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "core/workload/mask_output.hpp"
 
 namespace jx {
 namespace {
@@ -24,14 +23,10 @@ struct Header {
 };
 
 float from_half(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10U & 31U);
-  const auto fraction = static_cast<float>(bits & 1023U);
-  using Limits = std::numeric_limits<float>;
-  const float special = fraction == 0 ? Limits::infinity() : Limits::quiet_NaN();
-  const float size = exponent == 31  ? special
-                     : exponent == 0 ? std::ldexp(fraction, -24)
-                                     : std::ldexp(fraction + 1024, exponent - 25);
-  return (bits & 0x8000U) != 0 ? -size : size;
+  const auto half = static_cast<std::uint16_t>(bits);
+  float value = 0;
+  to_floats(&half, Element::Float16, 1, &value);
+  return value;
 }
 
 template <class Real, class Bits>
@@ -117,7 +112,7 @@ struct Axis {
 };
 
 bool could_be_classes(const Axis& axis) {
-  return axis.length >= kMinClasses && axis.length <= kMaxClasses;
+  return axis.length >= 1 && axis.length <= kMaxClasses;
 }
 
 /// Read with the classes first, such logits would be over twice as tall as wide and narrower than
@@ -141,6 +136,7 @@ std::array<Axis, 3> axes_of(const Header& header, std::optional<int> classes) {
     require(shape[0] == 1, "save one frame, not a batch");
     shape.erase(shape.begin());
   }
+  if (shape.size() == 2) shape.insert(shape.begin(), 1);
   require(shape.size() == 3, "logits are (classes, height, width), with or without a batch axis");
   const Axis first{shape[0], header.fortran_order ? 1 : shape[1] * shape[2]};
   const Axis middle{shape[1], header.fortran_order ? shape[0] : shape[2]};
@@ -149,14 +145,14 @@ std::array<Axis, 3> axes_of(const Header& header, std::optional<int> classes) {
   const auto is_named = [&](const Axis& axis) {
     return classes && static_cast<std::size_t>(*classes) == axis.length;
   };
-  const bool is_last =
-      could_be_classes(last) && !is_named(first) && (is_named(last) || first.length > kMaxClasses);
+  const bool is_one_channel_last = last.length == 1 && middle.length > 1 && first.length > 1;
+  const bool is_last = could_be_classes(last) && !is_named(first) &&
+                       (is_named(last) || first.length > kMaxClasses || is_one_channel_last);
   const std::array<Axis, 3> axes = {is_last ? last : first, is_last ? first : middle,
                                     is_last ? middle : last};
-  require(
-      could_be_classes(axes[0]),
-      strf("the classes come first or last, and there must be {} to {}", kMinClasses, kMaxClasses));
-  require(classes || is_last || !could_be_classes(last) ||
+  require(could_be_classes(axes[0]),
+          strf("the classes come first or last, and there must be 1 to {}", kMaxClasses));
+  require(classes || is_last || first.length == 1 || last.length == 1 || !could_be_classes(last) ||
               !looks_channels_last(first.length, middle.length, last.length),
           strf("that could be {0} classes first, or {1} classes last. Say which with --classes {0} "
                "or --classes {1}",
@@ -169,7 +165,8 @@ std::array<Axis, 3> axes_of(const Header& header, std::optional<int> classes) {
 
 }  // namespace
 
-Logits decode_npy(std::string_view file, std::optional<int> classes) {
+Logits decode_npy(std::string_view file, std::optional<int> classes,
+                  std::optional<float> threshold) {
   const Header header = take_header(file);
   const auto [planes, rows, columns] = axes_of(header, classes);
   const std::size_t count = planes.length * rows.length * columns.length;
@@ -187,6 +184,14 @@ Logits decode_npy(std::string_view file, std::optional<int> classes) {
                              i % columns.length * columns.stride;
     logits.values[i] =
         read_item(file.substr(item * header.item_bytes, header.item_bytes), header.big_endian);
+  }
+  if (logits.classes > 1 && threshold) {
+    throw InputError(strf("it has {} classes, and --threshold is for one channel", logits.classes));
+  }
+  if (logits.classes == 1) {
+    logits.values.insert(logits.values.begin(), count,
+                         threshold.value_or(likely_threshold(logits.values)));
+    logits.classes = kMinClasses;
   }
   return logits;
 }

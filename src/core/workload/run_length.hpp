@@ -28,10 +28,16 @@ class CodedMask {
   /// Returns the mask: the body, or else `room`, which must hold kLongestRun more than the pixels.
   const std::uint8_t* decode(std::uint8_t* room) const;
 
+  /// Visits each run once, and never a pixel. The result is digest_of_mask's for the decoded mask.
+  std::uint64_t digest() const;
+
  private:
   const std::uint8_t* body_;
   std::size_t pixels_;
   std::size_t runs_;
 };
+
+/// A sum over the pixels, of the class times a weight that depends on the pixel's place.
+std::uint64_t digest_of_mask(const std::uint8_t* mask, std::size_t pixels);
 
 }  // namespace jx

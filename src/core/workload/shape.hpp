@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "core/workload/element.hpp"
 
 namespace jx {
 
@@ -12,11 +13,29 @@ constexpr int kMinClasses = 2;    // with one class, no frame could differ from 
 constexpr int kMaxClasses = 256;  // a mask's pixel is one byte
 constexpr int kMaxStride = 1024;
 
+enum class OutputKind { Logits, OneChannel, ClassMap, None };
+
+/// What a mask is made from. The stand-in network's output is the default.
+struct OutputForm {
+  OutputKind kind = OutputKind::Logits;
+  Element element = Element::Float32;
+  bool channels_last = false;
+  float threshold = 0;  ///< Only one channel has a threshold.
+
+  /// Whether post-processing can read the output where it lies.
+  bool is_float_planes() const {
+    return kind == OutputKind::Logits && element == Element::Float32 && !channels_last;
+  }
+};
+
 struct Shape {
   Size2d frame;  ///< The size of the picture and of the mask.
   Size2d grid;   ///< The size of each class's logits.
   int classes = 0;
+  OutputForm form = {};
+  std::vector<std::uint64_t> other_outputs = {};  ///< The bytes of each that crosses as it is.
 
+  bool has_mask() const { return form.kind != OutputKind::None; }
   std::size_t logit_count() const { return grid.area() * static_cast<std::size_t>(classes); }
 };
 

@@ -11,10 +11,15 @@ __device__ inline long long gpu_time_ns() {
 }
 
 /// Should the timer stand still, the cycle count ends the wait: no GPU runs at 4 GHz.
-__device__ inline void spin_until(long long deadline_ns) {
+template <class Done>
+__device__ inline void spin_until(long long deadline_ns, Done is_done) {
   const long long last_cycle = clock64() + 4 * (deadline_ns - gpu_time_ns());
-  while (gpu_time_ns() < deadline_ns && clock64() < last_cycle) {
+  while (!is_done() && gpu_time_ns() < deadline_ns && clock64() < last_cycle) {
   }
+}
+
+__device__ inline void spin_until(long long deadline_ns) {
+  spin_until(deadline_ns, [] { return false; });
 }
 
 }  // namespace jx

@@ -103,6 +103,41 @@ void add_command(const std::vector<std::string>& base, const std::vector<std::st
       {"command", join(base, " "), join(now, " "), workload_of(base) != workload_of(now)});
 }
 
+/// A rebuilt engine, or another TensorRT, is the change under test. Other tensors are another
+/// workload, and so are other copies of a traced loop.
+void add_tensors(const BenchConfig& base, const BenchConfig& now,
+                 std::vector<Difference>& differences) {
+  const auto add = [&](const char* what, bool blocks, auto text_of) {
+    const auto shown = [&](const BenchConfig& config) {
+      const std::string text = text_of(config.engine.value_or(EngineConfig{}), config);
+      return text.empty() ? "none" : text;
+    };
+    if (shown(base) != shown(now)) differences.push_back({what, shown(base), shown(now), blocks});
+  };
+  using Engine = const EngineConfig&;
+  using Config = const BenchConfig&;
+  add("model", false, [](Engine, Config config) { return config.model.value_or(""); });
+  add("engine's SHA-256", false, [](Engine engine, Config) { return engine.sha256.substr(0, 12); });
+  add("TensorRT", false, [](Engine engine, Config) { return engine.tensorrt; });
+  add("mask made of", true,
+      [](Engine engine, Config) { return engine.mask_output ? name_of(engine.mask_kind) : ""; });
+  add("tensors", true, [](Engine engine, Config) {
+    std::vector<std::string> shapes;
+    for (const auto* tensors : {&engine.inputs, &engine.outputs}) {
+      for (const Tensor& tensor : *tensors) shapes.push_back(format_dimensions(tensor.shape));
+    }
+    return join(shapes, ", ");
+  });
+  add("loop's copies", true, [](Engine, Config config) {
+    std::vector<std::string> sizes;
+    for (const auto* all : {&config.uploads, &config.downloads}) {
+      for (const LoopCopies& copies : *all)
+        sizes.push_back(strf("{}x{}", copies.count, copies.bytes));
+    }
+    return join(sizes, ", ");
+  });
+}
+
 }  // namespace
 
 std::vector<Difference> machine_differences(const Machine& base, const Machine& now) {
@@ -133,15 +168,17 @@ std::vector<Difference> machine_differences(const Machine& base, const Machine& 
 }
 
 std::vector<Difference> config_differences(const BenchConfig& base, const BenchConfig& now) {
-  std::vector<Difference> differences = keys_that_differ(
-      to_json(base), to_json(now),
-      {"network", "strategies", "runs", "run_us", "device", "image.path", "logits.path"});
+  std::vector<Difference> differences =
+      keys_that_differ(to_json(base), to_json(now),
+                       {"network", "strategies", "runs", "run_us", "device", "image.path",
+                        "logits.path", "model", "engine"});
   // Lists that overlap only choose rows, and a row that is missing says so itself.
   const auto chooses_rows = [](const Difference& lists) {
     return (lists.what == "payloads" || lists.what == "postprocess") && share_an_item(lists);
   };
   differences.erase(std::remove_if(differences.begin(), differences.end(), chooses_rows),
                     differences.end());
+  add_tensors(base, now, differences);
   return differences;
 }
 

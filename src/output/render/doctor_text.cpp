@@ -93,7 +93,7 @@ std::string capability_line(const DoctorReport& report, const std::string& id) {
   const auto row = std::find_if(report.results.begin(), report.results.end(),
                                 [&](const Capability& capability) { return capability.id == id; });
   if (row == report.results.end()) return kNotKnown;
-  const char* no = id == "gpu" ? "none" : "cannot run";
+  const char* no = id == "gpu" || id == "tensorrt" ? "none" : "cannot run";
   return strf("{}: {}",
               row->status == Works::Yes  ? "works"
               : row->status == Works::No ? no
@@ -173,6 +173,9 @@ void write_doctor(Page& page, const DoctorReport& report) {
   for (const char* command : {"trace", "check"}) {
     table.rows.push_back(
         {{command}, capability_line(report, command) + ways_that_work(report, command)});
+  }
+  if (const std::string line = capability_line(report, "tensorrt"); line != kNotKnown) {
+    table.rows.push_back({{"TensorRT"}, line});
   }
   page.table(table);
   page.gap();

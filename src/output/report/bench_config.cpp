@@ -4,6 +4,27 @@
 
 namespace jx {
 
+void shape_outputs(BenchConfig& config) {
+  Shape& shape = config.shape;
+  shape = {shape.frame, shape.grid, shape.classes};
+  if (config.can_bind()) shape.form.kind = OutputKind::None;
+  for (const LoopCopies& copies : config.downloads) {
+    shape.other_outputs.insert(shape.other_outputs.end(), static_cast<std::size_t>(copies.count),
+                               copies.bytes);
+  }
+  if (!config.engine) return;
+  const EngineConfig& engine = *config.engine;
+  for (std::size_t i = 0; i < engine.outputs.size(); ++i) {
+    if (i != engine.mask_index()) {
+      shape.other_outputs.push_back(engine.outputs[i].bytes);
+      continue;
+    }
+    shape.form = {engine.mask_kind, element_of(engine.outputs[i]).value_or(Element::Uint8),
+                  engine.channels_last,
+                  static_cast<float>(config.threshold.value_or(Signed{}).value)};
+  }
+}
+
 void map_json(Json& json, Size2d& size) {
   json.field("width", size.width, 1, kLongestSide);
   json.field("height", size.height, 1, kLongestSide);
@@ -45,6 +66,13 @@ void map_json(Json& json, BenchConfig& config) {
   json.field("wait", config.wait);
   json.field("device", config.device, 0, kMaxDevice);
   json.field("udp", config.udp);
+  json.field("threshold", config.threshold);
+  json.field("model", config.model);
+  json.field("engine", config.engine);
+  json.field_or_default("uploads", config.uploads);
+  json.field_or_default("downloads", config.downloads);
+  json.field("upload_bytes", config.upload_bytes);
+  if (json.reading()) shape_outputs(config);
 }
 
 }  // namespace jx

@@ -7,6 +7,7 @@
 #include "core/model/device_traits.hpp"
 #include "core/workload/network.hpp"
 #include "core/workload/payload.hpp"
+#include "output/report/engine_config.hpp"
 #include "output/report/input_file.hpp"
 
 namespace jx {
@@ -47,7 +48,21 @@ struct BenchConfig {
   WaitPolicy wait = WaitPolicy::Spin;
   int device = 0;
   bool udp = false;  ///< A report never holds the address.
+  std::optional<Signed> threshold;
+
+  std::optional<std::string> model;  ///< The name of the engine's file.
+  std::optional<EngineConfig> engine;
+  /// A traced loop's copies. With downloads, a frame makes these copies and has no mask.
+  std::vector<LoopCopies> uploads;
+  std::vector<LoopCopies> downloads;
+  std::optional<std::uint64_t> upload_bytes;  ///< The size of the upload that is ranked.
+
+  /// Whether the network's outputs can be bound to any memory.
+  bool can_bind() const { return model || !downloads.empty(); }
 };
+
+/// Sets the form and the other outputs of `config.shape`, from the engine or the downloads.
+void shape_outputs(BenchConfig& config);
 
 void map_json(Json& json, Size2d& size);
 void map_json(Json& json, CalibratedNetwork& network);

@@ -40,7 +40,8 @@ std::string row_label(const BenchRow& row, const std::vector<BenchRow>& rows) {
     fusing_differs = fusing_differs || other.postprocess == Postprocess::Fused;
   }
   return row.strategy + (payloads_differ ? "/" + row.payload : "") +
-         (fusing_differs && row.postprocess == Postprocess::Separate ? "/separate" : "");
+         (fusing_differs && row.postprocess == Postprocess::Separate ? "/separate" : "") +
+         (row.bound ? "/bound" : "");
 }
 
 std::vector<const BenchRow*> by_rank(const std::vector<BenchRow>& rows) {
@@ -94,6 +95,7 @@ void map_json(Json& json, BenchRow& row) {
   json.field("postprocess", row.postprocess);
   json.field_or_default("in_flight", row.in_flight);
   json.field_or_default("graph", row.graph);
+  json.field_or_default("bound", row.bound);
   json.field("crossing", row.crossing);
   json.field("status", row.status);
   json.field("reason", row.reason);
@@ -120,6 +122,23 @@ void map_json(Json& json, BenchRow& row) {
   });
   json.field_or_default("recipe", row.recipe);
   json.field("runs", row.runs);
+}
+
+void map_json(Json& json, EngineTimes& times) {
+  json.field("alone_us", times.alone_us);
+  json.field("graph_us", times.graph_us);
+  json.field("with_copies_us", times.with_copies_us);
+  json.field("timer_us", times.timer_us);
+  json.field("upload_us", times.upload_us);
+  json.field("enqueue_us", times.enqueue_us);
+  json.field("download_us", times.download_us);
+}
+
+void map_json(Json& json, BenchReport& report) {
+  map_json(json, static_cast<Report<BenchConfig, BenchRow>&>(report));
+  json.field("engine_times", report.engine_times);
+  json.field_or_default("uploads", report.uploads);
+  json.field("core", report.core);
 }
 
 }  // namespace jx

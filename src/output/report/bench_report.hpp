@@ -82,6 +82,7 @@ struct BenchRow {
   std::optional<Postprocess> postprocess;  ///< None where the CPU takes the argmax.
   int in_flight = 1;
   bool graph = false;
+  bool bound = false;
   Crossing crossing = Crossing::None;
   RowStatus status = RowStatus::NotMeasured;
   std::optional<std::string> reason;
@@ -94,7 +95,23 @@ struct BenchRow {
   std::vector<RowRun> runs;
 };
 
-using BenchReport = Report<BenchConfig, BenchRow>;
+/// The time of one frame of an engine, taken in each of the ways that people time it.
+struct EngineTimes {
+  double alone_us = 0;             ///< Back to back between CUDA events, with no copies.
+  std::optional<double> graph_us;  ///< The same, replayed as a graph.
+  double with_copies_us = 0;       ///< Between events, with a pinned upload and download.
+  /// A CPU timer round a frame with pageable copies, and round each of its three steps.
+  double timer_us = 0;
+  double upload_us = 0;
+  double enqueue_us = 0;
+  double download_us = 0;
+};
+
+struct BenchReport : Report<BenchConfig, BenchRow> {
+  std::optional<EngineTimes> engine_times;
+  std::vector<BenchRow> uploads;  ///< These are ranked among themselves.
+  std::optional<int> core;        ///< The CPU core that every run was held on.
+};
 
 /// The row whose blocking call the report explains: the first that copies, as most programs do,
 /// else the first that has whole frames. Null if none has.
@@ -112,5 +129,7 @@ void map_json(Json& json, Blocking& blocking);
 void map_json(Json& json, StageFigures& stage);
 void map_json(Json& json, RowRun& run);
 void map_json(Json& json, BenchRow& row);
+void map_json(Json& json, EngineTimes& times);
+void map_json(Json& json, BenchReport& report);
 
 }  // namespace jx

@@ -22,8 +22,8 @@ struct EnumNames<Works> {
   static std::vector<std::string> names() { return {"yes", "no", "unknown"}; }
 };
 
-/// Whether one thing can be used here: "gpu", "trace", "check", kStrategyRow and a name, or a
-/// command and a way in, such as "trace/proxy".
+/// Whether one thing can be used here: "gpu", "trace", "check", "tensorrt", kStrategyRow and a
+/// name, or a command and a way in, such as "trace/proxy".
 struct Capability {
   std::string id;
   Works status = Works::Unknown;

@@ -109,5 +109,53 @@ TEST(Recipe, EveryRouteMovesItsDataAndSyncsBeforeTheRead) {
   }
 }
 
+BenchConfig with_engine(const char* call) {
+  BenchConfig config = every_choice(1, false);
+  config.model = "a.engine";
+  EngineConfig& engine = config.engine.emplace();
+  engine.call = call;
+  engine.order = {"image", "boxes", "logits"};
+  engine.inputs = {{"image", "float32", {1, 3, 1024, 2048}, 24 * kMiB}};
+  engine.outputs = {{"boxes", "float32", {1, 10}, 40},
+                    {"logits", "float16", {1, 19, 128, 256}, 1245184}};
+  engine.mask_output = "logits";
+  engine.mask_kind = OutputKind::Logits;
+  shape_outputs(config);
+  return config;
+}
+
+TEST(Route, AnEnginesOutputIsBoundWhereNoCopyFollows) {
+  std::vector<std::string> bound;
+  for (const Route& route : routes_of(with_engine("enqueueV3"))) {
+    if (route.bound) bound.push_back(route.id());
+  }
+  EXPECT_EQ(join(bound, " "),
+            "mapped/logits/bound managed/logits/bound managed-attach/logits/bound "
+            "managed-prefetch/logits/bound registered/logits/bound system/logits/bound");
+}
+
+TEST(Route, EveryOutputCountsTowardsTheManagedLimit) {
+  Shape shape = with_engine("enqueueV3").shape;
+  const DeviceTraits orin = traits_of(Target::Orin);
+  EXPECT_FALSE(why_unsupported({"managed"}, shape, orin));
+  shape.other_outputs.push_back(62 * kMiB);
+  EXPECT_TRUE(contains(why_unsupported({"managed"}, shape, orin).value_or(""), "over our limit"));
+}
+
+TEST(Recipe, HasTensorRtsCallsInTheFormThatRan) {
+  const auto calls = [](const char* call, const Route& route) {
+    return frame_calls(recipe_for(route, with_engine(call)));
+  };
+  EXPECT_TRUE(in_order(
+      calls("enqueueV3", {"managed-attach", Payload::Coarse, Postprocess::Fused, 1, false, true}),
+      {"cudaMemAttachGlobal", "out[0] = (char*)device + 0", "out[1] = (char*)device + 1245184",
+       "cudaMemcpyHostToDevice", "(\"boxes\", out[1])", "(\"logits\", out[0])", "enqueueV3(stream)",
+       "cudaMemAttachHost", "cudaStreamSynchronize"}));
+  EXPECT_TRUE(in_order(calls("enqueueV2", {"pinned"}),
+                       {"{in[0], out[1], out[0]}", "enqueueV2(bindings", "Element::Float16",
+                        "launch_upsample_argmax", "(host, device, 2097152,",
+                        "+ 2097152, out[1], 40,", "cudaStreamSynchronize"}));
+}
+
 }  // namespace
 }  // namespace jx

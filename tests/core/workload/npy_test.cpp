@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/random.hpp"
+#include "core/workload/reference.hpp"
 #include "support/expect.hpp"
 
 namespace jx {
@@ -51,9 +52,9 @@ TEST(Npy, HalfFloatsInEitherByteOrder) {
 TEST(Npy, RefusalsNameTheCause) {
   const std::string data(64, '\0');
   EXPECT_REFUSED(decode_npy(npy("<i8", "(2, 1, 1)", data)), "it holds '<i8'");
-  EXPECT_REFUSED(decode_npy(npy("<f4", "(4, 4)", data)), "(4, 4): logits are");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(16,)", data)), "(16): logits are");
   EXPECT_REFUSED(decode_npy(npy("<f4", "(2, 2, 1, 1)", data)), "not a batch");
-  EXPECT_REFUSED(decode_npy(npy("<f4", "(1, 4, 4)", data)), "classes come first");
+  EXPECT_REFUSED(decode_npy(npy("<f4", "(300, 1, 300)", data)), "classes come first");
   EXPECT_REFUSED(decode_npy(npy("<f4", "(2, 0, 4)", data)), "height and width");
   EXPECT_REFUSED(decode_npy(npy("<f4", "(256, 16384, 16384)", data)), "header promises");
   EXPECT_REFUSED(decode_npy("PK\3\4"), "archive");
@@ -82,6 +83,21 @@ TEST(Npy, AShapeThatCouldBeEitherNeedsItsClasses) {
   EXPECT_EQ(read_as("(19, 128, 256)"), "19 of 256x128");
   EXPECT_EQ(read_as("(150, 128, 128)"), "150 of 128x128");
   EXPECT_EQ(read_as("(150, 160, 90)"), "150 of 90x160");
+}
+
+TEST(Npy, OneChannelIsThresholded) {
+  const auto decoded = [](const char* shape, std::vector<float> values,
+                          std::optional<float> threshold = {}) {
+    const std::string data(reinterpret_cast<const char*>(values.data()), 4 * values.size());
+    return decode_npy(npy("<f4", shape, data), std::nullopt, threshold);
+  };
+  for (const char* shape : {"(2, 3)", "(1, 2, 3)", "(1, 1, 2, 3)", "(2, 3, 1)", "(1, 2, 3, 1)"}) {
+    const Logits logits = decoded(shape, {0.25F, 0.75F, 0.5F, 1, 0, 0.625F});
+    EXPECT_EQ(reference_mask(logits, {3, 2}), (Mask{0, 1, 0, 1, 0, 1})) << shape;
+  }
+  EXPECT_EQ(reference_mask(decoded("(1, 3)", {-2, 0.25F, 3}), {3, 1}), (Mask{0, 1, 1}));
+  EXPECT_EQ(reference_mask(decoded("(1, 3)", {-2, 0.25F, 3}, 1), {3, 1}), (Mask{0, 0, 1}));
+  EXPECT_REFUSED(decoded("(2, 1, 1)", {0, 1}, 1), "--threshold is for one channel");
 }
 
 TEST(Npy, EveryTruncationIsRefusedAndNoDamageCrashes) {

@@ -1,0 +1,40 @@
+#include "commands/bench/gpu_users.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/os/files.hpp"
+#include "base/os/process_tree.hpp"
+#include "base/text.hpp"
+
+namespace jx {
+
+void GpuUsers::look() {
+  constexpr std::size_t kMostNames = 3;
+  const std::map<pid_t, std::uint64_t> earlier = std::exchange(cpu_ticks_, {});
+  for (const LivingProcess& process : living_processes()) {
+    cpu_ticks_[process.pid] = process.cpu_ticks;
+    const auto before = earlier.find(process.pid);
+    const bool has_run = process.cpu_ticks > (before == earlier.end() ? 0 : before->second);
+    if (earlier.empty() || !has_run || process.pid == ::getpid() || names_.size() == kMostNames) {
+      continue;
+    }
+    // An import alone loads the driver. Only a context maps the GPU's own device files too.
+    const std::string maps = read_system_file(strf("/proc/{}/maps", process.pid)).value_or("");
+    const auto has = [&](const char* part) { return maps.find(part) != std::string::npos; };
+    if (has("/libcuda.so") && (has("/dev/nv") || has("dmabuf"))) names_.insert(process.name);
+  }
+}
+
+std::optional<Finding> GpuUsers::finding() const {
+  if (names_.empty()) return std::nullopt;
+  return Finding{
+      "shared-gpu", Severity::Warning, Basis::Measured,
+      strf("While we measured, {} also used CUDA.", join_prose({names_.begin(), names_.end()})),
+      "Processes take turns on a GPU, so any figure here may hold another's work. Stop it and "
+      "measure again."};
+}
+
+}  // namespace jx
