@@ -136,6 +136,34 @@ class Bench(ProgramTest):
         self.assertRegex(text, r"(?s)recipe for \w+/rle.*cudaStreamSynchronize.*use\(host\)")
         self.assertEqual(self.run_program("report", "a.json").stdout, text)
 
+    def test_a_traced_loops_own_copies_are_ranked_both_ways(self):
+        first = self.report_of(*SMALL, "--strategy=pinned")
+        copies = [
+            {"line": "a.py:{}".format(size), "bytes": size, "count": count, "pageable": size > 99}
+            for size, count in [(3000001, 1), (16, 3)]
+        ]
+        changes = dict(uploads=copies, downloads=copies[::-1], upload_bytes=3000001)
+        self.write("a.json", json.dumps(dict(first, config=dict(first["config"], **changes))))
+        for mode in [(), ("--graph", "--in-flight=2")]:
+            report = self.report_of("bench", "--like=a.json", "--strategy=all", *mode)
+            self.assertEqual((len(report["results"]), len(report["uploads"])), (14, 8))
+            for row in report["results"] + report["uploads"]:
+                self.assertIn(row["status"], ("ok", "unsupported"), row["reason"])
+            self.assertEqual(report["results"][0]["bytes"], 3000049)
+            self.assertIn("fastest-upload", finding_ids(report))
+
+    def test_it_records_its_core_and_notices_another_user_of_the_gpu(self):
+        core = max(os.sched_getaffinity(0))
+        with subprocess.Popen(
+            [PROGRAM, *SMALL, "--seconds=60"], stdout=subprocess.DEVNULL
+        ) as other:
+            try:
+                report = self.report_of(*SMALL, "--runs=3", "--core", core)
+            finally:
+                other.terminate()
+        self.assertEqual(report["core"], core)
+        self.assertIn("shared-gpu", finding_ids(report))
+
     def test_ctrl_c_leaves_a_valid_incomplete_report(self):
         leader, follower = os.openpty()
         self.addCleanup(os.close, leader)

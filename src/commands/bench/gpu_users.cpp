@@ -8,6 +8,7 @@
 #include "base/os/files.hpp"
 #include "base/os/process_tree.hpp"
 #include "base/text.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 
@@ -30,11 +31,8 @@ void GpuUsers::look() {
 
 std::optional<Finding> GpuUsers::finding() const {
   if (names_.empty()) return std::nullopt;
-  return Finding{
-      "shared-gpu", Severity::Warning, Basis::Measured,
-      strf("While we measured, {} also used CUDA.", join_prose({names_.begin(), names_.end()})),
-      "Processes take turns on a GPU, so any figure here may hold another's work. Stop it and "
-      "measure again."};
+  return word_finding({FindingId::SharedGpu, "bench"},
+                      fact("others", join_prose({names_.begin(), names_.end()})));
 }
 
 }  // namespace jx

@@ -55,8 +55,7 @@ class SightingWords {
         facts.who = "launches " + name_ + ", which";
       }
     }
-    const Site& enqueuer = process_.sites[seen_.others.empty() ? seen_.site : earlier_site()];
-    return word_hazard(seen_.kind, variant, framework_of(enqueuer.python, enqueuer.library), facts);
+    return word_hazard(seen_.kind, variant, framework(), facts);
   }
 
   std::string doubt() const {
@@ -96,6 +95,18 @@ class SightingWords {
  private:
   bool is(HazardKind kind) const { return seen_.kind == kind; }
   std::uint32_t earlier_site() const { return seen_.others.empty() ? 0 : seen_.others[0].site; }
+
+  /// TensorRT has no streams or buffers of its own, so its user has them from another library.
+  Framework framework() const {
+    const auto of = [](const Site& site) { return framework_of(site.python, site.library); };
+    const Site& enqueuer = process_.sites[seen_.others.empty() ? seen_.site : earlier_site()];
+    if (!is_tensorrt(enqueuer.library)) return of(enqueuer);
+    if (of(process_.sites[seen_.site]) != Framework::Cuda) return of(process_.sites[seen_.site]);
+    for (const Site& site : process_.sites) {
+      if (of(site) != Framework::Cuda) return of(site);
+    }
+    return Framework::Cuda;
+  }
 
   static std::string without_comma(const std::string& text) {
     return text.substr(0, text.size() - (ends_with(text, ",") ? 1 : 0));

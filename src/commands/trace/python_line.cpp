@@ -15,9 +15,22 @@ bool has_part(const std::string& file, std::initializer_list<const char*> parts)
 
 /// These are libraries even in a source tree.
 bool is_well_known(const std::string& package) {
-  static const std::set<std::string> names = {
-      "cupy",   "cupyx", "cv2",   "jax",      "jetson_utils", "numba",       "numpy", "onnxruntime",
-      "pycuda", "rclpy", "rospy", "tensorrt", "torch",        "torchvision", "triton"};
+  static const std::set<std::string> names = {"cupy",
+                                              "cupyx",
+                                              "cv2",
+                                              "jax",
+                                              "jetson_utils",
+                                              "numba",
+                                              "numpy",
+                                              "onnxruntime",
+                                              "pycuda",
+                                              "rclpy",
+                                              "rospy",
+                                              "tensorrt",
+                                              "jetson_inference",
+                                              "torch",
+                                              "torchvision",
+                                              "triton"};
   return names.count(package) != 0;
 }
 

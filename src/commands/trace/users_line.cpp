@@ -6,6 +6,7 @@
 #include "commands/trace/native_line.hpp"
 #include "commands/trace/privacy.hpp"
 #include "commands/trace/source_loops.hpp"
+#include "core/model/catalogue.hpp"
 
 namespace jx {
 namespace {
@@ -27,6 +28,11 @@ Site SiteResolver::resolve(Site site) {
                  return !is_cuda_or_system(frame.module);
                }));
   if (!frames.empty()) site.library = library_name(frames.front().module);
+  // What cuDNN or a plugin does for an engine is the engine's work.
+  for (const NativeFrame& frame : frames) {
+    const std::string library = split(file_name(frame.module), '.').front();
+    if (is_tensorrt(library) && starts_with(library, "lib")) site.library = library;
+  }
   if (!site.python_frames.empty()) {
     const PythonLines::Choice choice = python_.choose(site.python_frames);
     site.python = true;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/split.hpp"
+#include "core/analysis/work_names.hpp"
 #include "core/graph/run_graph.hpp"
 
 namespace jx {
@@ -29,13 +30,6 @@ struct CallSplit {
   std::uint32_t shared_thread = 0;
   std::vector<Span> holes = {};
   bool was_held = false;  ///< The call went on for long after the last work that was recorded.
-};
-
-/// What a process's work is called.
-struct WorkNames {
-  std::vector<std::string> by_name;  ///< The process's names, shortened.
-  /// The line of each site, if kernels go by the lines that launched them. Otherwise it is empty.
-  std::vector<std::string> by_site;
 };
 
 /// Splits the call, and tells the graph what it is sure to have waited for. Returns nothing for a

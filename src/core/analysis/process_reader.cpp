@@ -107,6 +107,7 @@ void ProcessReader::number_sites() {
     const Site& site = process_.sites[i];
     runs_python_ = runs_python_ || site.python;
     sample_paths_.push_back(runs_python_ && site.file.empty() ? 0 : index_.path_of_sample(site));
+    work_names_.add_site(site, index_.lines[places_.back().line].id);
     if (timed_by_events_) work_names_.by_site.push_back(index_.lines[places_.back().line].id);
   }
 }
@@ -151,6 +152,7 @@ void ProcessReader::follow(const Call& call) {
   if (call.kind == CallKind::Launch) {
     may_load = !was_launched_[call.name];
     was_launched_[call.name] = true;
+    work_names_.note(call);
   }
   if (call.kind <= CallKind::Memset) {
     timeline_.add(Enqueue{us_of(call.start_ns), numbers_.of(call.thread), places_[call.site].path,

@@ -13,18 +13,39 @@ constexpr unsigned kCudaError = 2;
 constexpr unsigned kCrash = 4;
 constexpr unsigned kWait = 8;
 
+/// What the table says to the users of Python's thinner bindings.
+struct Bindings {
+  const char* pycuda = nullptr;
+  const char* cuda_python = nullptr;
+  const char* onnx_runtime = nullptr;
+  const char* jetson_utils = nullptr;
+};
+
+constexpr Wording::Advice with(const Wording::Advice& advice, Bindings more) {
+  return {advice[0], advice[1],   advice[2],        more.jetson_utils,
+          advice[4], more.pycuda, more.cuda_python, more.onnx_runtime};
+}
+
 // The words that several wordings in finding_table.inc share.
 
-constexpr Wording::Advice kWaitFirst = {
-    "Nothing between the two waits for it. Synchronise that stream first: cudaStreamSynchronize, "
-    "or cudaEventSynchronize on an event recorded after the work.",
-    "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
-    "that of a torch.cuda.Event recorded after the work.",
-    "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
-    "that of a cupy.cuda.Event recorded after the work.",
-    "Nothing between the two waits for it. Synchronise that stream first: "
-    "jetson_utils.cudaDeviceSynchronize().",
-    "{host_wait}"};
+constexpr Wording::Advice kWaitFirst = with(
+    {"Nothing between the two waits for it. Synchronise that stream first: cudaStreamSynchronize, "
+     "or cudaEventSynchronize on an event recorded after the work.",
+     "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
+     "that of a torch.cuda.Event recorded after the work.",
+     "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
+     "that of a cupy.cuda.Event recorded after the work.",
+     nullptr, "{host_wait}"},
+    {"Nothing between the two waits for it. Synchronise that stream first: stream.synchronize(), "
+     "or "
+     "that of a pycuda.driver.Event recorded after the work.",
+     "Nothing between the two waits for it. Synchronise that stream first: "
+     "cudart.cudaStreamSynchronize(stream), or cudart.cudaEventSynchronize on an event recorded "
+     "after the work.",
+     "Nothing between the two waits for it. Call the IOBinding's synchronize_outputs() first, or "
+     "leave disable_synchronize_execution_providers off.",
+     "Nothing between the two waits for it. Synchronise that stream first: "
+     "jetson_utils.cudaDeviceSynchronize()."});
 constexpr Wording::Advice kAttachGlobally = {
     "Call cudaStreamAttachMemAsync with cudaMemAttachGlobal before each launch.", nullptr, nullptr,
     nullptr, "{attach}"};
@@ -34,20 +55,39 @@ constexpr Wording::Advice kAttachInOwnStream = {
 constexpr Wording::Advice kFindFault = {
     "To get the error at its launch, run with CUDA_LAUNCH_BLOCKING=1, or under 'jetson-xfer check "
     "--serialize' or compute-sanitizer."};
-constexpr Wording::Advice kTimeWithEvents = {
-    "To time the GPU work itself, put cudaEventRecord before and after it and read "
-    "cudaEventElapsedTime. A sync before this line only moves the wait.",
-    "To time the network itself, record a torch.cuda.Event(enable_timing=True) before and after it "
-    "and read elapsed_time(). A sync before this line only moves the wait.",
-    "To time the GPU work itself, record a cupy.cuda.Event() before and after it and read "
-    "cupy.cuda.get_elapsed_time(). A sync before this line only moves the wait.",
-    nullptr, "Time GPU work with CUDA events; a sync before the call only moves the wait."};
-constexpr Wording::Advice kReadManaged = {
-    "Have the kernel write cudaMallocManaged memory, and synchronise the whole device before the "
-    "CPU touches it.",
-    "Download less, such as a uint8 mask: PyTorch has no managed tensors.",
-    "Allocate the result with cupy.cuda.malloc_managed, and synchronise the whole device before "
-    "the CPU touches it."};
+constexpr Wording::Advice kTimeWithEvents =
+    with({"To time the GPU work itself, put cudaEventRecord before and after it and read "
+          "cudaEventElapsedTime. A sync before this line only moves the wait.",
+          "To time the network itself, record a torch.cuda.Event(enable_timing=True) before and "
+          "after it "
+          "and read elapsed_time(). A sync before this line only moves the wait.",
+          "To time the GPU work itself, record a cupy.cuda.Event() before and after it and read "
+          "cupy.cuda.get_elapsed_time(). A sync before this line only moves the wait.",
+          nullptr, "Time GPU work with CUDA events; a sync before the call only moves the wait."},
+         {"To time the GPU work itself, record a pycuda.driver.Event() in its stream before and "
+          "after it "
+          "and read time_till(). A sync before this line only moves the wait.",
+          "To time the GPU work itself, put cudart.cudaEventRecord before and after it and read "
+          "cudart.cudaEventElapsedTime. A sync before this line only moves the wait.",
+          "To time the network apart from its copies, bind its input and output to the GPU with "
+          "session.io_binding(), and time run_with_iobinding().",
+          "To time the GPU work itself, call jetson_utils.cudaDeviceSynchronize() before each "
+          "reading of "
+          "the clock, or a network's PrintProfilerTimes(). That only moves the wait."});
+constexpr Wording::Advice kReadManaged = with(
+    {"Have the kernel write cudaMallocManaged memory, and synchronise the whole device before the "
+     "CPU touches it.",
+     "Download less, such as a uint8 mask: PyTorch has no managed tensors.",
+     "Allocate the result with cupy.cuda.malloc_managed, and synchronise the whole device before "
+     "the CPU touches it."},
+    {"Allocate the result with pycuda.driver.managed_empty(), and call Context.synchronize() "
+     "before "
+     "the CPU touches it.",
+     "Have the GPU write cudart.cudaMallocManaged memory, and call cudart.cudaDeviceSynchronize() "
+     "before the CPU touches it.",
+     "Download less: end the ONNX model with ArgMax and a Cast to uint8.",
+     "Read the array from jetson_utils.cudaToNumpy() only once, with its copy(), and work on "
+     "that."});
 constexpr Wording::Advice kRunLonger = {
     "A first frame also loads kernels and allocates memory. Run over 10 frames."};
 constexpr const char* kRealCopy =
@@ -60,9 +100,23 @@ constexpr const char* kSlowerAfterPause =
 
 Framework framework_of(bool is_python, const std::string& library) {
   if (!is_python) return Framework::Cuda;
-  if (library == "libjetson-utils") return Framework::JetsonUtils;
+  if (starts_with(library, "libjetson-") || starts_with(library, "jetson_")) {
+    return Framework::JetsonUtils;
+  }
+  if (library == "pycuda") return Framework::PyCuda;
+  if (library == "cuda") return Framework::CudaPython;
+  if (library == "onnxruntime" || starts_with(library, "libonnxruntime")) {
+    return Framework::OnnxRuntime;
+  }
   if (library == "torch") return Framework::PyTorch;
   return starts_with(library, "cupy") ? Framework::CuPy : Framework::Cuda;
+}
+
+bool is_tensorrt(const std::string& library) {
+  const auto starts = [&](const char* prefix) { return starts_with(library, prefix); };
+  // Others' libraries start with libtensorrt too, such as Autoware's nodes.
+  return starts("libnvinfer") || starts("libmyelin") || starts("libtensorrt_rtx") ||
+         library == "tensorrt" || (starts("tensorrt_") && ends_with(library, "_libs"));
 }
 
 const std::vector<CatalogueEntry>& catalogue() {
@@ -115,8 +169,9 @@ std::string findings_page() {
       "The machine\n\nEvery command that times something [watches for these](doctor.md)."};
   std::string page =
       "<!-- Written from src/core/model/finding_table.inc. Edit that, and not this. -->\n"
-      "# Findings\n\nAdvice is given in the terms of the program's framework: PyTorch, CuPy or "
-      "CUDA itself.\n";
+      "# Findings\n\nAdvice is given in the terms of the program's framework: PyTorch, CuPy, "
+      "PyCUDA, "
+      "cuda-python, ONNX Runtime, jetson-utils or CUDA itself.\n";
   std::optional<Subject> subject;
   for (const CatalogueEntry& entry : catalogue()) {
     if (std::exchange(subject, entry.subject) != entry.subject) {

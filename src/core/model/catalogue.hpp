@@ -18,14 +18,17 @@ enum class FindingId {
 /// What a finding is about: the program's correctness, its speed, the recording or the machine.
 enum class Subject { Hazard, Speed, Run, Machine };
 
-/// Whose terms the advice is given in. CUDA's also serve its thin bindings, such as PyCUDA.
-enum class Framework { Cuda, PyTorch, CuPy, JetsonUtils, Script };
+/// Whose terms the advice is given in. CUDA's serve wherever another's are missing.
+enum class Framework { Cuda, PyTorch, CuPy, JetsonUtils, Script, PyCuda, CudaPython, OnnxRuntime };
 
 /// `library` is the one that called CUDA.
 Framework framework_of(bool is_python, const std::string& library);
 
+/// Whether a site's library is a part of TensorRT, as a system's library or as pip's package.
+bool is_tensorrt(const std::string& library);
+
 struct Wording {
-  using Advice = std::array<const char*, 5>;  ///< By Framework.
+  using Advice = std::array<const char*, 8>;  ///< By Framework.
 
   const char* variant;
   const char* message;

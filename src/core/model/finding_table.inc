@@ -4,8 +4,9 @@
 // JX_HAZARD(Symbol, id, symptoms, manual, wordings...). Recordings number hazards in this order.
 // JX_FINDING(Symbol, id, subject, severity, symptoms, manual, wordings...)
 //
-// A wording is {variant, message, advice}. The advice is {CUDA, PyTorch, CuPy, jetson-utils,
-// script}, and CUDA's serves where another is left out. The rule gives the facts in braces.
+// A wording is {variant, message, advice}. The advice is {CUDA, PyTorch, CuPy, nullptr,
+// script}, and with() adds {PyCUDA, cuda-python, ONNX Runtime, jetson-utils}. CUDA's serves where
+// another is left out. The rule gives the facts in braces.
 
 // clang-format off
 JX_HAZARD(HostReadInFlight, "host-read-in-flight", kWrongData,
@@ -18,12 +19,19 @@ JX_HAZARD(UnorderedStreams, "unordered-streams", kWrongData,
   "Work in two streams shares bytes, one side writes, and nothing orders them. Each side is a kernel, "
   "a copy, a memset, a graph or a `cudaFreeAsync`.",
   {"", "{who} and {other} both use {buffer}, one of them writes it, and nothing orders their streams.",
-   {"To order them without blocking the CPU, call cudaEventRecord after the earlier one, and "
+   with({"To order them without blocking the CPU, call cudaEventRecord after the earlier one, and "
     "cudaStreamWaitEvent before this.",
     "To order them without blocking the CPU, call wait_stream() on this one. If the earlier one's "
     "tensor was freed and its memory reused, call record_stream() on that tensor instead.",
     "To order them without blocking the CPU, call wait_event(earlier.record()) on this one.",
-    nullptr, "{stream_wait}"}},
+    nullptr, "{stream_wait}"},
+    {"To order them without blocking the CPU, record a pycuda.driver.Event() after the earlier "
+     "one, and give it to this stream's wait_for_event().",
+     "To order them without blocking the CPU, call cudart.cudaEventRecord after the earlier one, "
+     "and cudart.cudaStreamWaitEvent before this.",
+     "Give the session your own stream, with the CUDA provider's option user_compute_stream, or "
+     "call the IOBinding's synchronize_inputs() and synchronize_outputs().",
+     "Use one stream for both, or call jetson_utils.cudaDeviceSynchronize() between them."})},
   {"free", "{who} gives {buffer} back to its pool while {other} may still use it.",
    {"Call cudaEventRecord after that use and cudaStreamWaitEvent before this, or free it in the "
     "stream that uses it.",
@@ -58,8 +66,10 @@ JX_HAZARD(WrongContext, "wrong-context", kWrongData | kCudaError | kCrash,
   "A call mixes a stream, an event, device memory or a thread of different contexts. `check` is "
   "certain if the call failed; CUDA 13 forgives a launch into another context's stream.",
   {"", "{who} mixes contexts: {detail}.",
-   {"Use one context, and make it current on every thread with cuCtxSetCurrent before that "
-    "thread's first CUDA call."}})
+   with({"Use one context, and make it current on every thread with cuCtxSetCurrent before that "
+    "thread's first CUDA call."},
+    {"Use one context: import pycuda.autoprimaryctx in place of pycuda.autoinit, and call the "
+     "context's push() on every other thread before its first CUDA call."})})
 JX_HAZARD(ArrayHandleAsPointer, "array-handle-as-pointer", kWrongData | kCudaError,
   "A copy or a kernel is given the handle of a CUDA array or of an EGL frame's. Inside a "
   "structure, `check` is certain once the kernel faults.",
@@ -94,19 +104,35 @@ JX_FINDING(PageableCopy, "pageable-copy", Speed, Warning, 0,
   "In a loop, a copy of 256 KiB or more with pageable memory takes 200 us and 10%. On a Nano or "
   "TX2, pinned memory is never advised for a download.",
   {"", kRealCopy,
-   {"Allocate the destination once with cudaMallocHost. cudaMemcpyAsync then returns at once, so "
+   with({"Allocate the destination once with cudaMallocHost. cudaMemcpyAsync then returns at once, so "
     "call cudaStreamSynchronize before you read it.",
     "Make the destination once with torch.empty(..., pin_memory=True) and use copy_(). With "
     "non_blocking=True, synchronise the stream before you read it.",
     "Make the destination once with cupyx.empty_pinned() and use get(out=...). With "
-    "blocking=False, synchronise the stream before you read it."}},
+    "blocking=False, synchronise the stream before you read it."},
+    {"Make the destination once with pycuda.driver.pagelocked_empty(). memcpy_dtoh_async() then "
+     "returns at once, so call stream.synchronize() before you read it.",
+     "Allocate the destination once with cudart.cudaMallocHost. cudart.cudaMemcpyAsync then "
+     "returns at once, so call cudart.cudaStreamSynchronize before you read it.",
+     "Keep the output on the GPU with session.io_binding() and bind_output(name, 'cuda'), and "
+     "download less of it, such as a mask made by ArgMax in the model.",
+     "Have the GPU write an image made once with jetson_utils.cudaAllocMapped(), and view it with "
+     "cudaToNumpy(). Call cudaDeviceSynchronize() before you read it."})},
   {"upload", kRealCopy,
-   {"Allocate the source once with cudaMallocHost. cudaMemcpyAsync then reads it later, so wait "
+   with({"Allocate the source once with cudaMallocHost. cudaMemcpyAsync then reads it later, so wait "
     "for the copy before you write there again.",
     "Fill a tensor made once with pin_memory=True. With non_blocking=True, wait for the copy "
     "before you write there again.",
     "Fill an array made once with cupyx.empty_pinned() and use set(). Synchronise the stream "
-    "before you write there again."}},
+    "before you write there again."},
+    {"Fill an array made once with pycuda.driver.pagelocked_empty(). memcpy_htod_async() then "
+     "reads it later, so call stream.synchronize() before you write there again.",
+     "Allocate the source once with cudart.cudaMallocHost. cudart.cudaMemcpyAsync then reads it "
+     "later, so wait for the copy before you write there again.",
+     "Upload less: give the ONNX model a uint8 input, and let it convert and normalise. An input "
+     "that is on the GPU already goes through session.io_binding().",
+     "Fill the cudaToNumpy() view of an image made once with jetson_utils.cudaAllocMapped(). Call "
+     "cudaDeviceSynchronize() before you write there again."})},
   {"uncached", kRealCopy, kReadManaged,
    "This board's CPU reads page-locked memory uncached, which would cost more than it saves. "})
 JX_FINDING(SlowHostRead, "slow-host-read", Speed, Warning, 0,
@@ -124,18 +150,30 @@ JX_FINDING(ManySmallCopies, "many-small-copies", Speed, Warning, 0,
   "In a loop, a line makes 20 copies of up to 4 KiB a frame, for 5%.",
   {"", "{line} makes {copies:.0f} copies of {size} a frame. Each takes only {each}, and together "
    "they take {all}.",
-   {"Gather the values in one buffer and copy it once.",
+   with({"Gather the values in one buffer and copy it once.",
     "Move the whole tensor once with .cpu() or .tolist(), and index it there.",
-    "Move the whole array once with .get(), and index it there."}})
+    "Move the whole array once with .get(), and index it there."},
+    {"Gather the values in one array and copy it with one pycuda.driver.memcpy_dtoh() or "
+     "memcpy_htod().",
+     "Gather the values in one buffer and copy it with one cudart.cudaMemcpyAsync.",
+     "ONNX Runtime copies round each node that it runs on the CPU. "
+     "SessionOptions.log_severity_level = 1 lists them; replace those operators in the model."})})
 JX_FINDING(AllocationInLoop, "allocation-in-loop", Speed, Warning, kWait,
   "In a loop, a line allocates or frees in every other frame, for 50 us a frame and 2%. In a "
   "script, a `free` in a loop may wait 1 ms for a kernel.",
   {"", "{line} allocates or frees in the loop, for {all} a frame, of which {wait} is waiting for "
    "the device's other work.",
-   {"Call cudaMalloc before the loop and cudaFree after it, and reuse the buffer.",
+   with({"Call cudaMalloc before the loop and cudaFree after it, and reuse the buffer.",
     "Leave freed memory with the caching allocator: do not call torch.cuda.empty_cache() or make "
     "new pinned tensors in the loop.",
-    "Leave freed memory with the pool: do not call free_all_blocks() or turn the pool off."}},
+    "Leave freed memory with the pool: do not call free_all_blocks() or turn the pool off."},
+    {"Call pycuda.driver.mem_alloc() and pagelocked_empty() before the loop, and keep what they "
+     "return: a buffer is freed with its last reference.",
+     "Call cudart.cudaMalloc before the loop and cudart.cudaFree after it, and reuse the buffer.",
+     "Make the InferenceSession once, and bind each OrtValue once with session.io_binding(). "
+     "Refill an input with update_inplace().",
+     "Make each image once with jetson_utils.cudaAllocMapped(), and fill its cudaToNumpy() view: "
+     "cudaFromNumpy() allocates at every call."})},
   {"script", "{who} is in a loop, and cudaFree may wait for all the device's work, such as {other}.",
    {"Allocate once, before the loop."}})
 JX_FINDING(DeviceWideSync, "device-wide-sync", Speed, Warning, kWait,
@@ -143,19 +181,30 @@ JX_FINDING(DeviceWideSync, "device-wide-sync", Speed, Warning, kWait,
   "script, a device sync waits 1 ms for another thread's kernel.",
   {"", "{line} synchronises the whole device, from {library}. Once its own work is done it waits "
    "{wait} more a call, for thread {thread}'s{shares}.",
-   {"Use cudaStreamSynchronize on a non-blocking stream of this thread's own, and on any other "
+   with({"Use cudaStreamSynchronize on a non-blocking stream of this thread's own, and on any other "
     "whose result it needs.",
     "Give this thread a torch.cuda.Stream() and call its synchronize(), not torch.cuda.synchronize().",
-    "Give this thread a cupy.cuda.Stream(non_blocking=True) and call its synchronize()."}},
+    "Give this thread a cupy.cuda.Stream(non_blocking=True) and call its synchronize()."},
+    {"Give this thread a pycuda.driver.Stream() and call its synchronize(), not "
+     "Context.synchronize().",
+     "Use cudart.cudaStreamSynchronize on a non-blocking stream of this thread's own, and on any "
+     "other whose result it needs.",
+     nullptr,
+     "Give this thread a stream from jetson_utils.cudaStreamCreate(), pass it to each call as "
+     "stream=, and wait with cudaStreamSynchronize()."})},
   {"script", "{who} also waits for another thread's work: {other}.",
    {"Synchronise only the streams whose results this thread needs."}})
 JX_FINDING(SpinWait, "spin-wait", Speed, Warning, 0,
   "In a loop, a line waits 8 ms a call and 50%, with the CPU busy for four fifths of it.",
   {"", "{line} {spins} while it waits, and burns {cpu} of CPU time a call.",
-   {"Call cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) at the start, or wait on an event "
+   with({"Call cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) at the start, or wait on an event "
     "made with cudaEventBlockingSync.",
     "Before this line, record a torch.cuda.Event(blocking=True) and call its synchronize().",
     "Before this line, record a cupy.cuda.Event(block=True) and call its synchronize()."},
+    {"Before this line, record a pycuda.driver.Event(event_flags.BLOCKING_SYNC) and call its "
+     "synchronize().",
+     "Call cudart.cudaSetDeviceFlags(cudart.cudaDeviceScheduleBlockingSync) at the start, or wait "
+     "on an event made with cudart.cudaEventBlockingSync."}),
    "", " That frees the core and adds a wake-up to each frame; 'jetson-xfer bench --wait block' "
    "measures it."})
 JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
@@ -163,11 +212,18 @@ JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
   "and any other with 20%. Sleeping, launching and making many small calls are not computing. With "
   "no samples, it names the call before a stretch of 50%.",
   {"line", "{line} computes on the CPU for {cpu} a frame, which is {share:.0f}% of it.",
-   {"Do that work in a kernel, after the upload or before the download, or move it to another thread.",
+   with({"Do that work in a kernel, after the upload or before the download, or move it to another thread.",
     "Do that work with torch on the GPU: upload the raw frame and convert it there, and reduce a "
     "result before .cpu(). If it cannot move, such as decoding, give it another thread.",
     "Do that work with cupy on the GPU: upload the raw frame and convert it there, and reduce a "
     "result before .get(). If it cannot move, such as decoding, give it another thread."},
+    {"Do that work on the GPU, in the model itself or in a pycuda.compiler.SourceModule kernel. If "
+     "it cannot move, such as decoding, give it another thread.",
+     nullptr,
+     "Move that work into the ONNX model, such as a Cast and normalisation at its start or ArgMax "
+     "at its end. If it cannot move, such as decoding, give it another thread.",
+     "Do that work on the GPU with jetson_utils.cudaResize(), cudaCrop(), cudaConvertColor() or "
+     "cudaNormalize(). If it cannot move, give it another thread."}),
    "", " Keep its order: argmax before a resize gives another mask."},
   {"", "Neither the GPU nor a copy is the limit. After {line} the CPU computes for {cpu} a frame, "
    "with no CUDA call.",
@@ -195,28 +251,46 @@ JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
   "stream.",
   {"", "{line} waits {wait} a frame for the work of another thread's loop, at {other}, which is "
    "ahead of its own in the same stream.",
-   {"Give each thread a stream made with cudaStreamNonBlocking. Where one uses the other's result, "
+   with({"Give each thread a stream made with cudaStreamNonBlocking. Where one uses the other's result, "
     "order them with cudaEventRecord and cudaStreamWaitEvent.",
     "Run each thread's loop under torch.cuda.stream() with a torch.cuda.Stream() of its own. Where "
     "one uses the other's tensor, call wait_stream() and record_stream().",
     "Run each thread's loop under a cupy.cuda.Stream(non_blocking=True) of its own. Where one uses "
     "the other's array, order them with wait_event()."},
+    {"Give each thread a pycuda.driver.Stream() of its own. Where one uses the other's result, "
+     "order them with an Event and wait_for_event().",
+     "Give each thread a stream from "
+     "cudart.cudaStreamCreateWithFlags(cudart.cudaStreamNonBlocking). Where one uses the other's "
+     "result, order them with cudart.cudaStreamWaitEvent.",
+     "Give each thread an InferenceSession of its own, and no user_compute_stream that they share.",
+     "Give each thread a stream from jetson_utils.cudaStreamCreate(), and pass it to each call as "
+     "stream=."}),
    "", " Kernels that each fill the GPU will still take turns."})
 JX_FINDING(SharedGpu, "shared-gpu", Speed, Warning, 0,
   "Another process is using CUDA, and a loop that waits 20% loses 20% to pauses of 500 us or more, "
-  "between its kernels or inside them. A process in another container cannot be seen.",
+  "between its kernels or inside them. In `bench`, such a process ran at all. A process in another "
+  "container cannot be seen.",
   {"", "The GPU is shared with {others}. Of the {wait} a frame that the loop waits, mostly at "
    "{line}, about {lost} is pauses in its own work, which fits the other's turns.",
    {"Processes take turns on a GPU. Stop the other to confirm it. To overlap the two, run both in "
-    "one process, with a stream each."}})
+    "one process, with a stream each."}},
+  {"bench", "While we measured, {others} also used CUDA.",
+   {"Processes take turns on a GPU, so any figure here may hold another's work. Stop it and measure "
+    "again."}})
 JX_FINDING(LaunchBound, "launch-bound", Speed, Warning, 0,
   "In a loop, there are 50 launches a frame, they take 50%, and the GPU is idle 30%.",
   {"", "The GPU is idle {idle:.0f}% of the time: the CPU spends {cpu} a frame making {launches:.0f} "
    "launches. Tracing adds a little to each.",
-   {"Capture the frame once with cudaStreamBeginCapture and replay it with cudaGraphLaunch, or "
+   with({"Capture the frame once with cudaStreamBeginCapture and replay it with cudaGraphLaunch, or "
     "fuse the kernels.",
     "Replay the frame with torch.cuda.CUDAGraph, or fuse it with torch.compile.",
-    "Capture the frame with Stream.begin_capture() and replay it, or fuse it with cupy.fuse."}})
+    "Capture the frame with Stream.begin_capture() and replay it, or fuse it with cupy.fuse."},
+    {"PyCUDA has no graphs. Capture the frame once with cuda-python's cudaStreamBeginCapture on "
+     "stream.handle, and replay it with cudaGraphLaunch.",
+     "Capture the frame once with cudart.cudaStreamBeginCapture and replay it with "
+     "cudart.cudaGraphLaunch, or fuse the kernels.",
+     "Set the CUDA provider's option enable_cuda_graph, with every input and output bound to fixed "
+     "GPU memory by session.io_binding()."})})
 JX_FINDING(GpuSaturated, "gpu-saturated", Speed, Warning, 0,
   "In a loop, kernels that each fill the GPU, from two streams or more, run 90% of the time.",
   {"", "The GPU is busy {busy:.0f}% of the time, with kernels from {streams} streams that each fill it.",

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "base/text.hpp"
 #include "commands/bench/like_trace.hpp"
 #include "core/model/target.hpp"
@@ -230,6 +231,45 @@ TEST(TraceAnalysis, BenchIsGivenTheLoopsSizeTimeAndRate) {
   EXPECT_EQ(config.shape.frame.area(), 1920U * 1080);
   EXPECT_EQ(config.inference_us, 25000);
   EXPECT_EQ(config.fps, 25);
+}
+
+TEST(TraceAnalysis, BenchIsGivenEachCopyOfTheLoop) {
+  FakeProcess program;
+  for (int i = 0; i < 20; ++i) {
+    program.upload(1, 24 * kMiB, 900);
+    program.launch("conv", 2000);
+    program.download(2, 16, 10);
+    program.download(3, 4800, 10, MemoryKind::Pinned);
+  }
+  const BenchConfig config = config_like_trace(program.report());
+  std::set<std::string> copies;
+  for (const LoopCopies& one : config.downloads) {
+    copies.insert(strf("{} {}x{} {}", one.line, one.count, one.bytes, one.is_pageable));
+  }
+  EXPECT_EQ(copies, (std::set<std::string>{"app.py:2 1x16 true", "app.py:3 1x4800 false"}));
+  ASSERT_EQ(config.uploads.size(), 1U);
+  EXPECT_EQ(config.upload_bytes, 24 * kMiB);
+}
+
+TEST(TraceAnalysis, AWaitNamesTheEngineAndAdviceSpeaksTheProgramsBinding) {
+  for (const auto& [library, words] : std::map<std::string, std::string>{
+           {"pycuda", "pycuda.driver.Event"},
+           {"cuda", "cudart.cudaEventRecord"},
+           {"onnxruntime", "io_binding"},
+           {"libjetson-inference", "jetson_utils.cudaDeviceSynchronize"}}) {
+    FakeProcess program;
+    for (Site& site : program.sites) site.library = site.line == 4 ? "libnvinfer" : library;
+    for (int i = 0; i < 20; ++i) {
+      program.launch_from(4, "sm87_xmma_fprop_implicit_gemm", 2000);
+      program.launch_from(4, "__myl_AddRelu_0x1f", 2000);
+      program.launch_from(5, "argmax", 3000);
+      program.download(6, kMiB, 100);
+    }
+    const Finding finding = program.report().findings.at(0);
+    EXPECT_TRUE(contains(finding.message, "(the TensorRT engine enqueued at line 4 of app.py 5"));
+    EXPECT_TRUE(contains(finding.message, "%, argmax 4"));
+    EXPECT_TRUE(contains(finding.advice, words));
+  }
 }
 
 TEST(TraceAnalysis, ALineThatUploadsAndDownloadsHasARowForEach) {
