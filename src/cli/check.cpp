@@ -4,12 +4,24 @@
 #include "cli/injection.hpp"
 #include "cli/output.hpp"
 #include "commands/check/check_outcome.hpp"
+#include "commands/check/guard_trial.hpp"
 #include "commands/check/suppressions.hpp"
 #include "commands/trace/preflight.hpp"
 #include "core/model/injection.hpp"
 
 namespace jx {
 namespace {
+
+/// Only a GPU that reaches pageable memory can be using the CPU's page tables. After one trial has
+/// faulted it, no other is made.
+std::string letters_for_open_pages(const std::optional<DeviceTraits>& device) {
+  if (!device || !device->pageable_memory_access) return "";
+  if (!gpu_ignores_protection_in_worker(MemoryKind::Pinned))
+    return {injection::kLeavePinnedOpen, injection::kLeaveManagedOpen};
+  if (!device->concurrent_managed_access || gpu_ignores_protection_in_worker(MemoryKind::Managed))
+    return "";
+  return {injection::kLeaveManagedOpen};
+}
 
 std::string letters_for(const CheckReport& setup) {
   const CheckConfig& config = setup.config;
@@ -21,7 +33,7 @@ std::string letters_for(const CheckReport& setup) {
   if (config.serialize) letters += injection::kSerialize;
   if (!config.parameter_sizes) letters += injection::kNoSizeQueries;
   if (config.frames) letters += injection::kCountFrames;
-  return letters;
+  return letters + letters_for_open_pages(setup.machine.attributes);
 }
 
 Exit check(const Arguments& arguments) {

@@ -1,6 +1,7 @@
 #include "base/format.hpp"
 #include "cli/commands.hpp"
 #include "commands/bench/jobs.hpp"
+#include "commands/check/guard_trial.hpp"
 #include "commands/doctor/proof.hpp"
 #include "commands/scenario/performance.hpp"
 #include "commands/sweep/sweep_run.hpp"
@@ -64,6 +65,11 @@ Exit run_as_worker(const std::string& job) {
   if (job == kTryCuptiJob) {
     return serve_parent([](const std::string& /*request*/, const ActivityListener& /*tell*/) {
       return to_json(try_cupti()).dump_line();
+    });
+  }
+  if (job == kTryGuardJob) {
+    return serve_parent([](const std::string& memory, const ActivityListener& /*tell*/) {
+      return to_json(gpu_ignores_protection(Json::parse(memory).as<MemoryKind>())).dump_line();
     });
   }
   if (job == kPerformJob) return serve(perform_variant, open_script_device);

@@ -129,9 +129,11 @@ CUresult allocate_managed(CUdeviceptr* made, std::size_t bytes, unsigned flags) 
 
 bool has_attribute(CUdevice_attribute which) {
   if (which == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) return !fake::tegra::is_on();
-  return which != CU_DEVICE_ATTRIBUTE_INTEGRATED &&
-         which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS &&
-         which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
+  if (which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS ||
+      which == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES) {
+    return std::getenv("FAKE_THOR") != nullptr;
+  }
+  return which != CU_DEVICE_ATTRIBUTE_INTEGRATED;
 }
 
 CUresult describe_pointer(unsigned count, const CUpointer_attribute* asked, void** answers,

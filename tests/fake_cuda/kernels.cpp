@@ -1,5 +1,8 @@
 // What the test programs' kernels do, done on the CPU.
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -23,6 +26,18 @@ bool take_time(const Arguments& arguments) {
   return true;
 }
 
+/// With FAKE_THOR set to "pinned" or "managed", a kernel faults on a protected page of that kind.
+bool can_reach(void* data) {
+  const char* heeded = std::getenv("FAKE_THOR");
+  const Memory memory = memory_at(data);
+  if (heeded == nullptr || memory == Memory::Device ||
+      std::strcmp(heeded, memory == Memory::Managed ? "managed" : "pinned") != 0) {
+    return true;
+  }
+  static const auto file = ::syscall(SYS_memfd_create, "reach", 0);
+  return ::syscall(SYS_pwrite64, file, data, 1, 0) == 1;
+}
+
 bool scribble(const Arguments& arguments) {
   return argument<char*>(arguments, 0) != nullptr;
 }
@@ -30,6 +45,7 @@ bool scribble(const Arguments& arguments) {
 /// Writes `added` plus the input, if there is one, to every `step`th element.
 bool add_to(int* output, const int* input, std::size_t count, int added, std::size_t step = 1) {
   std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  if (!can_reach(output)) return false;
   std::vector<int> values(count);
   if (input != nullptr) gpu_read(values.data(), input, count * sizeof(int));
   for (int *value = values.data(), *end = value + count; value != end; ++value) *value += added;
@@ -106,6 +122,7 @@ bool await_flag(const Arguments& given) {
 }
 
 bool increment(const Arguments& arguments) {
+  if (!can_reach(argument<int*>(arguments, 0))) return false;
   int value = 0;
   gpu_read(&value, argument<int*>(arguments, 0), sizeof value);
   ++value;

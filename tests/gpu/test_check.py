@@ -50,10 +50,6 @@ def describe_device():
     )
 
 
-def comment_of(source):
-    return re.split("(?://|#) ", source)[-1]
-
-
 def certain_in(report):
     return [row["finding"] for row in report["results"] if row["certainty"] == "certain"]
 
@@ -105,7 +101,7 @@ class Corpus(Checked):
         code = {"racy": 1, "possible": 4}.get(batch.kind, 0)
         self.assertEqual((report["code"], report["complete"]), (code, True), text)
         found = [
-            (row["finding"], comment_of(row["text"]), comment_of(row["other_text"]))
+            (row["finding"], corpus.mark_of(row["text"]), corpus.mark_of(row["other_text"]))
             for row in report["results"]
             if row["certainty"] == "certain"
         ]

@@ -27,7 +27,7 @@ def wait_if_fixed(later, earlier):
 
 def expect(tensor, value):
     torch.cuda.synchronize()
-    assert not FIXED or bool((tensor == value).all())
+    assert not FIXED or bool(((tensor.float() - value).abs() < 1e-3).all())
 
 
 def side_sum(main, side):
@@ -36,6 +36,7 @@ def side_sum(main, side):
     wait_if_fixed(side, main)
     with torch.cuda.stream(side):
         total = values.sum()  # side-sum
+    torch.cuda.synchronize()
     expect(total >= 10000, True)
 
 
@@ -72,7 +73,7 @@ def convolution(main, side):
     wait_if_fixed(side, main)
     with torch.cuda.stream(side):
         features = torch.nn.functional.conv2d(image, weights)  # convolution
-    expect(features.round(), 144)
+    expect(features, 144)
 
 
 def prefetch(main, side):
@@ -145,6 +146,17 @@ def gradient(main, side):
     with torch.no_grad():
         torch._foreach_add_([weights], [weights.grad], alpha=-1)  # gradient
     expect(weights, -2)
+
+
+def tokens(main, side):
+    table, words = filled(2), torch.arange(1024).pin_memory()
+    words_on_gpu = filled(0, (1024,)).long()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side):
+        words_on_gpu.copy_(words, non_blocking=True)  # tokens by
+    wait_if_fixed(main, side)
+    vectors = torch.nn.functional.embedding(words_on_gpu, table)  # tokens
+    expect(vectors, 2)
 
 
 def graph_input(main, side):

@@ -1,6 +1,7 @@
 """The programs that `check` is tried on. The comparison with the sanitizers runs them too."""
 
 import os
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -76,7 +77,7 @@ RACY = [
         "racy",
         "side-sum in-place no-join matmul-input convolution prefetch overwritten-input "
         "side-download record-stream early-event branches gradient graph-input graph-output "
-        "worker-thread",
+        "worker-thread tokens",
     ),
     streams("torch", "racy", "record-stream no-join", **EXPANDABLE),
     streams("cupy", "racy", "elementwise reduction raw-kernel null-stream-get pool-reuse"),
@@ -97,6 +98,11 @@ CORRECT = [
     streams("torch", "correct", "own-parts libraries prefetching-loader"),
 ]
 BATCHES = RACY + [batch._replace(kind="fixed") for batch in RACY] + CORRECT
+
+
+def mark_of(source: str) -> str:
+    """The comment that ends a racy line."""
+    return re.split("(?://|#) ", source)[-1]
 
 
 def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> List[Result]:

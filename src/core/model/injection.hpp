@@ -17,6 +17,8 @@ constexpr char kDenyConcurrentAccess = 'd';  ///< Tell the program that it is 0.
 constexpr char kSerialize = 's';
 constexpr char kCountFrames = 'f';  ///< Give each call that may block its site.
 constexpr char kNoSizeQueries = 'n';
+constexpr char kLeavePinnedOpen = 'p';  ///< The GPU cannot use such a page while it is protected.
+constexpr char kLeaveManagedOpen = 'u';
 
 /// If set, it names a file with a TurnTable, and the program takes turns with another.
 constexpr const char* kTurnsVariable = "JETSON_XFER_TURNS";

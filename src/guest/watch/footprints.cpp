@@ -11,6 +11,7 @@ constexpr std::uint32_t kObservationsOfKernel = 256;
 constexpr std::size_t kMostSignatures = 65536;
 constexpr std::size_t kMostRememberedPointers = 64;
 
+constexpr std::size_t kRunsOnWithin = 256;
 constexpr std::size_t kLargestHead = std::size_t{32} << 10U;
 constexpr std::size_t kSmallestHead = 512;
 constexpr std::size_t kLongestWindow = std::size_t{1} << 30U;
@@ -18,7 +19,7 @@ constexpr std::size_t kLongestWindow = std::size_t{1} << 30U;
 /// The pointers to one address.
 struct Target {
   const Pointer* pointer;
-  SlotStores place;
+  std::vector<Pointer::Slot> slots;
   bool is_const;
   std::size_t bytes = 0;
 };
@@ -37,16 +38,14 @@ std::vector<Target> targets_of(const Launch& launch, const AddressSpace& space) 
         last.bytes = std::min(last.bytes, pointer->address - last.pointer->address);
       }
       const AddressRange rest = space.comparable_from(*pointer->buffer, pointer->address);
-      targets.push_back(
-          {pointer, {{}, pointer->address, nullptr}, true, std::min(rest.size(), kLongestWindow)});
+      targets.push_back({pointer, {}, true, std::min(rest.size(), kLongestWindow)});
     }
     Target& target = targets.back();
     const ParameterType& type = pointer->kernel->traits().type_of(pointer->word.parameter);
     if (type.is_const) continue;
     if (target.is_const) target.pointer = pointer;
     target.is_const = false;
-    if (pointer->is_operand == target.pointer->is_operand)
-      target.place.slots.push_back(pointer->slot);
+    if (pointer->is_operand == target.pointer->is_operand) target.slots.push_back(pointer->slot);
   }
   return targets;
 }
@@ -54,10 +53,10 @@ std::vector<Target> targets_of(const Launch& launch, const AddressSpace& space) 
 Window window_of(const Target& target, std::size_t head) {
   const Pointer& pointer = *target.pointer;
   const KernelTraits& traits = pointer.kernel->traits();
-  return {target.place,
+  return {target.slots,
           pointer.buffer->id(),
           pointer.word.value,
-          pointer.buffer->is_host_visible(),
+          pointer.is_operand,
           traits.author == Author::Anyone ? traits.type_of(pointer.word.parameter).element : 0,
           rows_to_sample(target.bytes, head)};
 }
@@ -68,14 +67,12 @@ const Pointer* pointer_in(const Launch& launch, Pointer::Slot slot) {
   return found != launch.pointers.end() && found->slot == slot ? &*found : nullptr;
 }
 
-/// Stores that do not start at their pointer may be through some other, so they hold only where
-/// they were seen. Slots that had one pointer must have one again, or we cannot tell which wrote.
+/// Slots that had one pointer must have one again, or we cannot tell which wrote.
 void apply(const Footprint& footprint, const Launch& launch,
            std::vector<std::shared_ptr<const Stores>>& stores) {
   for (const SlotStores& known : footprint) {
     const Pointer* first = pointer_in(launch, known.slots.front());
-    if (first == nullptr || (!known.stores->start_at_pointer && first->address != known.pointer))
-      continue;
+    if (first == nullptr || (known.only_for != 0 && known.only_for != launch.addresses)) continue;
     const auto is_same = [&](Pointer::Slot slot) {
       const Pointer* pointer = pointer_in(launch, slot);
       return pointer != nullptr && pointer->address == first->address;
@@ -123,6 +120,7 @@ std::shared_ptr<Observation> Footprints::plan(const Launch& launch, Id stream,
                                               const AddressSpace& space, std::size_t room) {
   auto observation = std::make_shared<Observation>();
   observation->signature = launch.signature;
+  observation->addresses = launch.addresses;
   observation->kernel = launch.kernel;
   observation->stream = stream;
   const std::vector<Target> targets = targets_of(launch, space);
@@ -145,10 +143,17 @@ void Footprints::learn(Observation& observation, const std::uint8_t* before,
   if (observation.is_spoiled) return;
   signatures_[observation.signature].streams.push_back(observation.stream);
   std::size_t at = 0;
+  Address last_written = 0;
   for (const Window& window : observation.windows) {
     if (auto stores = stores_between(before + at, after + at, window.rows, window.element)) {
-      observation.seen.push_back(window.place);
-      observation.seen.back().stores = std::make_shared<const Stores>(std::move(*stores));
+      // Stores at an offset may be through some other pointer. So may those that run on from the
+      // last window, where this one's is only an old address in the middle of a tensor.
+      const bool runs_on = !window.is_operand && last_written + kRunsOnWithin >= window.on_device;
+      last_written = window.on_device + stores->hull.end;
+      const std::uint64_t only_for =
+          stores->start_at_pointer && !runs_on ? 0 : observation.addresses;
+      observation.seen.push_back(
+          {window.slots, only_for, std::make_shared<const Stores>(std::move(*stores))});
       remember(observation, observation.seen.back());
     }
     at += window.bytes();
@@ -161,6 +166,8 @@ void Footprints::remember(const Observation& observation, const SlotStores& seen
   SlotStores* known = with_slots(signature.footprint, seen);
   if (known == nullptr) {
     signature.footprint.push_back(seen);
+  } else if (known->only_for != 0 && seen.only_for != known->only_for) {
+    *known = seen;
   } else if (known->stores->differ_from(*seen.stores)) {
     signature.wanders = true;
   } else if (seen.stores->solid.size() > known->stores->solid.size()) {
@@ -171,7 +178,7 @@ void Footprints::remember(const Observation& observation, const SlotStores& seen
   const KernelTraits& traits = observation.kernel->traits();
   if (traits.author == Author::Anyone) {
     kernel.uses_offsets = kernel.uses_offsets || !seen.stores->start_at_pointer;
-  } else if (seen.stores->start_at_pointer && !traits.is_indexed &&
+  } else if (seen.only_for == 0 && !traits.is_indexed &&
              with_slots(kernel.outputs, seen) == nullptr) {
     const AddressRange first{0, 1};
     kernel.outputs.push_back(

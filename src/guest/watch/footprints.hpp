@@ -11,7 +11,8 @@ namespace jx {
 /// The stores after one pointer, which a launch may have been given in several slots.
 struct SlotStores {
   std::vector<Pointer::Slot> slots;
-  Address pointer = 0;  ///< What it was when the stores were seen.
+  /// The launch's `addresses`, if the stores hold only for those; otherwise 0.
+  std::uint64_t only_for = 0;
   std::shared_ptr<const Stores> stores;
 };
 
@@ -19,10 +20,10 @@ using Footprint = std::vector<SlotStores>;
 
 /// The memory after one pointer, as far as the launch's next or the allocation's end.
 struct Window {
-  SlotStores place;  ///< It has no stores yet.
+  std::vector<Pointer::Slot> slots;
   Id buffer = 0;
   Address on_device = 0;
-  bool is_host_visible = false;
+  bool is_operand = false;
   std::size_t element = 0;
   std::vector<SampledRows> rows;
 
@@ -32,6 +33,7 @@ struct Window {
 /// One launch whose memory is compared before and after it.
 struct Observation {
   std::uint64_t signature = 0;
+  std::uint64_t addresses = 0;
   Kernel* kernel = nullptr;
   Id stream = 0;
   Position position;  ///< The launch's, once it has one.

@@ -99,6 +99,9 @@ bool Judge::judge_against_kernels(const Touch& touch, const std::vector<Hold>& k
 }
 
 void Judge::judge_race(const Hold& later, const Hold& earlier, bool may_use_atomics) {
+  // The program cannot order the uses of a handle's own memory, and a kernel often ignores it.
+  const Allocation* buffer = space_.find(later.access.buffer);
+  if (buffer != nullptr && buffer->is_librarys) return log_.count(Counted::UnprovenPointers);
   HazardSighting sighting =
       describe(HazardKind::UnorderedStreams, later.by, later.access.buffer, {earlier});
   sighting.is_kernel = later.by.is_kernel;

@@ -1,6 +1,7 @@
 #include "guest/watch/kernel_traits.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 #include "core/model/symbols.hpp"
@@ -11,6 +12,13 @@ namespace {
 bool has_any(const std::string& text, std::initializer_list<const char*> parts) {
   return std::any_of(parts.begin(), parts.end(),
                      [&](const char* part) { return text.find(part) != std::string::npos; });
+}
+
+Structures structures_of(const std::string& symbol) {
+  if (has_any(symbol, {"xmma", "nvjet_"})) return Structures::Cleared;
+  if (has_any(symbol, {"6native18elementwise_kernel"})) return Structures::Strided;
+  if (has_any(symbol, {"6native13reduce_kernel"})) return Structures::Reduction;
+  return has_any(symbol, {"CatArrayBatchedCopy"}) ? Structures::Concatenation : Structures::Unknown;
 }
 
 /// The parts of the last list in brackets, such as "float const*" and "int".
@@ -47,6 +55,8 @@ ParameterType type_named(std::string name) {
       {"long long", 8}};
   name.erase(0, name.find_first_not_of(' '));
   ParameterType type{name};
+  type.is_tensor_view = has_any(name, {"TensorInfo<", "Accessor<"});
+  type.has_indices = has_any(name, {"long*", "long const*", "TensorInfo<long"});
   drop_suffix(name, " restrict");
   type.is_pointer = drop_suffix(name, "*");
   if (!type.is_pointer) return type;
@@ -74,10 +84,16 @@ Author author_of(const std::string& symbol) {
              : Author::Anyone;
 }
 
-KernelTraits traits_of_kernel(const std::string& symbol) {
+KernelTraits traits_of_kernel(const std::string& symbol, Author launcher) {
   KernelTraits traits;
-  traits.author = author_of(symbol);
-  traits.is_indexed = has_any(symbol, {"index", "scatter", "gather", "embedding", "_take", "_put"});
+  traits.author = author_of(symbol) != Author::Anyone ? author_of(symbol) : launcher;
+  traits.layout = structures_of(symbol);
+  constexpr std::string_view kLists = "18TensorListMetadataILi";
+  const std::size_t lists = symbol.find(kLists);
+  if (lists != std::string::npos)
+    traits.lists = std::strtoul(&symbol[lists + kLists.size()], nullptr, 10);
+  traits.is_indexed = has_any(symbol, {"index_", "indexSelect", "indexFunc", "scatter", "_gather",
+                                       "embedding", "_take", "_put"});
   // The blocks of a scan or a sort wait only for each other.
   traits.may_synchronise =
       traits.author == Author::Anyone && !has_any(symbol, {"N3cub", "N6thrust"});

@@ -9,7 +9,6 @@ namespace jx {
 struct Pointer {
   /// Tells the word from the others of its launch or graph, and is the same at the next launch.
   using Slot = std::uint64_t;
-  static constexpr Slot kNextWord = sizeof(Address);
 
   Address address = 0;                 ///< The CPU's, where the GPU has another.
   const Allocation* buffer = nullptr;  ///< It lasts only while the watcher stays locked.
@@ -30,15 +29,12 @@ struct Launch {
   std::vector<Pointer> pointers;
   /// A hash of the kernels, their grids and their scalars. A graph's has its pointers too.
   std::uint64_t signature = 0;
-  Kernel* kernel = nullptr;  ///< Null for a graph.
+  std::uint64_t addresses = 0;  ///< A hash of its pointers.
+  Kernel* kernel = nullptr;     ///< Null for a graph.
 };
 
 /// Leaves out the allocations that were made after the call with this serial.
 Launch launch_of(const Operations& operations, bool is_graph, const AddressSpace& space,
                  std::uint64_t serial);
-
-/// PyTorch keeps an operation's inputs beside its output. Marks as operands the neighbours of a
-/// pointer that the kernel is known to store through.
-void mark_operands_beside(Launch& launch, std::size_t output);
 
 }  // namespace jx

@@ -30,6 +30,7 @@ struct Allocation {
   };
   Pages pages = Pages::Ours;
   bool is_rounded_up = false;   ///< It may be a block of a framework's, larger than its tensor.
+  bool is_librarys = false;     ///< cuDNN or the like made it for itself.
   bool is_reservation = false;  ///< Only what has been mapped into it is memory.
   std::uint64_t made_at = 0;    ///< The serial of the first work that can use it.
 
@@ -52,6 +53,7 @@ struct ParameterWord {
 /// A launch's grid, and all in its parameters that is no address.
 struct Scalars {
   std::uint64_t hash = 0;
+  std::uint32_t grid_rows = 0;
   /// The integers that could be a count or an offset, of which the first few are kept.
   std::uint32_t number_count = 0;
   std::array<std::uint32_t, 3> numbers = {};

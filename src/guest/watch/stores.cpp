@@ -9,8 +9,9 @@ namespace {
 constexpr std::size_t kSampleWidth = 64;
 constexpr std::size_t kMostRuns = 64;
 
-/// A value may keep all but one of its bytes, so gaps are measured in cells of this size where the
-/// type is unknown.
+/// A number may keep all but one of its bytes, so gaps are measured in words where the type is
+/// unknown. A number of eight bytes may keep a whole word.
+constexpr std::size_t kWord = 4;
 constexpr std::size_t kLargestElement = 8;
 
 /// A gap of this size may be the rest of a row or of a pixel's channels, which others own.
@@ -32,7 +33,7 @@ class Tally {
       const std::size_t size = std::min(cell_, bytes - at);
       if (!differ(before + at, after + at, size)) continue;
       if (offset + at > gap_start && !stores_.hull.empty())
-        note_gap(offset + at - gap_start, gap_start > offset, is_head);
+        note_gap({gap_start, offset + at}, gap_start > offset, is_head);
       note_change(AddressRange::of(offset + at, size), before + at, after + at);
       gap_start = offset + at + size;
     }
@@ -42,11 +43,16 @@ class Tally {
   std::optional<Stores> result(std::size_t head) {
     if (stores_.hull.empty()) return std::nullopt;
     stores_.has_random_gaps = gap_lengths_.size() >= kRandomLengths;
-    // Frequent gaps of one size are the other channels of an image, or a structure's other fields.
-    if (!stores_.has_random_gaps && solid_gaps_ * 16 > solid_cells_) stores_.solid = {};
+    const bool has_long_numbers = !is_element_ && head_gaps_ > 0 && is_alternating_;
+    stores_.stride = has_long_numbers ? kLargestElement : cell_;
+    // Gaps that come regularly are the other channels of an image, or a structure's other fields.
+    if (first_gap_ != 0 && !has_long_numbers && run_lengths_.size() < kRandomLengths)
+      stores_.solid.end = std::min(stores_.solid.end, first_gap_);
     const Address lead = stores_.hull.begin;
     const Address usual_gap = lead < head ? longest_head_gap_ : longest_step_;
-    stores_.start_at_pointer = lead == 0 || (stores_.has_random_gaps && lead <= usual_gap);
+    stores_.start_at_pointer = lead == 0 ||
+                               (lead == kWord && (has_long_numbers || is_one_long_number())) ||
+                               (stores_.has_random_gaps && lead <= usual_gap);
     return stores_;
   }
 
@@ -59,11 +65,20 @@ class Tally {
     return bits != 0;
   }
 
-  void note_gap(std::size_t bytes, bool is_whole, bool is_head) {
-    if (is_whole && gap_lengths_.size() < kRandomLengths) gap_lengths_.insert(bytes);
-    if (is_head) longest_head_gap_ = std::max(longest_head_gap_, bytes);
-    if (bytes >= kWideGap) is_solid_ = false;
-    if (is_solid_) ++solid_gaps_;
+  bool is_one_long_number() const { return !is_element_ && stores_.hull.end == kLargestElement; }
+
+  void note_gap(AddressRange gap, bool is_whole, bool is_head) {
+    if (is_whole && gap_lengths_.size() < kRandomLengths) gap_lengths_.insert(gap.size());
+    if (gap.size() >= kWideGap) is_solid_ = false;
+    if (first_gap_ == 0) first_gap_ = gap.begin;
+    if (!is_head) return;
+    const std::size_t run = gap.begin - std::max(last_gap_end_, stores_.hull.begin);
+    if (is_solid_ && head_gaps_ > 0 && run_lengths_.size() < kRandomLengths)
+      run_lengths_.insert(run);
+    if (is_solid_) is_alternating_ = is_alternating_ && run == kWord && gap.size() == kWord;
+    if (is_solid_) ++head_gaps_;
+    last_gap_end_ = gap.end;
+    longest_head_gap_ = std::max(longest_head_gap_, gap.size());
   }
 
   void note_change(AddressRange cell, const std::uint8_t* before, const std::uint8_t* after) {
@@ -72,7 +87,6 @@ class Tally {
       longest_step_ = std::max(longest_step_, cell.begin - stores_.hull.end);
     stores_.hull.end = cell.end;
     if (is_solid_) stores_.solid.end = cell.end;
-    if (is_solid_) ++solid_cells_;
     if (is_element_) return add_run(cell);
     for (std::size_t i = 0; i < cell.size() && stores_.changed.size() < kMostRuns; ++i) {
       if (before[i] != after[i]) add_run(AddressRange::of(cell.begin + i, 1));
@@ -92,8 +106,11 @@ class Tally {
   bool is_element_;
   Stores stores_;
   bool is_solid_ = true;
-  std::size_t solid_cells_ = 0;
-  std::size_t solid_gaps_ = 0;
+  bool is_alternating_ = true;  // Every other word changed.
+  std::size_t head_gaps_ = 0;
+  Address first_gap_ = 0;
+  Address last_gap_end_ = 0;
+  std::set<std::size_t> run_lengths_;
   std::size_t longest_head_gap_ = 0;
   std::size_t longest_step_ = 0;
   std::set<std::size_t> gap_lengths_;
@@ -128,7 +145,7 @@ std::vector<SampledRows> rows_to_sample(std::size_t bytes, std::size_t head) {
 
 std::optional<Stores> stores_between(const std::uint8_t* before, const std::uint8_t* after,
                                      const std::vector<SampledRows>& rows, std::size_t element) {
-  Tally tally(element != 0 ? element : kLargestElement, element != 0);
+  Tally tally(element != 0 ? element : kWord, element != 0);
   std::size_t at = 0;
   for (const SampledRows& part : rows) {
     for (std::size_t row = 0; row < part.count; ++row, at += part.width)
@@ -147,14 +164,14 @@ bool Stores::touch(const Access& access) const {
 
 bool Stores::contain(Address offset) const {
   if (offset == 0) return start_at_pointer;
-  return (offset >= kSameElement && solid.contains(offset) &&
+  return (offset >= kSameElement && offset % stride == 0 && solid.contains(offset) &&
           offset + kLargestElement <= solid.end) ||
          std::any_of(changed.begin(), changed.end(),
                      [&](AddressRange run) { return run.contains(offset); });
 }
 
 bool Stores::overlap(const Stores& other, Address distance) const {
-  if (distance >= kSameElement &&
+  if (distance >= kSameElement && distance % std::max(stride, other.stride) == 0 &&
       !inside_of(solid).within(moved(inside_of(other.solid), distance)).empty()) {
     return true;
   }

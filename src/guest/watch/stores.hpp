@@ -34,6 +34,8 @@ struct Stores {
   bool start_at_pointer = false;
   /// The gaps are those of data that happened not to change, and follow no pattern.
   bool has_random_gaps = false;
+  /// A pointer between two multiples of this may be to another channel.
+  std::size_t stride = 1;
 
   /// Whether any written byte is among those of `access`, whose offset is from the same pointer.
   bool touch(const Access& access) const;

@@ -1,5 +1,7 @@
 #include "guest/watch/stream_races.hpp"
 
+#include "guest/watch/operands.hpp"
+
 namespace jx {
 namespace {
 
@@ -155,24 +157,28 @@ void StreamRaces::look_into_kernels(const Work& work, const Operations& operatio
   const auto stores = footprints_.stores_of(launch, work.notes.observation.get());
   std::vector<Address> outputs;
   for (std::size_t i = 0; i < stores.size(); ++i) {
-    if (stores[i]) outputs.push_back(launch.pointers[i].address);
-    if (stores[i] && stores[i]->start_at_pointer) mark_operands_beside(launch, i);
+    if (stores[i] && stores[i]->start_at_pointer) outputs.push_back(launch.pointers[i].address);
   }
-  if (outputs.empty() && !stores.empty() && has_company) log_.count(Counted::UnknownStores);
+  mark_operands_by_outputs(launch, outputs);
+  const auto is_known = [](const auto& some) { return some != nullptr; };
+  if (has_company && !stores.empty() && std::none_of(stores.begin(), stores.end(), is_known))
+    log_.count(Counted::UnknownStores);
   for (std::size_t i = 0; i < stores.size(); ++i) {
     const Pointer& pointer = launch.pointers[i];
     Use use{AddressRange::of(pointer.address, 1), work.position.tick, work.serial, work.by,
             Use::Kind::Pointer};
     use.pointer = pointer;
-    if (stores[i]) {
-      const Address first = stores[i]->start_at_pointer ? 0 : stores[i]->hull.begin;
-      use.hull = {pointer.address + first, pointer.address + stores[i]->hull.end};
-      use.kind = Use::Kind::Stores;
-      use.writes = true;
-      use.stores = stores[i];
-    } else if (std::count(outputs.begin(), outputs.end(), pointer.address) > 0) {
-      continue;
-    }
+    // A library often gives one pointer in several slots.
+    const bool is_repeat = i > 0 && launch.pointers[i - 1].address == pointer.address &&
+                           launch.pointers[i - 1].is_operand;
+    if (!is_repeat && std::count(outputs.begin(), outputs.end(), pointer.address) == 0)
+      add_use(stream, *pointer.buffer, use, has_company);
+    if (!stores[i]) continue;
+    const Address first = stores[i]->start_at_pointer ? 0 : stores[i]->hull.begin;
+    use.hull = {pointer.address + first, pointer.address + stores[i]->hull.end};
+    use.kind = Use::Kind::Stores;
+    use.writes = true;
+    use.stores = stores[i];
     add_use(stream, *pointer.buffer, std::move(use), has_company);
   }
 }

@@ -15,4 +15,20 @@ if(JX_HAS_CUDA)
     COMMAND ${CMAKE_CUDA_COMPILER} -cubin ${architecture} -o ${cubin} ${source})
   target_sources(guard-tests PRIVATE ${cubin})
   set_source_files_properties(cubin_test.cpp PROPERTIES COMPILE_DEFINITIONS JX_CUBIN="${cubin}")
+
+  # One of each way of encoding instructions that this nvcc has.
+  set(encodings 72)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    set(encodings 75 87 90 110)
+  elseif(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 11.4)
+    set(encodings 72 87)
+  endif()
+  list(TRANSFORM encodings REPLACE "(.+)" "-gencode=arch=compute_\\1,code=sm_\\1")
+  set(fat_binary ${CMAKE_CURRENT_BINARY_DIR}/instructions.fatbin)
+  set(source ${PROJECT_SOURCE_DIR}/tests/programs/instructions.cu)
+  add_custom_command(OUTPUT ${fat_binary} DEPENDS ${source}
+    COMMAND ${CMAKE_CUDA_COMPILER} -fatbin ${encodings} -o ${fat_binary} ${source})
+  target_sources(guard-tests PRIVATE ${fat_binary})
+  set_source_files_properties(kernel_code_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS JX_FAT_BINARY="${fat_binary}")
 endif()

@@ -2,7 +2,7 @@
 
 import sys
 
-from support.harness import WAY, only_with_cupti, use_fake_driver, use_way
+from support.harness import WAY, only_with_cupti, use_fake_driver, use_way, users_program
 
 from gpu import test_check, test_lines
 
@@ -46,6 +46,34 @@ class Corpus(test_check.Corpus):
 
 class Options(test_check.Options):
     pass
+
+
+def gaps_in(report):
+    return {gap["id"]: gap["count"] for gap in report["not_checked"]}
+
+
+class Boards(test_check.Checked):
+    def test_a_gpu_that_a_protected_page_would_fault_is_left_its_pages(self):
+        for heeded, unguarded in {"neither": None, "managed": 1, "pinned": 2}.items():
+            command = [users_program("streams"), "fixed", "zero-copy", "unified"]
+            report = self.check(heeded, "--", *command, env={"FAKE_THOR": heeded})
+            self.assertIn("ran to its end", report["text"])
+            self.assertEqual(gaps_in(report).get("unguarded-buffers"), unguarded)
+            self.assertEqual(report["code"], 4 if heeded == "pinned" else 0, report["text"])
+
+    def test_snapshots_leave_a_tegras_managed_memory_as_it_would_be(self):
+        names = ["unified", "kernels", "next-upload", "replay"]
+        command = ["--", users_program("streams")]
+        report = self.check("racy", *command, *names, env={"FAKE_TEGRA": "1"})
+        self.assertEqual(test_check.certain_in(report), ["unordered-streams"] * len(names))
+        report = self.check("fixed", *command, "fixed", *names, env={"FAKE_TEGRA": "1"})
+        self.assertEqual(report["code"], 0, report["text"])
+
+    def test_with_too_little_free_memory_kernels_are_counted_as_not_checked(self):
+        command = ["--", users_program("streams"), "kernels"]
+        report = self.check("full", *command, env={"FAKE_FREE_MIB": "32"})
+        self.assertEqual((report["code"], gaps_in(report)["unknown-stores"]), (0, 1))
+        self.assertEqual(self.check("tight", *command, env={"FAKE_FREE_MIB": "64"})["code"], 1)
 
 
 class Python(test_check.Checked):

@@ -167,6 +167,7 @@ Operation kernel_operation(const KernelNode& launch, const char* name, bool& is_
   for (std::size_t i = 0; i < kDimensions; i += 2)
     scalars.hash =
         hash_with(scalars.hash, std::uint64_t{launch.extents[i]} << 32U | launch.extents[i + 1]);
+  scalars.grid_rows = launch.extents[1];
   operation.words.reserve(48);
   is_read = visit_parameters(
       known->kernel->sizes, launch.parameters, launch.extra, [&](const ParameterWord& word) {

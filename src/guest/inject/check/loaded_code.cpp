@@ -8,6 +8,8 @@
 
 #include <mutex>
 
+#include "guest/inject/check/calling_library.hpp"
+
 namespace jx::inject {
 namespace {
 
@@ -82,8 +84,9 @@ void note_image(const void* image) {
   add_cubin({bytes, kLongestImage});
 }
 
-void find_code_of(Kernel& kernel) {
+void find_code_of(Kernel& kernel, bool is_being_launched) {
   if (kernel.was_code_sought.exchange(true) || author_of(kernel.symbol) != Author::Anyone) return;
+  if (is_being_launched && (kernel.launcher = author_of_caller()) != Author::Anyone) return;
   const std::vector<std::string> paths = loaded_files();
   LoadedCode& all = loaded_code();
   const std::lock_guard<std::mutex> lock(all.mutex);

@@ -11,8 +11,9 @@ namespace jx::inject {
 /// NVRTC makes.
 void note_image(const void* image);
 
-/// Gives the kernel its code, from such an image or from a loaded file's fat binaries. Only the
-/// first call for a kernel takes time.
-void find_code_of(Kernel& kernel);
+/// Gives the kernel its code, from such an image or from a loaded file's fat binaries. If this
+/// thread is launching it from a library that we know, it gets its launcher instead. Only the first
+/// call for a kernel takes time.
+void find_code_of(Kernel& kernel, bool is_being_launched);
 
 }  // namespace jx::inject

@@ -3,7 +3,9 @@
 #include <cstdio>
 #include <cstring>
 
+#include "core/model/injection.hpp"
 #include "guest/inject/call_sites.hpp"
+#include "guest/inject/check/calling_library.hpp"
 #include "guest/inject/check/handlers.hpp"
 #include "guest/inject/check/markers.hpp"
 
@@ -70,7 +72,8 @@ Attachment attachment_for(Address flags) {
 }
 
 void describe_managed(Allocation& allocation, Address flags) {
-  static const bool is_untouchable = gpu_heeds_protection();
+  static const bool is_untouchable =
+      gpu_heeds_protection() || has_check_letter(injection::kLeaveManagedOpen);
   allocation.memory = MemoryKind::Managed;
   allocation.attachment = attachment_for(flags);
   if (is_untouchable) allocation.pages = Pages::Untouchable;
@@ -96,11 +99,14 @@ void on_allocation(CheckedCall& checked) {
   Allocation allocation = allocation_at(
       checked, given.at(arg::Made) | given[arg::Subject],
       given[arg::Count] | given.at(arg::MadePitch) * given[arg::Rows], MemoryKind::Device);
+  if (checked.seen.form.flags == 0) allocation.is_librarys = caller_keeps_its_memory();
   if (checked.call.has(call_flag::kManaged)) describe_managed(allocation, flags);
   if (checked.seen.form.role == Role::Registers) describe_registered(allocation, flags);
   if (checked.call.has(call_flag::kPinned)) {
     const bool is_mapped = !allocation.registered && (flags & CU_MEMHOSTALLOC_DEVICEMAP) != 0;
     allocation.memory = is_mapped ? MemoryKind::Mapped : MemoryKind::Pinned;
+    static const bool is_untouchable = has_check_letter(injection::kLeavePinnedOpen);
+    if (is_untouchable) allocation.pages = Pages::Untouchable;
     const std::size_t bytes = allocation.range.size();
     allocation.is_rounded_up = (bytes & (bytes - 1)) == 0 && python().is_running();
     CUdeviceptr on_device = 0;

@@ -270,7 +270,7 @@ std::shared_ptr<Observation> observe_launch(const CheckedCall& checked, const En
   if (!is_worth_observing(quiet)) return nullptr;
   ++quiet;
   for (const Operation& operation : work.operations) {
-    if (operation.kernel != nullptr) find_code_of(*operation.kernel);
+    if (operation.kernel != nullptr) find_code_of(*operation.kernel, !work.is_graph);
   }
   if (!checked.watcher()->races().wants(work.operations, work.is_graph,
                                         RunGraph::stream_of(checked.call)))
