@@ -48,6 +48,14 @@ bool wait_briefly_for(sem_t& semaphore) {
   return ::sem_timedwait(&semaphore, &until) == 0;
 }
 
+/// -1 for any other process. A program in a namespace of its own knows itself by another's number.
+pid_t group_of_descendant(pid_t pid) {
+  for (const LivingProcess& process : descendants()) {
+    if (process.pid == pid) return process.group;
+  }
+  return -1;
+}
+
 std::string last_lines_of(const std::string& path) {
   constexpr off_t kMostBytes = 4096;
   constexpr std::size_t kMostLines = 10;
@@ -231,7 +239,7 @@ bool HeldProgram::wait_until_held() {
       return false;
     }
   }
-  if (group_ == 0) group_ = table_->held_pid > 0 ? ::getpgid(table_->held_pid) : -1;
+  if (group_ == 0) group_ = group_of_descendant(table_->held_pid);
   if (group_ > 1) ::killpg(group_, SIGSTOP);
   arena_.core = table_->core;
   return true;

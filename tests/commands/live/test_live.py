@@ -67,16 +67,19 @@ class Live(RunningTest):
     def tearDown(self):
         self.assertEqual(self.programs(), [])
 
-    def test_a_slower_line_fails_and_is_named(self):
-        base, new = clip("plain gpu=1000 cpu=0"), "TOKEN=hunter2 " + clip("plain gpu=20000 cpu=0")
+    def test_a_slower_line_fails_and_is_named_past_a_loop_of_warm_up(self):
+        base, new = (
+            clip("plain gpu=4000 cpu=0 warm=110"),
+            "TOKEN=hunter2 " + clip("plain gpu=20000 cpu=0"),
+        )
         report = self.report_of(
-            "compare", "--live", "--seconds=60", base, new, code=1, env=self.env
+            "compare", "--live", "--seconds=90", base, new, code=1, env=self.env
         )
         frame, line = report["results"][:2]
         self.assertEqual((frame["id"], frame["verdict"]), ("the whole frame", "slower"))
         self.assertGreater(frame["new_us"], 20000)
         self.assertIn("its GPU work, in: network<<<", line["note"])
-        self.assertRegex(report["live"]["new_frame_end"], r"common.cuh:\d+$")
+        self.assertRegex(report["live"]["base_frame_end"], r"common.cuh:\d+$")
         self.assertNotIn("hunter2", str(report))
         self.assertEqual(list(self.temporary.iterdir()), [])
 
