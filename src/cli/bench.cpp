@@ -1,6 +1,7 @@
 #include "commands/bench/bench.hpp"
 
 #include "base/os/interrupt.hpp"
+#include "base/os/temp_folder.hpp"
 #include "cli/bench_request.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
@@ -12,7 +13,9 @@
 namespace jx {
 namespace {
 
-BenchOutcome measure(const BenchOrder& order) {
+BenchOutcome measure(BenchOrder order) {
+  std::optional<TempFolder> scratch;
+  if (order.python) order.request.model.cache_path = scratch.emplace().path() + "/kernels";
   const std::string library = order.python ? find_model_library() : "";
   WorkerSteps steps(order.request.config.runs);
   // Between two workers, any process that has the driver loaded is someone else's.
@@ -40,7 +43,7 @@ Exit bench(const Arguments& arguments) {
   BenchOrder order = read_bench_order(arguments);
   const bool takes_turns = join_live_comparison(order.request.config);
   catch_interrupts();
-  const BenchOutcome outcome = measure(order);
+  const BenchOutcome outcome = measure(std::move(order));
   publish(to_json(outcome.report), takes_turns ? std::nullopt : json_path);
   return outcome.exit;
 }

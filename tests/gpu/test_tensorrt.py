@@ -42,7 +42,7 @@ def setUpModule():
 def engine(name):
     path = Path(os.environ.get("JX_ENGINES", SCRATCH.name), name + ".plan")
     if not path.exists():
-        done = execute([sys.executable, PROGRAMS / "engines.py", name, path])
+        done = execute([sys.executable, PROGRAMS / "engines.py", path.parent, name])
         assert done.returncode == 0, done.stderr
     return path
 
@@ -99,6 +99,7 @@ class Programs(ProgramTest):
         saved = Path(os.environ.get("JX_KEEP", self.folder), name + ".json")
         words = ("--inject", INJECTIONS[0], "--json", saved, "--record", saved.with_suffix(".jxr"))
         program = (sys.executable, PROGRAMS / "with_{}.py".format(binding), engine("segment"), mode)
+        words += ("--no-predict",) * (command == "trace")
         done = self.run_program(command, *words, "--", *program, code=code)
         saved.with_suffix(".txt").write_text(done.stdout)
         return json.loads(saved.read_text()), done.stdout

@@ -38,6 +38,7 @@ void map_json(Json& json, PluginPath& plugin) {
 void map_json(Json& json, ModelRequest& request) {
   json.bytes_field("path", request.path);
   json.field("offset", request.offset);
+  json.bytes_field("cache_path", request.cache_path);
   json.field("plugins", request.plugins);
   json.field("shapes", request.shapes);
   json.field("output", request.output);

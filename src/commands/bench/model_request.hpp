@@ -20,6 +20,7 @@ constexpr const char* kNoMask = "none";
 struct ModelRequest {
   std::string path;
   std::uint64_t offset = 0;  ///< Where the plan starts in the file.
+  std::string cache_path;    ///< A temporary file, for kernels that TensorRT compiles as it loads.
   std::vector<PluginPath> plugins;
   std::vector<InputShape> shapes;
   std::optional<std::string> output;

@@ -132,6 +132,7 @@ class Model:
         self.io: Union[Bindings, NamedTensors]
         self.order: List[str] = []
         self.bound: List[int] = []
+        self.cache_path = b""
 
     def load_plugin(self, request: Message) -> Message:
         path = os.fsdecode(bytes(request["path"]))
@@ -154,7 +155,7 @@ class Model:
         engine = self.runtime.deserialize_cuda_engine(plan)
         if engine is None:
             raise Refused("it could not be deserialised")
-        context = self.make_context(engine)
+        context = self.make_context(engine, bytes(request["cache"]))
         if context is None:
             raise Refused("no execution context could be made")
         is_implicit = hasattr(context, "execute_async") and engine.has_implicit_batch_dimension
@@ -169,14 +170,24 @@ class Model:
             "dynamic": [self.shape_range(name) for name in self.order if self.is_dynamic(name)],
         }
 
-    def make_context(self, engine: Any) -> Any:
-        # TensorRT for RTX would start with slower kernels, and change them in the middle of a run.
+    def make_context(self, engine: Any, cache_path: bytes) -> Any:
+        """TensorRT for RTX compiles kernels now, so each worker leaves them for the next."""
         strategy = getattr(self.trt, "DynamicShapesKernelSpecializationStrategy", None)
         if strategy is None:
             return engine.create_execution_context()
         self.config = engine.create_runtime_config()
+        # Otherwise it would start with slower kernels, and change them in the middle of a run.
         self.config.dynamic_shapes_kernel_specialization_strategy = strategy.EAGER
+        self.cache, self.cache_path = self.config.create_runtime_cache(), cache_path
+        with contextlib.suppress(OSError), open(cache_path, "rb") as file:
+            self.cache.deserialize(file.read())
+        self.config.set_runtime_cache(self.cache)
         return engine.create_execution_context(self.config)
+
+    def save_cache(self) -> None:
+        if self.cache_path and not os.path.exists(self.cache_path):
+            with open(self.cache_path, "wb") as file:
+                file.write(self.cache.serialize())
 
     def is_dynamic(self, name: str) -> bool:
         return self.io.is_input(name) and -1 in list(self.io.engine_fact("shape", name))
@@ -296,7 +307,10 @@ def find(modules: Sequence[str]) -> Message:
 def serve(module: str, library: str, job: str) -> int:
     entry = ctypes.CDLL(library).jetson_xfer_serve_model
     server = Server(Model(importlib.import_module(module)))
-    return int(entry(job.encode(), ASK(server.ask), ENQUEUE(server.enqueue)))
+    code = int(entry(job.encode(), ASK(server.ask), ENQUEUE(server.enqueue)))
+    if code == 0:
+        server.model.save_cache()
+    return code
 
 
 def main(words: List[str]) -> int:

@@ -118,12 +118,11 @@ std::string failure_in(const Json& reply, const char* otherwise) {
 }
 
 /// JSON's strings hold only UTF-8, and a path need not be that.
-Json request_with_path(const std::string& path) {
+Json with_path(const char* key, const std::string& path, Json request = Json::for_writing()) {
   std::vector<int> bytes;
   bytes.reserve(path.size());
   for (const char c : path) bytes.push_back(static_cast<unsigned char>(c));
-  Json request = Json::for_writing();
-  request.field("path", bytes);
+  request.field(key, bytes);
   return request;
 }
 
@@ -133,10 +132,10 @@ TensorRtEngine::TensorRtEngine(const Adapter& adapter, const ModelRequest& reque
     : adapter_(adapter) {
   for (const PluginPath& plugin : request.plugins) {
     naming(strf("--plugin '{}'", plugin.path),
-           [&] { ask("load_plugin", request_with_path(plugin.path)); });
+           [&] { ask("load_plugin", with_path("path", plugin.path)); });
   }
   naming(strf("--model '{}'", request.path), [&] {
-    Json load = request_with_path(request.path);
+    Json load = with_path("cache", request.cache_path, with_path("path", request.path));
     std::uint64_t offset = request.offset;
     load.field("offset", offset);
     const Json engine = ask("load", load);

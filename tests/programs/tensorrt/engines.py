@@ -1,4 +1,4 @@
-"""Builds and loads the engines of the TensorRT tests: engines.py NAME FILE.
+"""Builds and loads the engines of the TensorRT tests: engines.py FOLDER NAME....
 
 They are small convolutional networks with seeded weights, for TensorRT 10 or TensorRT for RTX.
 """
@@ -6,6 +6,7 @@ They are small convolutional networks with seeded weights, for TensorRT 10 or Te
 import importlib
 import importlib.util
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -120,7 +121,7 @@ def branching(net):
 
 
 if __name__ == "__main__":
-    network = Network()
-    globals()[sys.argv[1]](network)
-    with open(sys.argv[2], "wb") as plan_file:
-        plan_file.write(network.plan())
+    for network_name in sys.argv[2:]:
+        network = Network()
+        globals()[network_name](network)
+        Path(sys.argv[1], network_name + ".plan").write_bytes(network.plan())
