@@ -12,6 +12,7 @@ import random
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import Any, Dict, List, NamedTuple, Optional
 
@@ -19,8 +20,10 @@ HERE = Path(__file__).resolve().parent
 INJECTIONS = {"cupti": "driver", "proxy": "proxy"}
 AS_WRITTEN = "as-written"
 WHAT_IFS = {"faster-line", "faster-gpu"}
-TURN_SECONDS = 0.03
-TRACED_SECONDS = 0.4
+TURN_SECONDS = 0.015
+# Whether glibc gives a large result's pages back, and faults them in again for the next frame,
+# depends on all that the process has allocated before. So it would differ among the variants.
+KEPT_HEAP = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
 MOST_ERROR, MOST_MEDIAN_ERROR = 0.15, 0.05
 
 
@@ -38,8 +41,8 @@ COPIES = "overlap pin-upload pin-download"
 CASES = {
     "classify": Case("torch", f"graph {COPIES}"),
     "segment": Case("torch", f"graph narrower-result faster-line faster-gpu {COPIES}"),
-    "track": Case("cupy", "graph batch-copies"),
-    "engine": Case("tensorrt", f"faster-line faster-gpu {COPIES}"),
+    "track": Case("cupy", "graph batch-copies overlap"),
+    "engine": Case("tensorrt", f"graph faster-line faster-gpu {COPIES}"),
     "beginner": Case("cuda", f"allocate-once drop-sync faster-line faster-gpu {COPIES}"),
     "solver": Case("cuda", "graph overlap pin-download"),
     "cameras": Case("cuda", "own-stream faster-gpu"),
@@ -49,7 +52,12 @@ CASES = {
 class Process:
     def __init__(self, command: List[str]) -> None:
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            bufsize=1,
+            env={**os.environ, **KEPT_HEAP},
         )
 
     def answer(self) -> str:
@@ -89,18 +97,19 @@ class Trial:
         for process in [self.plain, *self.traced.values()]:
             process.answer()
 
-    def time_variants(self, passes: int) -> Dict[str, List[float]]:
+    def time_variants(self, seconds: float) -> Dict[str, List[float]]:
         frames_us: Dict[str, List[float]] = {variant: [] for variant in self.variants}
-        for _ in range(passes):
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
             for variant in random.sample(self.variants, len(self.variants)):
                 frames_us[variant].append(self.plain.take_turn(variant, TURN_SECONDS))
         return frames_us
 
-    def run(self, passes: int) -> None:
-        before = self.time_variants(passes)
+    def run(self, seconds: float) -> None:
+        before = self.time_variants(seconds)
         for way, traced in self.traced.items():
-            traced_us = traced.take_turn(AS_WRITTEN, TRACED_SECONDS)
-            after = self.time_variants(passes)
+            traced_us = traced.take_turn(AS_WRITTEN, seconds)
+            after = self.time_variants(seconds)
             measured = {"traced_us": traced_us, "before_us": before, "after_us": after}
             (self.folder / f"{self.name}.{way}.json").write_text(json.dumps(measured))
             before = after
@@ -142,7 +151,9 @@ def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
             variant += "-download" if change["direction"] == "to_host" else "-upload"
         rows.append(row(variant, change, variant))
     if outlook["together"]:
-        rows.append(row("together", outlook["together"], CASES[name].variants()[-1]))
+        everything = CASES[name].variants()[-1]
+        is_made = all(change in everything for change in outlook["together"]["ids"])
+        rows.append(row("together", outlook["together"], everything if is_made else ""))
     return rows
 
 
@@ -177,7 +188,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="for results; loops that it has are not rerun")
     parser.add_argument("--loops", nargs="+", choices=list(CASES), default=list(CASES))
     parser.add_argument("--ways", nargs="+", choices=list(INJECTIONS), default=list(INJECTIONS))
-    parser.add_argument("--passes", type=int, default=2, help="over the variants, on each side")
+    parser.add_argument("--seconds", type=float, default=2, help="of each trace, and on each side")
     arguments = parser.parse_args()
     build, folder = arguments.build.resolve(), arguments.folder
     folder.mkdir(exist_ok=True)
@@ -186,7 +197,7 @@ def main() -> None:
         if not all((folder / f"{name}.{way}.jxr").exists() for way in arguments.ways):
             trial = Trial(name, build, folder, arguments.ways)
             trial.wait_until_ready()
-            trial.run(arguments.passes)
+            trial.run(arguments.seconds)
         rows += [row for way in arguments.ways for row in rows_of(name, way, build, folder)]
     print_table(rows)
     verdicts = [

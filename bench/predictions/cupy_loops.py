@@ -1,8 +1,9 @@
 """Loops in CuPy, for accuracy.py."""
 
-from typing import Any, Callable, Set
+from typing import Any, Callable, List, Set, Tuple
 
 import cupy as cp
+import cupyx
 from turns import Frames, take_turns
 
 STREAM = cp.cuda.Stream(non_blocking=True)
@@ -23,6 +24,27 @@ def captured(work: Callable[[], Any], changes: Set[str]) -> Callable[[], Any]:
     return replay
 
 
+def downloader(changes: Set[str]) -> Callable[[List[Any]], List[Any]]:
+    slots: List[Tuple[List[Any], Any]] = []
+
+    def pageable(results: List[Any]) -> List[Any]:
+        return [result.get() for result in results]
+
+    def pinned(results: List[Any]) -> List[Any]:
+        while len(slots) < 2:
+            hosts = [cupyx.zeros_pinned(result.shape, result.dtype) for result in results]
+            slots.append((hosts, cp.cuda.Event(disable_timing=True)))
+        for result, host in zip(results, slots[0][0]):
+            result.get(out=host, blocking="overlap" not in changes)
+        if "overlap" in changes:
+            slots[0][1].record()
+            slots.reverse()
+            slots[0][1].synchronize()
+        return slots[0][0]
+
+    return pinned if changes & {"overlap", "pin-download"} else pageable
+
+
 def track(changes: Set[str]) -> Frames:
     """Many small updates of some tracks, whose scores are then read one at a time."""
     state, step = cp.ones(1 << 18, cp.float32), cp.ones(1 << 18, cp.float32)
@@ -32,14 +54,11 @@ def track(changes: Set[str]) -> Frames:
             cp.multiply(state, 0.5, out=state)
             cp.add(state, step, out=state)
 
-    run = captured(update, changes)
+    run, download = captured(update, changes), downloader(changes)
+    scores = [state[:30]] if "batch-copies" in changes else [state[i : i + 1] for i in range(30)]
     while True:
         run()
-        if "batch-copies" in changes:
-            scores = state[:30].get().tolist()
-        else:
-            scores = [float(state[i]) for i in range(30)]
-        max(scores)
+        download(scores)[0].max()
         yield
 
 

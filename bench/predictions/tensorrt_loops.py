@@ -7,7 +7,7 @@ import numpy as np
 import tensorrt_rtx_bindings as trt
 import torch
 from onnx import TensorProto, helper, numpy_helper
-from torch_changes import Upload, downloader
+from torch_changes import Upload, captured, downloader
 from turns import Frames, passes, take_turns
 
 LOG = trt.Logger(trt.Logger.ERROR)
@@ -67,11 +67,16 @@ def engine(changes: Set[str]) -> Frames:
     """A large network and a small mask, so the download is nearly all wait."""
     upload, download = Upload((1, 3, 256, 512), torch.float32, changes), downloader(changes)
     infer = network_on(upload.on_gpu, (256,) * 6 + (8,), 0)
+
+    def mask_of_frame() -> Any:
+        for _ in range(passes(changes)):
+            mask = infer().argmax(1).byte()
+        return mask
+
+    run = captured(mask_of_frame, changes)
     while True:
         upload()
-        for _ in range(passes(changes)):
-            on_gpu = infer().argmax(1).byte()
-        mask = download(on_gpu)
+        mask = download(run())
         if "faster-line" not in changes:
             np.bincount(np.tile(mask.ravel(), 4))
         yield

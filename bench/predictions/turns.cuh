@@ -43,7 +43,7 @@ class Turn {
     return std::chrono::duration<double, std::micro>(now_ - start_).count();
   }
 
-  int timed_ = -5;
+  int timed_ = -4;
   Clock::time_point start_;
   Clock::time_point now_;
 };

@@ -11,7 +11,7 @@ from typing import Callable, Dict, Iterator, Set
 Frames = Iterator[None]
 Loop = Callable[[Set[str]], Frames]
 
-UNTIMED_FRAMES = 3
+UNTIMED_FRAMES = 2  # An overlapped loop is steady after these.
 
 
 def passes(changes: Set[str]) -> int:
@@ -21,7 +21,7 @@ def passes(changes: Set[str]) -> int:
 
 def mean_frame_us(frames: Frames, seconds: float) -> float:
     start = time.perf_counter()
-    for timed, _ in enumerate(frames, -UNTIMED_FRAMES):
+    for timed, _ in enumerate(frames, 1 - UNTIMED_FRAMES):
         now = time.perf_counter()
         if timed <= 0:
             start = now
@@ -34,8 +34,9 @@ def take_turns(loops: Dict[str, Loop], wait_for_gpu: Callable[[], None]) -> None
     """The arguments are a loop and its variants. Each line of input is VARIANT SECONDS CORE."""
     variants = {name: loops[sys.argv[1]](set(name.split("+"))) for name in sys.argv[2:]}
     for frames in variants.values():
-        mean_frame_us(frames, 0)
-        wait_for_gpu()
+        for _ in range(2):
+            mean_frame_us(frames, 0)
+            wait_for_gpu()
     print("ready", flush=True)
     for line in sys.stdin:
         name, seconds, core = line.split()

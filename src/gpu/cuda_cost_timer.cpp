@@ -19,18 +19,17 @@ class CudaCostTimer : public CostTimer {
     constexpr int kFew = 8;
     const auto launch_graph = [&] { graph_.launch(stream_.get()); };
     CallCosts costs;
-    host_us(kFew, [&] { launch(1); });  // The GPU was last busy with another process.
-    costs.launch_us = host_us(1, [&] { launch(CallCosts::kKernels); }) / CallCosts::kKernels;
-    costs.event_us = host_us(kFew, [&] { begun_.record(stream_.get()); });
-    costs.sync_us = host_us(kFew, [&] { stream_.synchronize(); });
+
+    costs.launch_us = warm_us(1, [&] { launch(CallCosts::kKernels); }) / CallCosts::kKernels;
+    costs.event_us = warm_us(kFew, [&] { begun_.record(stream_.get()); });
+    costs.sync_us = warm_us(kFew, [&] { stream_.synchronize(); });
     std::uint32_t word = 0;
     costs.small_copy_us =
-        host_us(kFew, [&] { copy_and_wait(&word, words_.data(), sizeof word, stream_.get()); });
+        warm_us(kFew, [&] { copy_and_wait(&word, words_.data(), sizeof word, stream_.get()); });
     costs.queued_kernel_us =
         queued_us(costs.launch_us * CallCosts::kKernels, [&] { launch(CallCosts::kKernels); });
-    host_us(1, launch_graph);
-    costs.short_graph_us = host_us(1, [&] { short_graph_.launch(stream_.get()); });
-    costs.graph_us = host_us(1, launch_graph);
+    costs.short_graph_us = warm_us(1, [&] { short_graph_.launch(stream_.get()); });
+    costs.graph_us = warm_us(1, launch_graph);
     costs.graph_kernel_us = queued_us(costs.graph_us, launch_graph);
     return costs;
   }
@@ -63,6 +62,13 @@ class CudaCostTimer : public CostTimer {
     const double each_us = (now_us() - start_us) / times;
     stream_.synchronize();
     return each_us;
+  }
+
+  /// The same, once another process's turn no longer shows in the caches.
+  template <class Calls>
+  double warm_us(int times, Calls call) const {
+    host_us(times, call);
+    return host_us(times, call);
   }
 
   /// The GPU's time for each kernel, with a kernel ahead that lasts until all have been launched.

@@ -8,6 +8,9 @@ namespace {
 /// With fewer launches than this, a graph is not worth a word.
 constexpr std::size_t kFewestInGraph = 8;
 
+/// A line computes if that takes this share of the frame.
+constexpr double kLeastComputingShare = 0.03;
+
 template <class Holds>
 void remove_calls(ReelSteps& steps, Holds holds) {
   for (ReelStep& step : steps) {
@@ -48,7 +51,7 @@ std::vector<Capture> captures_in(const ReelSteps& steps, const std::set<std::uin
     const ReelStep* step = i < steps.size() ? &steps[i] : nullptr;
     if (step == nullptr || step->waits || step->crosses() || step->allocates() ||
         step->ends_frame || step->ends_result || step->kind == CallKind::GraphLaunch ||
-        (step->is_stretch() && computing.count(step->path) != 0)) {
+        (step->is_in_long_gap && computing.count(step->path) != 0)) {
       if (open.launches >= kFewestInGraph) captures.push_back(open);
       open = {};
     } else if (step->is_launch() || step->kind == CallKind::Copy) {
@@ -127,12 +130,11 @@ void offer_drop_sync(const TracedLoop& loop, std::vector<Offer>& offers) {
 }
 
 void offer_graph(const TracedLoop& loop, std::vector<Offer>& offers) {
-  constexpr double kLeastShare = 0.03;
   Sums<std::uint32_t> own_us = computing_us(loop.reels);
   own_us += per_path(loop.reels, [](const ReelStep& step) { return step.is_asleep ? step.us : 0; });
   std::set<std::uint32_t> computing;
   for (const auto& path : own_us) {
-    if (path.second > kLeastShare * loop.frame_us) computing.insert(path.first);
+    if (path.second > kLeastComputingShare * loop.frame_us) computing.insert(path.first);
   }
   Offer offer{ChangeId::Graph};
   Sums<std::uint32_t> launches;
@@ -142,8 +144,9 @@ void offer_graph(const TracedLoop& loop, std::vector<Offer>& offers) {
     for (const Capture& capture : captures_in(steps, computing)) {
       if (!steps[capture.first].is_counted) continue;
       offer.count += reel.weight * static_cast<double>(capture.launches);
-      for (std::size_t i = capture.first; i <= capture.last; ++i)
-        launches[steps[i].path] += steps[i].is_launch() ? reel.weight : 0;
+      for (std::size_t i = capture.first; i <= capture.last; ++i) {
+        if (steps[i].is_launch()) launches[steps[i].path] += reel.weight;
+      }
       const auto next =
           std::find_if(steps.begin() + static_cast<std::ptrdiff_t>(capture.last), steps.end(),
                        [](const ReelStep& step) {
@@ -156,7 +159,7 @@ void offer_graph(const TracedLoop& loop, std::vector<Offer>& offers) {
     }
   }
   if (offer.count < kFewestInGraph / 2.0) return;
-  offer.path = launches.greatest().first;
+  place_offer(launches, offer);
   for (const auto& obstacle : obstacles) {
     if (obstacle.second > 0.5) offer.obstacles.push_back(obstacle.first);
   }
@@ -203,13 +206,13 @@ void offer_faster_line(const TracedLoop& loop, std::vector<Offer>& offers) {
     paths[lines.back()] = path.first;
   }
   const auto costliest = by_line.greatest();
-  if (costliest.second <= 0) return;
+  if (costliest.second < kLeastComputingShare * loop.frame_us) return;
   Offer offer{ChangeId::FasterLine, "", paths[costliest.first]};
   offer.edit = [&index = loop.index, line = costliest.first](Reel& reel, const Setting& setting) {
     for (ReelStep& step : reel.crews[0]) {
       const Path& lines = index.paths[step.path];
       // Samples place the line's time, and can give it a little of its neighbours'.
-      if (step.is_stretch() && !step.is_asleep && !lines.empty() && lines.back() == line)
+      if (step.is_in_long_gap && !step.is_asleep && !lines.empty() && lines.back() == line)
         step.us *= setting.pick(0.02, 0, 0);
     }
   };

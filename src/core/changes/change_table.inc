@@ -143,7 +143,6 @@ JX_REMARK(UncachedRead, "This board's CPU reads pinned memory uncached, which is
 JX_REMARK(WaitsInGraph, "A graph cannot be captured across the sync or copy at {}, so one ends there.")
 JX_REMARK(AllocatesInGraph, "A graph cannot be captured across the allocation or free at {}, so one ends there.")
 JX_REMARK(LaunchesVary, "The frames differ in their launches, so each kind needs its own graph.")
-JX_REMARK(AlsoAt, "It is to be made at {} too.")
 
 // Why one change has no figure.
 JX_REMARK(NeedsKernelTimes, "It needs each kernel's own time, which only CUPTI gives: add --inject driver.")

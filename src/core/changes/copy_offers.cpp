@@ -40,16 +40,30 @@ void add_with_cpu_time(const ReelStep& copy, double more_us, ReelSteps& steps) {
                stretch_of(more_us, copy));
 }
 
+/// A quicker read can shorten only the code that comes before the next frame's work.
+void settle_cpu_times(ReelSteps& steps) {
+  settle_stretches(steps, [](const ReelStep& step) {
+    return step.is_launch() || step.copies(Direction::ToDevice);
+  });
+}
+
+/// The program may not touch every byte, so a saving is less sure than a cost.
+double likely_part_of(double more_us, const Setting& setting) {
+  return more_us * (more_us > 0 ? setting.pick(1, 1, 0.8) : setting.pick(0.2, 0.8, 1));
+}
+
 /// Makes it a blocking copy with pinned memory. Returns how much longer the CPU takes over its
 /// bytes.
 double pin(ReelStep& copy, const Setting& setting) {
-  const double old_us = copy.us + copy.work_us;
+  const double old_us = std::max(0.0, copy.us + copy.work_us);
   const auto cost = setting.copy_cost(copy.direction, copy.size);
   copy.us = cost ? cost->pinned_us * setting.pick(1.15, 1, 0.95) : old_us * setting.pick(1, 0.6, 0);
-  if (copy.size <= kSmallCopy) copy.us = std::min(copy.us, old_us);
+  // A small copy's time is mostly the call's, which stays.
+  if (copy.size <= kSmallCopy && cost)
+    copy.us = std::clamp(old_us - cost->pageable_us + cost->pinned_us, old_us / 2, old_us);
   copy.work_us = 0;
   copy.is_pageable = false;
-  return cost ? (cost->pinned_cpu_us - cost->pageable_cpu_us) * setting.pick(1, 1, 0.8) : 0;
+  return cost ? likely_part_of(cost->pinned_cpu_us - cost->pageable_cpu_us, setting) : 0;
 }
 
 void unblock(ReelStep& copy, const Setting& setting) {
@@ -101,7 +115,7 @@ void overlap(Reel& reel, const Setting& setting) {
     }
     steps.push_back(stretch_of(std::exchange(read_us, 0), *step));
   }
-  settle_stretches(steps);
+  settle_cpu_times(steps);
 }
 
 /// Of one frame's small copies, the first upload or the last download is left, and moves them all.
@@ -146,14 +160,14 @@ void narrow(Reel& reel, const Setting& setting) {
       const auto us = copy.is_pageable ? &CopyCost::pageable_us : &CopyCost::pinned_us;
       const auto cpu_us = copy.is_pageable ? &CopyCost::pageable_cpu_us : &CopyCost::pinned_cpu_us;
       share = std::min(1.0, (*narrow).*us / std::max((*wide).*us, 1e-3));
-      read_us = ((*narrow).*cpu_us - (*wide).*cpu_us) * setting.pick(0, 1, 1.5);
+      read_us = likely_part_of((*narrow).*cpu_us - (*wide).*cpu_us, setting);
     }
     copy.us *= copy.waits ? share : 1;
     copy.work_us *= share;
     steps.push_back(stretch_of(setting.launch_us() + setting.framework_us(), copy));
     add_with_cpu_time(copy, read_us, steps);
   }
-  settle_stretches(steps);
+  settle_cpu_times(steps);
 }
 
 }  // namespace
@@ -211,8 +225,9 @@ void offer_narrower_result(const TracedLoop& loop, std::vector<Offer>& offers) {
 
 void offer_pin(const TracedLoop& loop, std::vector<Offer>& offers) {
   for (const Direction way : {Direction::ToHost, Direction::ToDevice}) {
+    // Nobody pins the memory of an `.item()`.
     const auto is_pageable = [=](const ReelStep& step) {
-      return step.copies(way) && step.is_pageable;
+      return step.copies(way) && step.is_pageable && step.size >= kKiB;
     };
     const Sums<std::uint32_t> paths = per_path(
         loop.reels, [&](const ReelStep& step) { return is_pageable(step) ? step.us + 1e-3 : 0; });
@@ -231,7 +246,7 @@ void offer_pin(const TracedLoop& loop, std::vector<Offer>& offers) {
           reel.crews[0].push_back(step);
         }
       }
-      settle_stretches(reel.crews[0]);
+      settle_cpu_times(reel.crews[0]);
     };
     offers.push_back(offer);
   }
@@ -249,6 +264,8 @@ void offer_overlap(const TracedLoop& loop, std::vector<Offer>& offers) {
     return step.is_result && step.kind == CallKind::SyncEvent;
   });
   if (paths.empty() || overlapped > 0.1 || launches <= 0 || own_events > 0.5) return;
+  // In a shared stream, a second frame in flight would only take the other loop's turn.
+  if (loop.shares_stream) return;
   const auto is_moved = [](const ReelStep& step) {
     return step.is_pageable && (step.is_result || step.direction == Direction::ToDevice);
   };

@@ -1,6 +1,5 @@
 #include "core/changes/offer.hpp"
 
-#include "base/stats/summary.hpp"
 #include "core/analysis/loop_summary.hpp"
 
 namespace jx {
@@ -32,20 +31,14 @@ std::vector<Offer> offers_for(const TracedLoop& loop) {
 }
 
 Sums<std::uint32_t> computing_us(const Reels& reels) {
-  // A slow CPU takes longer round each call, as it does in the call.
-  constexpr double kLongestFrameworkInLaunches = 12;
-  const auto is_launch = [](const ReelStep& step) { return step.kind == CallKind::Launch; };
-  const double launch_us =
-      per_frame(reels, [&](const ReelStep& step) { return is_launch(step) ? step.us : 0; }) /
-      std::max(per_frame(reels, is_launch), 1.0);
-  const double each_us = std::max(kSlowestCallUs, kLongestFrameworkInLaunches * launch_us);
   Sums<std::uint32_t> all_us = per_path(reels, [](const ReelStep& step) {
-    return step.is_stretch() && !step.is_asleep ? step.us : 0;
+    return step.is_stretch() && step.is_in_long_gap && !step.is_asleep ? step.us : 0;
   });
+  // Among many launches, a few gaps are long only because the thread lost its core.
   for (const auto& calls : per_path(reels, [](const ReelStep& step) {
          return step.is_launch() || step.kind == CallKind::Copy;
        })) {
-    all_us[calls.first] = std::max(0.0, all_us[calls.first] - calls.second * each_us);
+    all_us[calls.first] = std::max(0.0, all_us[calls.first] - calls.second * kSlowestCallUs);
   }
   return all_us;
 }

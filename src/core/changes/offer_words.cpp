@@ -40,7 +40,9 @@ ChangeAdvice word_offer(const Offer& offer, const TraceAnalysis& analysis) {
   advice.direction = offer.direction;
   advice.hazard = wording.hazard;
   advice.example = example_of(wording, framework_in(analysis));
-  std::string line = name_of_lines({offer.path}, index);
+  std::vector<std::uint32_t> paths = offer.other_paths;
+  paths.insert(paths.begin(), offer.path);
+  std::string line = name_of_lines(paths, index);
   if (offer.id == ChangeId::FasterLine && analysis.main_loop.slow_stage && offer.path == 0) {
     const LineCost& stages = analysis.main_loop.slow_stage->line;
     advice.file = stages.file;
@@ -57,9 +59,6 @@ ChangeAdvice word_offer(const Offer& offer, const TraceAnalysis& analysis) {
   advice.what = format_packed(wording.what, fmt::make_format_args(line_fact, count_fact));
   std::map<Remark, std::vector<std::uint32_t>> remarks;
   for (const auto& obstacle : offer.obstacles) remarks[obstacle.first].push_back(obstacle.second);
-  for (const std::uint32_t path : offer.other_paths) {
-    if (name_of_lines({path}, index) != line) remarks[Remark::AlsoAt].push_back(path);
-  }
   for (const auto& remark : remarks)
     advice.obstacles.push_back(word_remark(remark.first, name_of_lines(remark.second, index)));
   return advice;

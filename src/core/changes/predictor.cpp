@@ -188,7 +188,10 @@ RatePredictor::RatePredictor(const TraceAnalysis& analysis) : analysis_(analysis
   const double replayed_us = replayed_frame_us(reels_);
   start_.replayed_fps = 1e6 / replayed_us;
   start_.why_none = why_not_to_predict(analysis, loop, replayed_us);
-  if (!start_.why_none) offers_ = offers_for(loop);
+  if (start_.why_none) return;
+  offers_ = offers_for(loop);
+  // The little that the replay misses is taken to stay in proportion.
+  for (Reel& reel : reels_) reel.weight *= frame_us / replayed_us;
 }
 
 WantedCosts RatePredictor::wanted_costs() const {

@@ -4,6 +4,7 @@
 #include "base/stats/summary.hpp"
 #include "base/units.hpp"
 #include "core/analysis/backlog.hpp"
+#include "core/analysis/loop_summary.hpp"
 #include "core/changes/replay.hpp"
 
 namespace jx {
@@ -66,7 +67,7 @@ class ReelMaker {
     if (timed_by_events_) find_groups(calls);
     for (const auto& call : calls) add_call(*call.first, *call.second);
     fill_in_unseen();
-    reel_.starts_us = {0};
+    mark_long_gaps();
     for (std::size_t crew = 1; crew < reel_.crews.size(); ++crew) close_loop(reel_.crews[crew]);
     return std::move(reel_);
   }
@@ -181,6 +182,33 @@ class ReelMaker {
     for (ReelStep* step : crowded_) step->us = std::min(step->us, 2 * launch_us);
   }
 
+  void mark_long_gaps() {
+    // A slow CPU takes longer round each call, as it does in the call.
+    constexpr double kLongestGapInLaunches = 20;
+    const double longest_us =
+        std::max(kSlowestCallUs, kLongestGapInLaunches * median_of(launches_, &ReelStep::us, 0));
+    ReelSteps& steps = reel_.crews[0];
+    const auto is_call = [](const ReelStep& step) { return step.kind != CallKind::Other; };
+    const auto for_each_gap = [&](auto visit) {
+      for (auto first = steps.begin(), end = first; first != steps.end(); first = end) {
+        end = std::find_if(first + 1, steps.end(), is_call);
+        const bool is_in_run = end != steps.end() && first->is_launch() && end->is_launch() &&
+                               first->path == end->path;
+        const double from_us = is_call(*first) ? first->span.end_us : first->span.start_us;
+        visit(first, end, is_in_run, end[-1].span.end_us - from_us > longest_us);
+      }
+    };
+    // In a run of launches, a rare long gap is the tracer's own, or the thread lost its core.
+    Sums<std::uint32_t> more_long_than_short;
+    for_each_gap([&](auto first, auto, bool is_in_run, bool is_long) {
+      if (is_in_run) more_long_than_short[first->path] += is_long ? 1 : -1;
+    });
+    for_each_gap([&](auto first, auto end, bool is_in_run, bool is_long) {
+      const bool counts = is_long && (!is_in_run || more_long_than_short[first->path] >= 0);
+      for (; first != end; ++first) first->is_in_long_gap = counts && first->is_stretch();
+    });
+  }
+
   /// Cuts another crew's calls to run from after one wait to the end of a later one, and puts the
   /// time between them in.
   void close_loop(ReelSteps& calls) {
@@ -198,7 +226,7 @@ class ReelMaker {
       if (last != calls.rend()) calls.erase(last.base(), calls.end());
     }
     const bool is_loop = reached_us > excerpt_.start_us;
-    reel_.starts_us.push_back(reached_us - excerpt_.start_us);
+
     for (const ReelStep& call : std::exchange(calls, {})) {
       calls.push_back(stretch_of(std::max(0.0, call.span.start_us - reached_us), call));
       calls.push_back(call);

@@ -22,7 +22,7 @@ double replay(const Reel& reel) {
   // A loop of a few microseconds beside a stall must not keep the replay going for ever.
   constexpr std::size_t kMostLaps = 64;
   TimedGraph graph;
-  std::vector<double> nows_us = reel.starts_us;
+  std::vector<double> nows_us(reel.crews.size());
   std::vector<std::size_t> taken(reel.crews.size());
   std::size_t frames = 0;
   double start_us = 0;
@@ -76,10 +76,11 @@ double replayed_frame_us(const Reels& reels) {
   return std::max(frame_us, 1.0);
 }
 
-void settle_stretches(ReelSteps& steps) {
+void settle_stretches(ReelSteps& steps, bool (*forgives)(const ReelStep&)) {
   constexpr double kMostLost = 0.9;
   double owed_us = 0;
   for (ReelStep& step : steps) {
+    if (forgives(step)) owed_us = 0;
     if (!step.is_stretch() || step.is_asleep) continue;
     const double lost_us = step.us < 0 ? step.us : std::min(owed_us, kMostLost * step.us);
     owed_us -= lost_us;

@@ -11,6 +11,13 @@ double at_least_0(double value) {
   return std::max(value, 0.0);
 }
 
+/// The tracer does some of its work in bursts, which a median would leave out.
+double mean_without_stalls(std::vector<double> all_us) {
+  const double longest_us = 100 * median(all_us);
+  for (double& us : all_us) us = std::min(us, longest_us);
+  return mean(all_us);
+}
+
 double graph_us(const CallCosts& costs, double kernels) {
   return costs.short_graph_us + at_least_0(costs.graph_us - costs.short_graph_us) * (kernels - 1) /
                                     (CallCosts::kKernels - 1);
@@ -34,7 +41,7 @@ Setting::Setting(const Reels& traced, const MeasuredCosts& costs, bool timed_by_
     }
   }
   const double recorded_us = costs.calls ? costs.calls->recorded_launch_us : 0;
-  const double traced_us = launches_us.empty() ? recorded_us : median(launches_us);
+  const double traced_us = launches_us.empty() ? recorded_us : mean_without_stalls(launches_us);
   if (recorded_us > 0) {
     // Between two launches a framework pushes the driver's code and ours out of the CPU's caches.
     // How much slower that makes the driver is known, and we are taken to suffer as much.
@@ -69,7 +76,9 @@ double Setting::overhead_us(const ReelStep& step) const {
 
 void Setting::untrace_work(ReelStep& step) const {
   const double least_us = costs_.calls ? costs_.calls->untraced.queued_kernel_us : 0;
-  step.work_us += pick(step.unsure_us, std::max(step.likely_us, std::min(step.unsure_us, least_us)),
+  // A GPU that had caught up by the last launch can hardly have been busy for all of the time.
+  step.work_us += pick(std::min(step.unsure_us, step.likely_us + 0.75 * step.unsure_us),
+                       std::max(step.likely_us, std::min(step.unsure_us, least_us)),
                        std::min(step.unsure_us, least_us));
   step.unsure_us = step.likely_us = 0;
   if (!costs_.calls || timed_by_events_ || step.waits || step.pieces == 0) return;
@@ -99,7 +108,7 @@ void Setting::untrace(ReelSteps& steps) const {
     steps.push_back(step);
     if (added_us > inside_us) steps.push_back(stretch_of(inside_us - added_us, step));
   }
-  settle_stretches(steps);
+  settle_stretches(steps, [](const ReelStep& step) { return step.ends_frame; });
 }
 
 std::optional<CopyCost> Setting::copy_cost(Direction direction, std::uint64_t bytes) const {

@@ -17,7 +17,9 @@ struct ReelStep : TimedCall {
   bool is_result = false;    ///< It is one of the calls that fetch the frame's result.
   bool ends_result = false;  ///< It is the last of those.
   bool leaves_work = false;  ///< Later work of its thread was still to run when it returned.
-  double us = 0;             ///< The thread's time, after any wait.
+  /// The calls round this stretch are further apart than a framework puts them.
+  bool is_in_long_gap = false;
+  double us = 0;  ///< The thread's time, after any wait.
 
   double delay_us = 0;  ///< From the call's return to the start of its work on an idle GPU.
   double gap_us = 0;    ///< From the end of the work that it was queued behind to that start.
@@ -46,7 +48,7 @@ using ReelSteps = std::vector<ReelStep>;
 struct Reel {
   std::vector<ReelSteps>
       crews;  ///< The loop's own comes first. The others start again as they end.
-  std::vector<double> starts_us;
+
   double weight = 0;  ///< The loop's mean frame is the sum of the reels' times, each times this.
 };
 
@@ -92,7 +94,7 @@ Sums<std::uint32_t> per_path(const Reels& reels, Figure figure) {
 }
 
 /// A stretch with a negative time stands for time that the stretches after it are to lose. This
-/// takes it from them.
-void settle_stretches(ReelSteps& steps);
+/// takes it from them, up to the next step that `forgives` what is left.
+void settle_stretches(ReelSteps& steps, bool (*forgives)(const ReelStep&));
 
 }  // namespace jx

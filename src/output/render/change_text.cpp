@@ -53,7 +53,7 @@ std::string gain_phrase(const PredictedChange& change, const PredictedRate& now)
   if (now.headroom_fps)
     return change.id == "overlap" ? "only adds latency" : "the input is the limit";
   const double percent = 100 * (change.fps / now.fps - 1);
-  return percent < 0.5 ? "no gain" : strf("+{:.0f}%", percent);
+  return percent < 1 ? "no gain" : strf("+{}%", static_cast<int>(percent));
 }
 
 void write_not_worthwhile(Page& page, const std::vector<PredictedChange>& changes,

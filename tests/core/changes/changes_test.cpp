@@ -152,7 +152,7 @@ TEST(Changes, PinningBehindALongNetworkIsNotWorthMaking) {
   const TraceReport report =
       looping([](FakeProcess& program, Id) { infer_and_download(program, 40000); }).report();
   EXPECT_FALSE(change_in(report, "pin").is_worthwhile);
-  EXPECT_TRUE(contains(flowing_text_of(report), "; pin the download at app.py:3 (+2%)."));
+  EXPECT_TRUE(contains(flowing_text_of(report), "; pin the download at app.py:3 (+1%)."));
 }
 
 TEST(Changes, PinIncludesTheCpusReadAndIsNotOfferedForANanosDownload) {
