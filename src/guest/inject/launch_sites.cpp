@@ -8,6 +8,10 @@ namespace {
 /// A forecast is checked this many times before it is trusted, and then once in as many uses.
 constexpr std::uint16_t kChecks = 8;
 
+/// Once it has been right this many times, it is checked once in kSettledPeriod uses.
+constexpr std::uint16_t kChecksToSettle = 12;
+constexpr std::uint64_t kSettledPeriod = 32;
+
 struct Forecast {
   std::uint16_t site;
   std::uint16_t times_right;
@@ -33,9 +37,10 @@ JX_APART SiteAndLine check_forecast(const Interception& call, std::uint64_t key,
   const std::uint64_t bit = 1ULL << key % 64;
   if (forecast && forecast->site != found.site) failed |= bit;
   const int times_right = forecast && (failed & bit) == 0 ? forecast->times_right + 1 : 0;
-  forecasts.keep(key, forecasts.era(),
-                 {static_cast<std::uint16_t>(found.site),
-                  static_cast<std::uint16_t>(std::min<int>(times_right, kChecks)), found.line});
+  forecasts.keep(
+      key, forecasts.era(),
+      {static_cast<std::uint16_t>(found.site),
+       static_cast<std::uint16_t>(std::min<int>(times_right, kChecksToSettle)), found.line});
   return found;
 }
 
@@ -48,8 +53,10 @@ SiteAndLine launch_site(const Interception& call) {
                                       call.arguments[arg::Subject] ^ address_of(&call.form));
   sequence.dice = sequence.dice * 6364136223846793005ULL + 1442695040888963407ULL;
   const auto forecast = forecasts.find(key);
+  const std::uint64_t roll = sequence.dice >> 32U;
   const bool is_trusted =
-      forecast && forecast->times_right == kChecks && (sequence.dice >> 32U) % kChecks != 0;
+      forecast && forecast->times_right >= kChecks &&
+      (forecast->times_right == kChecksToSettle ? roll % kSettledPeriod : roll % kChecks) != 0;
   const SiteAndLine site = is_trusted ? SiteAndLine{forecast->site, forecast->line}
                                       : check_forecast(call, key, forecast);
   sequence.hash = hash_with(key, site.site);
