@@ -122,6 +122,7 @@ bool await_flag(const Arguments& given) {
 }
 
 bool increment(const Arguments& arguments) {
+  if (argument<int*>(arguments, 0) == nullptr) return true;
   if (!can_reach(argument<int*>(arguments, 0))) return false;
   int value = 0;
   gpu_read(&value, argument<int*>(arguments, 0), sizeof value);

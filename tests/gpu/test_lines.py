@@ -78,6 +78,14 @@ class Launches(ProgramTest):
                     ["plain", "static", "lambda", "named", "template", "hidden"],
                 )
 
+    def test_the_time_in_a_launch_is_not_on_the_kernels_own_lines(self):
+        for build in ["debug", "fast"]:
+            report = self.report_of("trace", "--", users_program("launches-" + build), "loop")
+            lines = [line for line in report["loops"][0]["lines"] if line["launches"]]
+            self.assertEqual(len(lines), 6)
+            inside = sum(inner["timer_us"] for line in lines for inner in line["inside"])
+            self.assertLess(inside, 0.1 * sum(line["timer_us"] for line in lines), build)
+
     def test_with_no_debug_information_each_is_in_its_callers_function(self):
         report = self.report_of("check", "--", users_program("launches-bare"), code=1)
         self.assertEqual(

@@ -78,6 +78,15 @@ bool is_kernels_host_function(const SourcePlace& place, const std::string& kerne
          ends_with("::" + short_name(kernel), "::" + short_name(place.function));
 }
 
+constexpr std::string_view kStubPrefix = "__device_stub_";
+
+/// nvcc names a stub after its kernel's symbol. The wrapper round a template's has the plain name.
+std::string kernel_of_stub(const std::string& stub) {
+  const std::string name = demangled(stub);
+  const std::size_t start = name.find(kStubPrefix) + kStubPrefix.size();
+  return name.substr(start, name.find_first_of("(<", start) - start);
+}
+
 struct OwnPlace {
   const NativeFrame* frame;
   SourcePlace place;
@@ -88,6 +97,7 @@ std::vector<OwnPlace> candidates_in(const Site& site, const std::vector<std::str
                                     SourceLookup& lookup) {
   std::vector<OwnPlace> candidates;
   bool after_stub = false;
+  std::string kernel = site.kernel;  // A sample that finds a thread in a launch comes with none.
   for (const NativeFrame& frame : site.frames) {
     const auto is_named = [&](const std::string& own) {
       const std::string name = file_name(frame.module);
@@ -98,10 +108,11 @@ std::vector<OwnPlace> candidates_in(const Site& site, const std::vector<std::str
       continue;
     }
     for (const SourcePlace& place : lookup.places_of(frame)) {
-      const bool is_stub = place.function.find("__device_stub_") != std::string::npos;
+      const bool is_stub = place.function.find(kStubPrefix) != std::string::npos;
+      if (is_stub && kernel.empty()) kernel = kernel_of_stub(place.function);
       if (is_runtime_entry(place)) {
         candidates.clear();  // What is inside the entry has no names, or those of its neighbours.
-      } else if (!is_stub && !is_kernels_host_function(place, site.kernel, after_stub) &&
+      } else if (!is_stub && !is_kernels_host_function(place, kernel, after_stub) &&
                  !is_library_code(place)) {
         candidates.push_back({&frame, place});
       }

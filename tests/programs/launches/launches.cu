@@ -1,5 +1,5 @@
 // Each way to declare a kernel, launched once and raced with. A test finds the launch by its
-// comment.
+// comment. With any argument, they are launched in a loop, and have nothing to do.
 
 #include <cuda_runtime.h>
 
@@ -8,6 +8,7 @@
 #include "gpu/kernels/spin.cuh"
 
 __device__ void add_one_later(int* value) {
+  if (value == nullptr) return;
   jx::spin_until(jx::gpu_time_ns() + 2000000);
   if (threadIdx.x == 0) ++*value;
 }
@@ -61,7 +62,25 @@ __attribute__((noinline)) void run_templates(Value* value) {
   cudaDeviceSynchronize();
 }
 
-int main() {
+void launch_in_a_loop(int* nothing) {
+  for (int frame = 0; frame < 60; ++frame) {
+    for (int i = 0; i < 100; ++i) {
+      increment<<<1, 32>>>(nothing);
+      increment_static<<<1, 32>>>(nothing);
+      increment_c<<<1, 32>>>(nothing);
+      increment_template<int, 32><<<1, 32>>>(nothing);
+      increment_hidden<<<1, 32>>>(nothing);
+      kernels::increment_named<<<1, 32>>>(nothing);
+    }
+    cudaDeviceSynchronize();
+  }
+}
+
+int main(int argc, char** /*argv*/) {
+  if (argc > 1) {
+    launch_in_a_loop(nullptr);
+    return 0;
+  }
   int* value = nullptr;
   cudaHostAlloc(&value, 4096, cudaHostAllocMapped);
   *value = 0;
