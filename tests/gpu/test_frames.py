@@ -4,6 +4,8 @@ import importlib.util
 import json
 import re
 import shutil
+import signal
+import subprocess
 import sys
 
 from gpu.test_trace import Traced
@@ -55,12 +57,14 @@ class Framed(Traced):
         texts = [source_of(file)[int(line) - 1] for file, line in named]
         self.assertIn(name or cause, [text.split()[-1] for text in texts], report["stdout"])
 
+    def assert_silent(self, control):
+        self.assertEqual(OF_THE_FRAME.intersection(planted.ids(control)), set(), control["stdout"])
+
     def check_cause(self, language, cause, name=None):
         report = self.run_loop(language, cause)
-        if cause not in report["not_looked_for"]:
-            self.assert_finds(report, cause, name)
+        self.assert_finds(report, cause, name)
         control = self.run_loop(language, cause, "control")
-        self.assertEqual(OF_THE_FRAME.intersection(planted.ids(control)), set(), control["stdout"])
+        self.assert_silent(control)
         return report, control
 
 
@@ -130,7 +134,17 @@ class Causes(Framed):
         self.check_cause("cpp", "shared-stream", "waits")
 
     def test_a_shared_gpu(self):
-        self.check_cause("cpp", "shared-gpu")
+        with subprocess.Popen(
+            [users_program("loops"), "neighbour"], stdout=subprocess.PIPE
+        ) as other:
+            try:
+                other.stdout.readline()
+                self.assert_finds(self.run_loop("cpp", "shared-gpu"), "shared-gpu")
+                # The control has a neighbour too, which holds the GPU and gives it no work.
+                other.send_signal(signal.SIGSTOP)
+                self.assert_silent(self.run_loop("cpp", "shared-gpu", "control"))
+            finally:
+                other.kill()
 
     def test_the_first_read_of_managed_memory(self):
         self.check_cause("cpp", "slow-host-read")

@@ -15,7 +15,7 @@ class FrameRules {
     slow_stage();
     slow_frames();
     shared_streams();
-    if (!all_.timed_by_events) shared_gpu();
+    shared_gpu();
     first_read();
     if (loop_.is_sampled) computing();
   }
@@ -77,12 +77,16 @@ class FrameRules {
   }
 
   void shared_gpu() {
-    const double lost_us = loop_.paused_us + summary_.unseen_us;
-    if (all_.neighbours.empty() || !matters(lost_us, 0.2) || !matters(loop_.whole.wait_us, 0.2))
-      return;
+    // Events show only the turn that a frame's first work has to wait for.
+    const bool sees_all = !all_.timed_by_events;
+    const double lost_us = summary_.unseen_us + (sees_all ? loop_.paused_us : 0);
+    const bool is_much =
+        sees_all ? matters(lost_us, 0.2) : lost_us >= 500 && matters(lost_us, 0.02);
+    if (all_.neighbours.empty() || !is_much || !matters(loop_.whole.wait_us, 0.2)) return;
     const auto wait_us = [](const Cost& cost) { return cost.wait_us; };
     add({FindingId::SharedGpu}, line_with_most(summary_.lines, wait_us), lost_us,
-        fact("lost", format_duration(lost_us)), fact("wait", format_duration(loop_.whole.wait_us)),
+        fact("lost", (sees_all ? "about " : "at least ") + format_duration(lost_us)),
+        fact("wait", format_duration(loop_.whole.wait_us)),
         fact("others", join_prose({all_.neighbours.begin(), all_.neighbours.end()})));
   }
 

@@ -95,8 +95,8 @@ bool is_launch_bound(const TraceEvidence& evidence) {
 
 std::vector<std::string> findings_that_need_kernel_times() {
   std::vector<std::string> ids;
-  for (const FindingId id : {FindingId::LaunchBound, FindingId::GpuSaturated,
-                             FindingId::SlowerAfterIdle, FindingId::SharedGpu})
+  for (const FindingId id :
+       {FindingId::LaunchBound, FindingId::GpuSaturated, FindingId::SlowerAfterIdle})
     ids.emplace_back(catalogue()[static_cast<std::size_t>(id)].id);
   return ids;
 }

@@ -268,10 +268,11 @@ JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
    "", " Kernels that each fill the GPU will still take turns."})
 JX_FINDING(SharedGpu, "shared-gpu", Speed, Warning, 0,
   "Another process is using CUDA, and a loop that waits 20% loses 20% to pauses of 500 us or more, "
-  "between its kernels or inside them. In `bench`, such a process ran at all. A process in another "
+  "between its kernels or inside them. Under the proxy it is enough that a frame's work starts "
+  "500 us and 2% late. In `bench`, such a process ran at all. A process in another "
   "container cannot be seen.",
   {"", "The GPU is shared with {others}. Of the {wait} a frame that the loop waits, mostly at "
-   "{line}, about {lost} is pauses in its own work, which fits the other's turns.",
+   "{line}, {lost} is pauses in its own work, which fits the other's turns.",
    {"Processes take turns on a GPU. Stop the other to confirm it. To overlap the two, run both in "
     "one process, with a stream each."}},
   {"bench", "While we measured, {others} also used CUDA.",

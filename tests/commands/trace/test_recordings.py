@@ -92,6 +92,12 @@ class Format2(ProgramTest):
                 rows = reports[path.stem]["results"]
                 self.assertEqual([row[key] for row in rows], [row[key] for row in live])
 
+    def test_a_shared_gpu_is_found_by_both_ways_in(self):
+        for way, lost in [("cupti", "about 4.40 ms"), ("proxy", "at least 1.15 ms")]:
+            report = self.report_of("report", FOLDER.with_name("v2") / f"shared-gpu-{way}.jxr")
+            (finding,) = [one for one in report["findings"] if one["id"] == "shared-gpu"]
+            self.assertIn(lost + " is pauses", finding["message"])
+
     def test_a_truncated_one_is_read_as_far_as_it_is_whole(self):
         whole = FOLDER.with_name("v2").joinpath("stopped.jxr").read_bytes()
         part = self.report_of("report", "-", stdin=whole[: len(whole) * 3 // 4])

@@ -19,7 +19,6 @@ namespace {
 constexpr int kFrames = 60;
 
 bool planted = true;
-const char* own_path = nullptr;
 
 void slow_stage() {
   const Model model;
@@ -71,18 +70,13 @@ void neighbour() {
   const Model model;
   std::puts("up");
   std::fflush(stdout);
-  for (const auto end = Clock::now() + std::chrono::seconds(2); Clock::now() < end;)
+  for (const auto end = Clock::now() + std::chrono::seconds(60); Clock::now() < end;)
     heavy_frame(model);
 }
 
 void shared_gpu() {
   const Model model;
-  const std::string command =
-      "env -u LD_PRELOAD -u CUDA_INJECTION64_PATH '" + std::string(own_path) + "' neighbour";
-  FILE* other = planted ? ::popen(command.c_str(), "r") : nullptr;
-  if (other != nullptr) std::fgetc(other);
   for (int frame = 0; frame < 2 * kFrames; ++frame) heavy_frame(model);
-  if (other != nullptr) ::pclose(other);
 }
 
 void slow_host_read() {
@@ -198,7 +192,6 @@ int main(int argc, char** argv) {
                                                       {"timed-graph", timed_graph},
                                                       {"timed-threads", timed_threads}};
   if (argc < 2 || programs.count(argv[1]) == 0) return 2;
-  own_path = argv[0];
   planted = argc == 2;
   programs.at(argv[1])();
   return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
