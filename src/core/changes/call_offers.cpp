@@ -83,6 +83,28 @@ void replace_by_graph(const Capture& capture, const std::set<std::uint32_t>& com
       setting.graph_launch_us(static_cast<double>(capture.launches)) + setting.framework_us();
 }
 
+/// What the captures of one frame hold, and what ends them.
+struct CaptureTally {
+  double calls = 0;
+  Sums<std::uint32_t> launches;  ///< By path.
+  Sums<std::pair<Remark, std::uint32_t>> obstacles;
+
+  void add(const ReelSteps& steps, const Capture& capture, double weight) {
+    calls += weight * static_cast<double>(capture.launches);
+    for (std::size_t i = capture.first; i <= capture.last; ++i) {
+      if (steps[i].is_launch()) launches[steps[i].path] += weight;
+    }
+    const auto next =
+        std::find_if(steps.begin() + static_cast<std::ptrdiff_t>(capture.last), steps.end(),
+                     [](const ReelStep& step) {
+                       return step.waits || step.allocates() || step.crosses() || step.ends_frame;
+                     });
+    if (next == steps.end() || next->is_result || next->ends_frame) return;
+    obstacles[{next->allocates() ? Remark::AllocatesInGraph : Remark::WaitsInGraph, next->path}] +=
+        weight;
+  }
+};
+
 bool launches_vary(const Reels& reels) {
   std::map<std::size_t, std::size_t> frames;  // by their launches
   for (const Reel& reel : reels) {
@@ -136,31 +158,18 @@ void offer_graph(const TracedLoop& loop, std::vector<Offer>& offers) {
   for (const auto& path : own_us) {
     if (path.second > kLeastComputingShare * loop.frame_us) computing.insert(path.first);
   }
-  Offer offer{ChangeId::Graph};
-  Sums<std::uint32_t> launches;
-  Sums<std::pair<Remark, std::uint32_t>> obstacles;
+  CaptureTally tally;
   for (const Reel& reel : loop.reels) {
     const ReelSteps& steps = reel.crews[0];
     for (const Capture& capture : captures_in(steps, computing)) {
-      if (!steps[capture.first].is_counted) continue;
-      offer.count += reel.weight * static_cast<double>(capture.launches);
-      for (std::size_t i = capture.first; i <= capture.last; ++i) {
-        if (steps[i].is_launch()) launches[steps[i].path] += reel.weight;
-      }
-      const auto next =
-          std::find_if(steps.begin() + static_cast<std::ptrdiff_t>(capture.last), steps.end(),
-                       [](const ReelStep& step) {
-                         return step.waits || step.allocates() || step.crosses() || step.ends_frame;
-                       });
-      if (next != steps.end() && !next->is_result && !next->ends_frame) {
-        obstacles[{next->allocates() ? Remark::AllocatesInGraph : Remark::WaitsInGraph,
-                   next->path}] += reel.weight;
-      }
+      if (steps[capture.first].is_counted) tally.add(steps, capture, reel.weight);
     }
   }
+  Offer offer{ChangeId::Graph};
+  offer.count = tally.calls;
   if (offer.count < kFewestInGraph / 2.0) return;
-  place_offer(launches, offer);
-  for (const auto& obstacle : obstacles) {
+  place_offer(tally.launches, offer);
+  for (const auto& obstacle : tally.obstacles) {
     if (obstacle.second > 0.5) offer.obstacles.push_back(obstacle.first);
   }
   if (launches_vary(loop.reels)) offer.obstacles.emplace_back(Remark::LaunchesVary, 0);

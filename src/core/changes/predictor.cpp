@@ -2,6 +2,7 @@
 
 #include "base/sorting.hpp"
 #include "base/units.hpp"
+#include "core/changes/forecaster.hpp"
 #include "core/changes/reels.hpp"
 #include "core/changes/replay.hpp"
 
@@ -17,118 +18,7 @@ constexpr double kHelps = 1.02;
 /// A rate whose range reaches further than this to either side is not given.
 constexpr double kFurthestEnd = 1.25;
 
-/// Even a replay with nothing uncertain in it is no better than this.
-constexpr double kLeastError = 0.03;
-
 constexpr std::size_t kMostCopiesMeasured = 6;
-
-using Offers = std::vector<const Offer*>;
-
-template <class Holds>
-void scale_where(Reels& reels, Holds holds, double ReelStep::*figure, double times) {
-  for (Reel& reel : reels) {
-    for (ReelStep& step : reel.crews[0]) step.*figure *= holds(step) ? times : 1;
-  }
-}
-
-bool has_side_streams(const Reels& reels) {
-  Sums<Id> work_us;
-  double all_us = 0;
-  for (const ReelStep& step : reels.front().crews[0]) {
-    if (!step.is_launch()) continue;
-    work_us[step.stream] += step.work_us;
-    all_us += step.work_us;
-  }
-  return work_us.greatest().second < 0.9 * all_us;
-}
-
-/// Replays the untraced loop with any choice of changes.
-class Forecaster {
- public:
-  Forecaster(const TraceAnalysis& analysis, const Reels& traced, const MeasuredCosts& costs)
-      : main_(analysis.main_loop), summary_(analysis.loops.front()) {
-    if (has_side_streams(traced)) shortest_us_ = std::min(summary_.kernel_us, summary_.frame_us());
-    for (const Luck luck : {Luck::Bad, Luck::Usual, Luck::Good}) {
-      Case& one = cases_.emplace_back(Case{{traced, costs, main_.timed_by_events, luck}, traced});
-      for (Reel& reel : one.reels) {
-        for (ReelSteps& steps : reel.crews) one.setting.untrace(steps);
-      }
-      // A paced loop is replayed with its input always there.
-      if (is_paced())
-        scale_where(
-            one.reels, [](const ReelStep& step) { return step.is_asleep; }, &ReelStep::us, 0);
-    }
-  }
-
-  bool is_paced() const { return summary_.limit == Limit::Input || main_.slow_stage; }
-
-  /// The rate if the loop's input did not hold it back.
-  double free_fps(const Offers& offers, Luck luck = Luck::Usual) const {
-    const auto halves = [](const Offer* offer) { return offer->id == ChangeId::FasterGpu; };
-    const bool is_floor_unsure = main_.timed_by_events && luck == Luck::Good;
-    const double least_us =
-        shortest_us_ / (std::any_of(offers.begin(), offers.end(), halves) ? 2 : 1);
-    return 1e6 / std::max(replayed_frame_us(edited(offers, luck)), is_floor_unsure ? 0 : least_us);
-  }
-
-  PredictedRate free_rate(const Offers& offers) const {
-    const double fps = free_fps(offers);
-    const std::array<double, 2> ends = {free_fps(offers, Luck::Bad), free_fps(offers, Luck::Good)};
-    return {fps, std::min({ends[0], ends[1], fps * (1 - kLeastError)}),
-            std::max({ends[0], ends[1], fps * (1 + kLeastError)})};
-  }
-
-  /// `pace_fps` is the most that the loop's input gives.
-  PredictedRate paced(const PredictedRate& free, const Offers& offers, double pace_fps) const {
-    if (!is_paced()) return free;
-    PredictedRate rate{std::min(free.fps, pace_fps), std::min(free.fps_low, pace_fps),
-                       std::min(free.fps_high, pace_fps), free.fps};
-    const auto overlaps = [](const Offer* offer) { return offer->id == ChangeId::Overlap; };
-    const auto leaves_work = [](const ReelStep& step) { return step.leaves_work; };
-    const bool has_overlap = std::any_of(offers.begin(), offers.end(), overlaps);
-    if (!has_overlap && per_frame(cases_[0].reels, leaves_work) < 0.1)
-      rate.latency_us = 1e6 / free.fps;
-    return rate;
-  }
-
-  /// What the rate would follow if it alone were halved.
-  Limit limit_after(const Offers& offers) const {
-    const Reels reels = edited(offers, Luck::Usual);
-    Sums<Limit> rates;
-    for (const Limit limit : {Limit::Gpu, Limit::Cpu, Limit::Transfer}) {
-      Reels faster = reels;
-      const auto is_it = [&](const ReelStep& step) {
-        return limit == Limit::Gpu ? step.is_launch()
-                                   : step.crosses() == (limit == Limit::Transfer);
-      };
-      if (limit != Limit::Gpu) scale_where(faster, is_it, &ReelStep::us, 0.5);
-      if (limit != Limit::Cpu) scale_where(faster, is_it, &ReelStep::work_us, 0.5);
-      rates[limit] = 1 / replayed_frame_us(faster);
-    }
-    return rates.greatest().first;
-  }
-
- private:
-  struct Case {
-    Setting setting;
-    Reels reels;
-  };
-
-  Reels edited(const Offers& offers, Luck luck) const {
-    const Case& one = cases_.at(static_cast<std::size_t>(luck));
-    Reels reels = one.reels;
-    for (Reel& reel : reels) {
-      for (const Offer* offer : offers) offer->edit(reel, one.setting);
-    }
-    return reels;
-  }
-
-  const MainLoop& main_;
-  const LoopSummary& summary_;
-  std::vector<Case> cases_;
-  /// The replay lets streams run side by side freely, but the GPU may have had no more room.
-  double shortest_us_ = 0;
-};
 
 bool is_sure(const PredictedRate& rate) {
   return rate.fps_high <= kFurthestEnd * rate.fps && rate.fps <= kFurthestEnd * rate.fps_low;
@@ -222,13 +112,12 @@ Predictions RatePredictor::predict(const MeasuredCosts& costs) const {
   if (start_.why_none) return all;
   const MainLoop& main = analysis_.main_loop;
   const Forecaster forecaster(analysis_, reels_, costs);
-  const double pace_fps = analysis_.loops[0].fps;
   const PredictedRate now = forecaster.free_rate({});
   if (!is_sure(now)) {
     all.prediction.why_none = word_remark(Remark::OverheadUnsure);
     return all;
   }
-  all.prediction.untraced = forecaster.paced(now, {}, pace_fps);
+  all.prediction.untraced = forecaster.paced(now, {});
   Offers real;
   double best_fps = now.fps;
   for (const Offer& offer : offers_) {
@@ -243,15 +132,14 @@ Predictions RatePredictor::predict(const MeasuredCosts& costs) const {
           {word_offer(offer, analysis_), why_unsure(rate, offer, costs, main.timed_by_events)});
       continue;
     }
-    all.changes.push_back(
-        {word_offer(offer, analysis_), forecaster.paced(rate, {&offer}, pace_fps), gains});
+    all.changes.push_back({word_offer(offer, analysis_), forecaster.paced(rate, {&offer}), gains});
     if (is_what_if || only_delays) continue;
     real.push_back(&offer);
     best_fps = std::max(best_fps, rate.fps);
   }
   if (main.slow_stage) {
     PredictedChange change = faster_stage(analysis_, now);
-    change.is_worthwhile = change.fps > kWorthwhile * pace_fps;
+    change.is_worthwhile = change.fps > kWorthwhile * analysis_.loops[0].fps;
     if (change.is_worthwhile && is_sure(change)) all.changes.push_back(change);
   }
   sort_by(all.changes, [](const PredictedChange& change) {
@@ -262,7 +150,7 @@ Predictions RatePredictor::predict(const MeasuredCosts& costs) const {
   if (real.size() < 2 || rate.fps < kWorthwhile * best_fps || !is_sure(rate) || main.slow_stage)
     return all;
   CombinedChanges& together = all.prediction.together.emplace(
-      CombinedChanges{forecaster.paced(rate, real, pace_fps),
+      CombinedChanges{forecaster.paced(rate, real),
                       {},
                       forecaster.is_paced() ? Limit::Input : forecaster.limit_after(real)});
   for (const Offer* offer : real) {

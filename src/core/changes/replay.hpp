@@ -12,7 +12,7 @@ constexpr std::size_t kQueueDepth = 1024;
 class TimedGraph {
  public:
   /// Adds the call, and returns when all that it depends on has ended.
-  double add(const TimedCall& call);
+  double add(const TimedCall& timed);
 
   /// Says when the work of the call that was added last ends. Otherwise it takes no time.
   void set_end(double us);
