@@ -48,7 +48,7 @@ class Runner(NamedTuple):
 
     def command_of(self, batch: corpus.Batch) -> List[str]:
         if batch.language != "tensorrt":
-            return batch.command(self.build)
+            return list(batch.command(self.build))
         script = corpus.PROGRAMS / "tensorrt" / "with_torch.py"
         return [sys.executable, str(script), str(self.engine), batch.kind]
 

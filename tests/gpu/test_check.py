@@ -50,6 +50,16 @@ def describe_device():
     )
 
 
+def can_run(name):
+    """Older boards lack some calls, and their machine code is not read."""
+    capability = DEVICE["compute_capability"] if "JX_FAKE" not in os.environ else 90
+    if name in ("two-writers", "one-number", "structure", "overlap", "flags"):
+        return capability >= 70
+    return {"registered": DEVICE["host_register_supported"], "pool-free": capability >= 80}.get(
+        name, True
+    )
+
+
 def certain_in(report):
     return [row["finding"] for row in report["results"] if row["certainty"] == "certain"]
 
@@ -78,8 +88,7 @@ class Corpus(Checked):
         language = batches[0].language
         if language != "cpp" and not importlib.util.find_spec(language):
             self.skipTest(language + " is not installed")
-        if not DEVICE["host_register_supported"]:
-            batches = [b._replace(names=[n for n in b.names if n != "registered"]) for b in batches]
+        batches = [b._replace(names=[n for n in b.names if can_run(n)]) for b in batches]
 
         def run(batch):
             name = "-".join((language, batch.kind, batch.names[0]) + options)

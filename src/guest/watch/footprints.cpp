@@ -83,6 +83,13 @@ void apply(const Footprint& footprint, const Launch& launch,
   }
 }
 
+/// All that is known of an output whose extent is not.
+const std::shared_ptr<const Stores>& first_byte() {
+  static const auto* const stores =
+      new std::shared_ptr<const Stores>(new Stores{{{0, 1}}, {}, {0, 1}, true});
+  return *stores;
+}
+
 SlotStores* with_slots(Footprint& footprint, const SlotStores& like) {
   const auto found = std::find_if(footprint.begin(), footprint.end(), [&](const SlotStores& known) {
     return known.slots == like.slots;
@@ -164,13 +171,13 @@ void Footprints::learn(Observation& observation, const std::uint8_t* before,
 void Footprints::remember(const Observation& observation, const SlotStores& seen) {
   OfSignature& signature = signatures_[observation.signature];
   SlotStores* known = with_slots(signature.footprint, seen);
+  const bool is_comparable =
+      known != nullptr && (known->only_for == 0 || known->only_for == seen.only_for);
   if (known == nullptr) {
     signature.footprint.push_back(seen);
-  } else if (known->only_for != 0 && seen.only_for != known->only_for) {
-    *known = seen;
-  } else if (known->stores->differ_from(*seen.stores)) {
+  } else if (is_comparable && known->stores->differ_from(*seen.stores)) {
     signature.wanders = true;
-  } else if (seen.stores->solid.size() > known->stores->solid.size()) {
+  } else if (!is_comparable || seen.stores->solid.size() > known->stores->solid.size()) {
     *known = seen;
   }
   if (observation.kernel == nullptr) return;
@@ -180,9 +187,7 @@ void Footprints::remember(const Observation& observation, const SlotStores& seen
     kernel.uses_offsets = kernel.uses_offsets || !seen.stores->start_at_pointer;
   } else if (seen.only_for == 0 && !traits.is_indexed &&
              with_slots(kernel.outputs, seen) == nullptr) {
-    const AddressRange first{0, 1};
-    kernel.outputs.push_back(
-        {seen.slots, 0, std::make_shared<const Stores>(Stores{{first}, {}, first, true})});
+    kernel.outputs.push_back({seen.slots, 0, first_byte()});
   }
 }
 
@@ -197,6 +202,9 @@ std::vector<std::shared_ptr<const Stores>> Footprints::stores_of(const Launch& l
     return stores;
   const auto kernel = kernels_.find(launch.kernel);
   if (kernel != kernels_.end()) apply(kernel->second.outputs, launch, stores);
+  for (std::size_t i = 0; i < stores.size(); ++i) {
+    if (launch.pointers[i].is_output) stores[i] = first_byte();
+  }
   return stores;
 }
 

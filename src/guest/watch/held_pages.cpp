@@ -17,7 +17,8 @@ AddressRange with_padding(AddressRange held, const Allocation& buffer) {
 
 void HeldPages::change(const Access& access, Protection protection, bool is_claim) {
   const Allocation* buffer = access.bytes == 0 ? nullptr : space_.find(access.buffer);
-  const AddressRange guarded = buffer != nullptr ? guarded_part(*buffer) : AddressRange{};
+  if (buffer == nullptr) return;
+  const AddressRange guarded = guarded_part(*buffer);
   if (guarded.empty()) return;
   const AddressRange all = AddressRange::of(buffer->id() + access.offset, access.bytes);
   const auto change_whole = [&](AddressRange pages) {

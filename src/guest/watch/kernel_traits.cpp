@@ -16,6 +16,9 @@ bool has_any(const std::string& text, std::initializer_list<const char*> parts) 
 
 Structures structures_of(const std::string& symbol) {
   if (has_any(symbol, {"xmma", "nvjet_"})) return Structures::Cleared;
+  if (has_any(symbol,
+              {"6native29vectorized_elementwise_kernel", "6native27unrolled_elementwise_kernel"}))
+    return Structures::Contiguous;
   if (has_any(symbol, {"6native18elementwise_kernel"})) return Structures::Strided;
   if (has_any(symbol, {"6native13reduce_kernel"})) return Structures::Reduction;
   return has_any(symbol, {"CatArrayBatchedCopy"}) ? Structures::Concatenation : Structures::Unknown;

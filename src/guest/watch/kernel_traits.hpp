@@ -31,6 +31,7 @@ enum class Structures : std::uint8_t {
   Unknown,
   Cleared,  ///< They start out as zeros.
   // These are PyTorch's.
+  Contiguous,
   Strided,
   Reduction,
   Concatenation,

@@ -18,6 +18,8 @@ struct Pointer {
 
   /// The kernel is known to use the word: it is no padding, and no spare entry of a table.
   bool is_operand = false;
+  /// Its library always writes there, so it need not be seen to.
+  bool is_output = false;
   /// It may be the end of a range that the word before it begins.
   bool may_be_end = false;
   /// The kernel is given a number that may be an offset from it.

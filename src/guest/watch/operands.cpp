@@ -8,16 +8,18 @@ namespace {
 
 constexpr std::size_t kPointerBytes = sizeof(Address);
 
-/// Marks `count` words from `offset` on, if every one of them is a pointer.
-bool mark_array(PointerRun begin, PointerRun end, std::size_t offset, std::size_t count) {
+/// Marks `count` words from `offset` on, if every one of them is a pointer. The one at `output`
+/// among them, if any, is written.
+void mark_array(PointerRun begin, PointerRun end, std::size_t offset, std::size_t count,
+                std::size_t output) {
   const auto first =
       std::find_if(begin, end, [&](const Pointer& p) { return p.word.offset == offset; });
   const auto length = static_cast<std::ptrdiff_t>(count);
   if (count == 0 || end - first < length ||
       first[length - 1].word.offset != offset + (count - 1) * kPointerBytes)
-    return false;
+    return;
   std::for_each(first, first + length, [](Pointer& pointer) { pointer.is_operand = true; });
-  return true;
+  if (output < count) first[static_cast<std::ptrdiff_t>(output)].is_output = true;
 }
 
 /// A lambda that holds an OffsetCalculator for N tensors, then their addresses, then a functor.
@@ -26,7 +28,7 @@ void mark_strided(PointerRun begin, PointerRun end) {
   for (std::size_t tensors = 1; tensors <= 8; ++tensors) {
     const std::size_t offset = (304 + 100 * tensors + 7) / 8 * 8;
     if (begin->word.size - (offset + tensors * kPointerBytes) <= kLargestFunctor)
-      mark_array(begin, end, offset, tensors);
+      mark_array(begin, end, offset, tensors, 0);
   }
 }
 
@@ -102,10 +104,14 @@ void mark_operands(PointerRun begin, PointerRun end, bool has_leftovers, const S
         is_operand_by_itself(*pointer, static_cast<std::size_t>(end - begin), has_leftovers);
   constexpr std::size_t kFromSourceToEnd = 64;  // in a ReduceOp, whose destination comes next
   const Structures layout = begin->kernel->traits().layout;
+  // The kernel takes a count, a functor and then an array of addresses.
+  if (layout == Structures::Contiguous && begin->word.parameter == 2)
+    mark_array(begin, end, 0, begin->word.size / kPointerBytes, 0);
   if (layout == Structures::Strided) mark_strided(begin, end);
   if (layout == Structures::Reduction)
-    mark_array(begin, end, begin->word.size - kFromSourceToEnd, 2);
-  if (layout == Structures::Concatenation) mark_array(begin, end, 0, scalars.grid_rows);
+    mark_array(begin, end, begin->word.size - kFromSourceToEnd, 2, 1);
+  if (layout == Structures::Concatenation)
+    mark_array(begin, end, 0, scalars.grid_rows, scalars.grid_rows);
 }
 
 void mark_operands_by_outputs(Launch& launch, const std::vector<Address>& outputs) {

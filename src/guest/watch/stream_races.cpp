@@ -58,7 +58,7 @@ void StreamRaces::learn(Observation& observation, const std::uint8_t* before,
 }
 
 void StreamRaces::spoil_all() {
-  for (const auto& observation : std::exchange(observations_, {})) spoil(*observation);
+  for (const auto& observation : std::exchange(observations_, {})) observation->is_spoiled = true;
 }
 
 void StreamRaces::note_host_write(Id buffer) {
@@ -66,7 +66,7 @@ void StreamRaces::note_host_write(Id buffer) {
     const bool has_ended =
         observation->position.tick != 0 && order_.has_ended(observation->position);
     for (const Window& window : observation->windows) {
-      if (window.buffer == buffer && !has_ended) spoil(*observation);
+      if (window.buffer == buffer && !has_ended) observation->is_spoiled = true;
     }
   }
 }

@@ -49,7 +49,6 @@ class StreamRaces {
   void learn(Observation& observation, const std::uint8_t* before, const std::uint8_t* after);
 
   /// Each says that a change need not be the observed launch's.
-  static void spoil(Observation& observation) { observation.is_spoiled = true; }
   void spoil_all();
   void note_host_write(Id buffer);
 

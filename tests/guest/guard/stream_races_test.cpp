@@ -113,6 +113,17 @@ TEST_F(Races, AnOldAddressInTheMiddleOfAnOutputDoesNotCarryItsStoresElsewhere) {
   EXPECT_EQ(certain, Pairs());
 }
 
+TEST_F(Races, AnElementwiseKernelOfPyTorchsWritesItsFirstTensorUnobserved) {
+  const auto add = [&](Address output, Address input) {
+    return kernel("_ZN2at6native29vectorized_elementwise_kernel",
+                  {{output, false, 2, 0, 16}, {input, false, 2, 8, 16}});
+  };
+  const std::uint32_t writer = launch(kFirst, add(tensor(1), tensor(0)));
+  launch(kSecond, add(tensor(2), tensor(0)));
+  const std::uint32_t reader = launch(kSecond, add(tensor(3), tensor(1)));
+  EXPECT_EQ(certain, (Pairs{{writer, reader}}));
+}
+
 TEST_F(Races, OnlyTheTensorsThatACatWasGivenAreItsInputs) {
   Operation cat = kernel("_ZN2at6native19CatArrayBatchedCopy", {whole(tensor(8), 0)});
   for (std::uint16_t i = 0; i < 3; ++i)

@@ -155,14 +155,14 @@ void replay() {
 }
 
 void thread_streams() {
-  int* input = on_gpu();
+  int* frame = on_gpu();
   int* output = on_gpu();
   cudaStream_t own = cudaStreamPerThread;
   std::thread([=] {
-    convert<<<1, kThreads, 0, own>>>(input, kNoInput, kInts, 3);  // thread-streams by
+    convert<<<1, kThreads, 0, own>>>(frame, kNoInput, kInts, 3);  // thread-streams by
     if (fixed) cudaStreamSynchronize(own);
   }).join();
-  convert<<<1, kThreads, 0, own>>>(output, input, kInts, 1);  // thread-streams
+  convert<<<1, kThreads, 0, own>>>(output, frame, kInts, 1);  // thread-streams
   expect_at(output, 4);
 }
 

@@ -34,7 +34,8 @@ class Observer {
   std::shared_ptr<Observation> begin(const CheckedCall& checked, const EnqueuedWork& work);
   void end(const CheckedCall& checked, Observation& observation);
   Snapshots* snapshots_of(std::uint32_t context);
-  void note_stream(Id stream, bool is_alive, const CheckedCall& checked);
+  void add_stream(Id stream) { live_streams_.insert(stream); }
+  void drop_stream(const CheckedCall& checked);
   void forget(std::uint32_t context);
   void update_flag() const { is_observing = !pending_.empty() && !is_stuck_; }
 
@@ -148,7 +149,7 @@ std::shared_ptr<Observation> Observer::begin(const CheckedCall& checked, const E
   if (observation) {
     Pending& added = pending_.emplace_back(Pending{observation, snapshots, {}});
     if (!snapshots->take_before(*observation, checked.stream(), added.place))
-      checked.watcher()->races().spoil(*observation);
+      checked.watcher()->races().spoil_all();
   }
   budget_.charge_since(start);
   return observation;
@@ -159,7 +160,7 @@ void Observer::end(const CheckedCall& checked, Observation& observation) {
   const Pending& last = pending_.back();
   if (!last.snapshots->take_after(observation, checked.stream(), last.place) ||
       !checked.succeeded())
-    checked.watcher()->races().spoil(observation);
+    checked.watcher()->races().spoil_all();
   collect(checked.session, has_company_);
   budget_.charge_since(start);
 }
@@ -173,18 +174,14 @@ Snapshots* Observer::snapshots_of(std::uint32_t context) {
   return found.first->second.get();
 }
 
-void Observer::note_stream(Id stream, bool is_alive, const CheckedCall& checked) {
-  if (is_alive) {
-    live_streams_.insert(stream);
-    return;
+/// This is the last chance to ask about the stream.
+void Observer::drop_stream(const CheckedCall& checked) {
+  const std::optional<Position> last =
+      checked.watcher()->races().unawaited_end_of(checked.call.stream);
+  if (live_streams_.erase(checked.call.stream) != 0 && last && !is_any_capture_on() &&
+      may_query_driver() && driver().query_stream(checked.stream()) == CUDA_SUCCESS) {
+    ended_.include(*last);
   }
-  const std::optional<Position> last = checked.watcher()->races().unawaited_end_of(stream);
-  if (last && !is_any_capture_on() && !budget_.is_spent()) {
-    const Clock::time_point start = Clock::now();
-    has_ended(*last, checked);
-    budget_.charge_since(start);
-  }
-  live_streams_.erase(stream);
 }
 
 void Observer::forget(std::uint32_t context) {
@@ -216,6 +213,11 @@ class AtGate {
   std::unique_lock<std::timed_mutex> lock_;
 };
 
+bool may_change_memory(const DriverCall& form) {
+  return form.kind <= CallKind::Copy || form.kind == CallKind::Free || form.role == Role::Unmaps ||
+         form.role == Role::Unread || form.role == Role::Unknown || form.role == Role::TellsHost;
+}
+
 void raise_patience(std::uint32_t to) {
   if (patience < to) patience = to;
 }
@@ -235,10 +237,8 @@ void note_stream_in_use(const Interception& seen) {
 }  // namespace
 
 bool disturbs_observation(const DriverCall& form) {
-  return form.kind <= CallKind::Copy || form.kind == CallKind::Free ||
-         form.kind == CallKind::CreateStream || form.role == Role::DestroysStream ||
-         form.role == Role::BeginCapture || form.role == Role::Unmaps ||
-         form.role == Role::Unread || form.role == Role::Unknown || form.role == Role::TellsHost;
+  return may_change_memory(form) || form.kind == CallKind::CreateStream ||
+         form.role == Role::DestroysStream || form.role == Role::BeginCapture;
 }
 
 bool enter_work_call(const Interception& seen) {
@@ -258,7 +258,8 @@ bool is_worth_observing(std::uint32_t quiet_launches) {
 void finish_observations(const CheckedCall& checked) {
   const bool is_in_stream =
       checked.call.kind <= CallKind::Copy || checked.call.has(call_flag::kStreamOrdered);
-  if (const AtGate gate{checked.session})
+  const AtGate gate{checked.session};
+  if (gate && may_change_memory(checked.seen.form))
     observer().finish(checked.session, is_in_stream ? RunGraph::stream_of(checked.call) : 0);
 }
 
@@ -291,13 +292,11 @@ void end_observation(const CheckedCall& checked, Observation& observation) {
 
 void note_new_stream(const CheckedCall& checked) {
   raise_patience(kPatienceWithIdleStreams);
-  if (const AtGate gate{checked.session})
-    observer().note_stream(checked.call.stream, true, checked);
+  if (const AtGate gate{checked.session}) observer().add_stream(checked.call.stream);
 }
 
 void note_stream_ending(const CheckedCall& checked) {
-  if (const AtGate gate{checked.session})
-    observer().note_stream(checked.call.stream, false, checked);
+  if (const AtGate gate{checked.session}) observer().drop_stream(checked);
 }
 
 void forget_snapshots(std::uint32_t context) {

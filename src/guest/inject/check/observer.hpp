@@ -29,7 +29,7 @@ std::shared_ptr<Observation> observe_launch(const CheckedCall& checked, const En
 /// Enqueues the second snapshot. Blocks for it if the launch may race with earlier work.
 void end_observation(const CheckedCall& checked, Observation& observation);
 
-// These two may block.
+// These two block only while another thread is inside an observed launch.
 void note_new_stream(const CheckedCall& checked);
 void note_stream_ending(const CheckedCall& checked);
 
