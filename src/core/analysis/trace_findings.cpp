@@ -41,27 +41,36 @@ void add_warm_up(const TraceEvidence& evidence, FindingList& findings) {
                             kNoLine, evidence.steady_us));
 }
 
-void add_loop_findings(const TraceEvidence& evidence, FindingList& findings) {
-  if (evidence.frames < kEnoughFrames) return;
+void add_launch_bound(const TraceEvidence& evidence, FindingList& findings) {
+  if (!is_launch_bound(evidence)) return;
   const double working_us = evidence.steady_us - evidence.stalled_us;
-  const double busy = evidence.kernel_us / working_us;
-  if (is_launch_bound(evidence)) {
-    // The loop's own line tells which framework to advise in.
-    const LineTotals& marker =
-        *std::find_if(evidence.rows.begin(), evidence.rows.end(),
-                      [&](const LineTotals& line) { return line.id == evidence.loop->marker; });
-    findings.push_back(placed(
-        word_finding({FindingId::LaunchBound, "", framework_of(marker.python, marker.library)},
-                     fact("idle", 100 * (1 - busy)),
-                     fact("cpu", format_duration(evidence.launching_us / evidence.frames)),
-                     fact("launches", evidence.launches / evidence.frames)),
-        kNoLine, std::min(evidence.launching_us, working_us - evidence.kernel_us)));
+  // Events count the gaps between small kernels as work.
+  const double idle_us = working_us - (evidence.timed_by_events ? 0 : evidence.kernel_us);
+  const std::string gpu = evidence.timed_by_events ? "The GPU keeps up with all that it is given"
+                                                   : strf("The GPU is idle {:.0f}% of the time",
+                                                          100 * idle_us / working_us);
+  // The loop's own line tells which framework to advise in.
+  const LineTotals& marker =
+      *std::find_if(evidence.rows.begin(), evidence.rows.end(),
+                    [&](const LineTotals& line) { return line.id == evidence.loop->marker; });
+  findings.push_back(
+      placed(word_finding({FindingId::LaunchBound, "", framework_of(marker.python, marker.library)},
+                          fact("gpu", gpu),
+                          fact("cpu", format_duration(evidence.launching_us / evidence.frames)),
+                          fact("launches", evidence.launches / evidence.frames)),
+             kNoLine, std::min(evidence.launching_us, idle_us)));
+}
+
+void add_saturation(const TraceEvidence& evidence, FindingList& findings) {
+  const double working_us = evidence.steady_us - evidence.stalled_us;
+  if (evidence.frames < kEnoughFrames || evidence.filling_streams < 2 ||
+      evidence.filled_us <= 0.9 * working_us) {
+    return;
   }
-  if (evidence.filling_streams >= 2 && evidence.filled_us > 0.9 * working_us) {
-    findings.push_back(placed(word_finding({FindingId::GpuSaturated}, fact("busy", 100 * busy),
-                                           fact("streams", evidence.filling_streams)),
-                              kNoLine, evidence.filled_us));
-  }
+  findings.push_back(placed(
+      word_finding({FindingId::GpuSaturated}, fact("busy", 100 * evidence.kernel_us / working_us),
+                   fact("streams", evidence.filling_streams)),
+      kNoLine, evidence.filled_us));
 }
 
 void add_idle_effect(const TraceEvidence& evidence, FindingList& findings) {
@@ -88,15 +97,18 @@ void add_idle_effect(const TraceEvidence& evidence, FindingList& findings) {
 
 bool is_launch_bound(const TraceEvidence& evidence) {
   const double working_us = evidence.steady_us - evidence.stalled_us;
-  return !evidence.timed_by_events && evidence.frames >= kEnoughFrames &&
-         evidence.launches >= 50 * evidence.frames && evidence.kernel_us < 0.7 * working_us &&
-         evidence.launching_us > 0.5 * working_us;
+  if (evidence.frames < kEnoughFrames || evidence.launches < 50 * evidence.frames ||
+      evidence.launching_us <= 0.5 * working_us) {
+    return false;
+  }
+  if (!evidence.timed_by_events) return evidence.kernel_us < 0.7 * working_us;
+  return !evidence.loops.empty() &&
+         evidence.loops[0].whole.wait_us < 0.1 * working_us / evidence.frames;
 }
 
 std::vector<std::string> findings_that_need_kernel_times() {
   std::vector<std::string> ids;
-  for (const FindingId id :
-       {FindingId::LaunchBound, FindingId::GpuSaturated, FindingId::SlowerAfterIdle})
+  for (const FindingId id : {FindingId::GpuSaturated, FindingId::SlowerAfterIdle})
     ids.emplace_back(catalogue()[static_cast<std::size_t>(id)].id);
   return ids;
 }
@@ -109,9 +121,10 @@ std::vector<Finding> trace_findings(const TraceEvidence& evidence, bool advise) 
       add_line_findings(evidence, row, findings);
     }
     for (const LoopEvidence& loop : evidence.loops) add_frame_findings(evidence, loop, findings);
+    add_launch_bound(evidence, findings);
   }
   if (advise && !evidence.timed_by_events) {
-    add_loop_findings(evidence, findings);
+    add_saturation(evidence, findings);
     add_idle_effect(evidence, findings);
   }
   add_late_error(evidence, findings);

@@ -279,8 +279,9 @@ JX_FINDING(SharedGpu, "shared-gpu", Speed, Warning, 0,
    {"Processes take turns on a GPU, so any figure here may hold another's work. Stop it and measure "
     "again."}})
 JX_FINDING(LaunchBound, "launch-bound", Speed, Warning, 0,
-  "In a loop, there are 50 launches a frame, they take 50%, and the GPU is idle 30%.",
-  {"", "The GPU is idle {idle:.0f}% of the time: the CPU spends {cpu} a frame making {launches:.0f} "
+  "In a loop, there are 50 launches a frame, they take 50%, and the GPU is idle 30%. The proxy "
+  "cannot time that idleness, and asks instead that the loop wait under 10%.",
+  {"", "{gpu}: the CPU spends {cpu} a frame making {launches:.0f} "
    "launches. Tracing adds a little to each.",
    with({"Capture the frame once with cudaStreamBeginCapture and replay it with cudaGraphLaunch, or "
     "fuse the kernels.",

@@ -184,6 +184,6 @@ assert bool(refused) == {}"""
         self.assert_fits_a_screen(text)
         text = " ".join(text.split())
         self.assertRegex(text, r"earlier GPU work \(planted.cu:\d+ at most \d+%\)")
-        self.assertRegex(text, "Kernels run at most .* Not looked for: launch-bound.* the proxy")
+        self.assertRegex(text, "Kernels run at most .* Not looked for: gpu-saturated.* the proxy")
         done = self.run_program("compare", "cupti.json", "proxy.json", code=4)
         self.assertIn("way_in", done.stdout)
