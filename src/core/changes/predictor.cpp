@@ -41,7 +41,7 @@ Offers helpful_among(Offers offers, const Forecaster& forecaster) {
   for (std::size_t i = offers.size(); i-- > 0;) {
     Offers fewer = offers;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-    if (kHelps * forecaster.free_fps(fewer) > all_fps) offers = fewer;
+    if (kHelps * forecaster.free_fps(fewer) > all_fps) offers = std::move(fewer);
   }
   return offers;
 }
