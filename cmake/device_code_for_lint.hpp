@@ -18,6 +18,7 @@ using std::min;
 void configure_launch(dim3 blocks, dim3 threads, size_t shared = 0, cudaStream_t stream = nullptr);
 
 float __fmul_rn(float a, float b);
+float __uint_as_float(unsigned bits);
 float __fadd_rn(float a, float b);
 float __fdividef(float a, float b);
 float __ldg(const float* address);

@@ -159,7 +159,7 @@ TensorRtEngine::TensorRtEngine(const Adapter& adapter, const ModelRequest& reque
   require_all_used(request.shapes, loaded_.inputs);
 }
 
-Json TensorRtEngine::ask(const char* what, Json request) {
+Json TensorRtEngine::ask(const char* what, Json request) const {
   std::string verb = what;
   request.field("do", verb);
   Json reply = Json::parse(adapter_.ask(request.dump_line().c_str()));

@@ -29,7 +29,7 @@ class TensorRtEngine : public Engine {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  Json ask(const char* what, Json request);
+  Json ask(const char* what, Json request) const;
 
   Adapter adapter_;
   EngineConfig loaded_;

@@ -32,14 +32,11 @@ void Backlog::add(Position last, std::uint64_t open_end_ns) {
     if (!node.work.empty() && node.settled_ns <= call_.start_ns) break;
     if (is_ahead_of_own && node.thread != call_.thread) note_sharing(node);
     is_ahead_of_own |= node.thread == call_.thread && node.kind <= CallKind::GraphLaunch;
-    if (!names_.by_site.empty() && node.kind <= CallKind::Memset) {
-      const std::string* engine = names_.engine_of(node);
-      lines.insert(engine != nullptr ? *engine : names_.by_site[node.site]);
-    }
+    if (!names_.by_site.empty() && node.kind <= CallKind::Memset)
+      lines.insert(names_.line_of(node));
     for (const Work& done : node.work) {
       next_start_ns = next_start_ns == 0 ? done.start_ns : std::min(next_start_ns, done.start_ns);
-      const std::string* engine = lines.empty() ? names_.engine_of(node, &done) : nullptr;
-      add(done, thread, engine != nullptr ? std::set<std::string_view>{*engine} : lines);
+      add(done, thread, lines.empty() ? names_.engine_of(node, done) : lines);
     }
     if (!node.is_timed_with_earlier) lines.clear();
   }

@@ -18,12 +18,17 @@ void WorkNames::note(const Call& call) {
   }
 }
 
-const std::string* WorkNames::engine_of(const Node& node, const Work* work) const {
+std::set<std::string_view> WorkNames::engine_of(const Node& node, const Work& work) const {
   const EngineSite& site = engine_sites_[node.site];
   const bool is_replayed = node.kind == CallKind::GraphLaunch && node.site != 0 &&
-                           work != nullptr && work->kind == WorkKind::Kernel &&
-                           engine_kernels_.count(work->name) != 0;
-  return site.is_tensorrt || is_replayed ? &site.phrase : nullptr;
+                           work.kind == WorkKind::Kernel && engine_kernels_.count(work.name) != 0;
+  if (!site.is_tensorrt && !is_replayed) return {};
+  return {site.phrase};
+}
+
+const std::string& WorkNames::line_of(const Node& node) const {
+  const EngineSite& site = engine_sites_[node.site];
+  return site.is_tensorrt ? site.phrase : by_site[node.site];
 }
 
 }  // namespace jx

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <string_view>
 
 #include "core/graph/run_graph.hpp"
 #include "core/model/site.hpp"
@@ -21,9 +22,12 @@ class WorkNames {
   /// are known in a graph too.
   void note(const Call& call);
 
-  /// "the TensorRT engine enqueued at line 31 of infer.py", if the node's work is an engine's. Its
-  /// kernels' own names are generated, and tell its user nothing. Otherwise the result is null.
-  const std::string* engine_of(const Node& node, const Work* work = nullptr) const;
+  /// "the TensorRT engine enqueued at line 31 of infer.py" if the work is an engine's, and
+  /// otherwise nothing. An engine's kernels have generated names, which tell its user nothing.
+  std::set<std::string_view> engine_of(const Node& node, const Work& work) const;
+
+  /// That phrase, or else the node's entry in `by_site`.
+  const std::string& line_of(const Node& node) const;
 
  private:
   struct EngineSite {

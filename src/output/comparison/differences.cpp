@@ -188,9 +188,10 @@ std::vector<Difference> config_differences(const SweepConfig& base, const SweepC
 }
 
 std::vector<Difference> config_differences(const TraceConfig& base, const TraceConfig& now) {
-  std::vector<Difference> differences = keys_that_differ(
-      to_json(base), to_json(now),
-      {"command", "record_us", "skip_us", "runs", "frames", "inject", "own_code", "private"});
+  std::vector<Difference> differences =
+      keys_that_differ(to_json(base), to_json(now),
+                       {"command", "record_us", "skip_us", "runs", "frames", "inject", "own_code",
+                        "private", "predict"});
   add_command(base.command, now.command, differences);
   return differences;
 }
