@@ -1,6 +1,5 @@
 // Loops over recorded input, for `compare --live`: clip SHAPE [NAME=NUMBER]...
 
-#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <string>
@@ -21,7 +20,9 @@ __attribute__((noinline)) void prepare(int roughly_us) {
 }
 
 void plain(const Model& model) {
-  const int gpu = settings["gpu"], cpu = settings["cpu"], every = settings["every"];
+  const int gpu = settings["gpu"];
+  const int cpu = settings["cpu"];
+  const int every = settings["every"];
   Camera camera(settings["period"]);
   for (int frame = 0; frame < settings["warm"]; ++frame) {
     bystander<<<1, kThreads>>>(gpu);
@@ -58,7 +59,9 @@ void in_flight(const Model& model) {
 
 void decoded(const Model& model) {
   FrameQueue queue;
-  const int decode = settings["decode"], frames = settings["frames"], gpu = settings["gpu"];
+  const int decode = settings["decode"];
+  const int frames = settings["frames"];
+  const int gpu = settings["gpu"];
   std::thread decoder([&] {
     for (int frame = 0; frame < frames; ++frame) {
       prepare(decode);
