@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/os/clock.hpp"
 #include "base/os/process_tree.hpp"
 #include "commands/trace/unseen_processes.hpp"
@@ -27,7 +29,9 @@ void Neighbours::look(RecordedRun& run) {
       continue;
     }
     known.questions = kMostQuestions;
-    run.neighbours.push_back({process.name});
+    const auto is_same = [&](const Text& name) { return name.text == process.name; };
+    if (std::none_of(run.neighbours.begin(), run.neighbours.end(), is_same))
+      run.neighbours.push_back({process.name});
   }
 }
 

@@ -118,7 +118,7 @@ TraceReport report_on_trace(RecordingReader& recording) {
   if (report.config.way == Way::Proxy) {
     report.upper_bounds = {"gpu_busy_us", "kernel_us",   "transfer_us", "waited_for",
                            "gpu_us",      "gpu_copy_us", "copy_us"};
-    report.not_looked_for = findings_that_need_kernel_times();
+    report.not_looked_for = findings_that_need_kernel_times(analysis.findings);
   }
 
   // Version 1 keeps its reason for being empty among the setup's findings.

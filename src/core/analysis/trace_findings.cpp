@@ -106,10 +106,15 @@ bool is_launch_bound(const TraceEvidence& evidence) {
          evidence.loops[0].whole.wait_us < 0.1 * working_us / evidence.frames;
 }
 
-std::vector<std::string> findings_that_need_kernel_times() {
+std::vector<std::string> findings_that_need_kernel_times(const std::vector<Finding>& found) {
   std::vector<std::string> ids;
-  for (const FindingId id : {FindingId::GpuSaturated, FindingId::SlowerAfterIdle})
-    ids.emplace_back(catalogue()[static_cast<std::size_t>(id)].id);
+  for (const FindingId one :
+       {FindingId::GpuSaturated, FindingId::SlowerAfterIdle, FindingId::SharedGpu}) {
+    const char* id = catalogue()[static_cast<std::size_t>(one)].id;
+    if (std::none_of(found.begin(), found.end(),
+                     [&](const Finding& given) { return given.id == id; }))
+      ids.emplace_back(id);
+  }
   return ids;
 }
 

@@ -29,7 +29,8 @@ Finding placed(Finding finding, const Line* line, double at_stake_us) {
   return finding;
 }
 
-/// The ids of those that are not looked for where the GPU is timed by events.
-std::vector<std::string> findings_that_need_kernel_times();
+/// The ids of those that are not looked for where the GPU is timed by events. Those can show a
+/// shared GPU and cannot rule one out, so it is listed unless it was found.
+std::vector<std::string> findings_that_need_kernel_times(const std::vector<Finding>& found);
 
 }  // namespace jx

@@ -97,6 +97,17 @@ class Format2(ProgramTest):
             report = self.report_of("report", FOLDER.with_name("v2") / f"shared-gpu-{way}.jxr")
             (finding,) = [one for one in report["findings"] if one["id"] == "shared-gpu"]
             self.assertIn(lost + " is pauses", finding["message"])
+            self.assertNotIn("shared-gpu", report["not_looked_for"])
+
+    def test_a_shared_gpu_that_events_miss_is_not_ruled_out(self):
+        report = self.report_of("report", FOLDER.with_name("v2") / "shared-gpu-in-step-proxy.jxr")
+        self.assertIn("shared-gpu", report["not_looked_for"])
+
+    def test_a_launch_bound_loop_is_found_by_events(self):
+        for name, is_bound in [("launch-bound", True), ("launch-bound-control", False)]:
+            report = self.report_of("report", FOLDER.with_name("v2") / f"cupy-{name}-proxy.jxr")
+            self.assertEqual(report["loops"][0]["limit"] == "launches", is_bound)
+            self.assertEqual("launch-bound" in planted.ids(report), is_bound)
 
     def test_a_truncated_one_is_read_as_far_as_it_is_whole(self):
         whole = FOLDER.with_name("v2").joinpath("stopped.jxr").read_bytes()
