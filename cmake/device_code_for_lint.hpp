@@ -27,6 +27,7 @@ int __popc(unsigned bits);
 int atomicAdd(int* address, int value);
 unsigned atomicOr(unsigned* address, unsigned bits);
 void __syncthreads();
+int __syncthreads_and(int predicate);
 long long clock64();
 
 template <class T>

@@ -101,6 +101,7 @@ def main() -> int:
     parser.add_argument("network", help="lraspp, ssdlite or FILE.onnx")
     parser.add_argument("photograph", type=Path)
     parser.add_argument("folder", type=Path, help="where the engine, picture and mask are left")
+    parser.add_argument("options", nargs=argparse.REMAINDER, help="for bench")
     arguments = parser.parse_args()
 
     stem = arguments.folder / Path(arguments.network).stem
@@ -118,7 +119,7 @@ def main() -> int:
 
     command = [arguments.program.resolve(), "bench", "--runs=1", "--seconds=0.1", "--model", engine]
     command += ["--image", picture, "--shape", "x".join(map(str, frame.shape))]
-    command += ["--python", sys.executable]
+    command += ["--python", sys.executable, *arguments.options]
     subprocess.run(command + ([] if expected is None else ["--save-mask", saved]), check=True)
     if expected is None:
         return 0

@@ -92,12 +92,15 @@ void add_upload_winner(const BenchReport& report, Findings& findings) {
   }
   std::string message = strf("Fastest for {}, with the CPU's writing of it: {}, {}", subject,
                              best.strategy, format_duration(consumed_us(best)));
+  std::vector<std::string> tied;
+  std::string against;
   for (const BenchRow* row : ranked) {
-    if (row->strategy != usual || row == &best) continue;
-    message += row->ranking->rank == 1
-                   ? strf(" (tied with {})", usual)
-                   : strf(", against {} for {}", format_duration(consumed_us(*row)), usual);
+    if (row->ranking->rank == 1 && row != &best) tied.push_back(row->strategy);
+    if (row->ranking->rank > 1 && row->strategy == usual) {
+      against = strf(", against {} for {}", format_duration(consumed_us(*row)), usual);
+    }
   }
+  message += (tied.empty() ? "" : strf(" (tied with {})", join_prose(tied))) + against;
   findings.push_back(
       {"fastest-upload", Severity::Info, Basis::Measured, message + ".",
        best.crossing == Crossing::StagedCopy

@@ -14,11 +14,13 @@ namespace jx {
 
 void GpuUsers::look() {
   constexpr std::size_t kMostNames = 3;
+  // The driver's own threads wake now and then in a process that is idle.
+  constexpr std::uint64_t kIdleTicks = 2;
   const std::map<pid_t, std::uint64_t> earlier = std::exchange(cpu_ticks_, {});
   for (const LivingProcess& process : living_processes()) {
     cpu_ticks_[process.pid] = process.cpu_ticks;
     const auto before = earlier.find(process.pid);
-    const bool has_run = process.cpu_ticks > (before == earlier.end() ? 0 : before->second);
+    const bool has_run = process.cpu_ticks > kIdleTicks + (before == earlier.end() ? 0 : before->second);
     if (earlier.empty() || !has_run || process.pid == ::getpid() || names_.size() == kMostNames) {
       continue;
     }

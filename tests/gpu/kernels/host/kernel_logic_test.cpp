@@ -43,6 +43,16 @@ Mask pruned_mask(const HardCase& given) {
   });
 }
 
+TEST(KernelLogic, OneOtherPointAnywhereKeepsATileFromBeingOneClass) {
+  const Size2d grid{19, 6};
+  for (std::size_t point = 0; point <= grid.area(); ++point) {
+    HardCase given{{grid, 3, std::vector<float>(3 * grid.area())}, {144, 41}};
+    std::fill_n(&given.logits.values[grid.area()], grid.area(), 1.0F);
+    if (point < grid.area()) given.logits.values[2 * grid.area() + point] = 9;
+    ASSERT_EQ(pruned_mask<unsigned char>(given), reference_mask(given.logits, given.frame)) << point;
+  }
+}
+
 TEST(KernelLogic, PruningChangesNoPixel) {
   int pruned = 0;
   int kept = 0;
