@@ -167,7 +167,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=600, help="the limit for each")
     parser.add_argument("--streams", action="store_true", help="the races between streams")
     parser.add_argument(
-        "--engine", type=Path, help="from tests/programs/tensorrt/engines.py segment"
+        "--engine", type=Path, help="segment.plan, from tests/programs/tensorrt"
     )
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     arguments = parser.parse_args()

@@ -27,7 +27,7 @@ def wait_if_fixed(later, earlier):
 
 def expect(tensor, value):
     torch.cuda.synchronize()
-    assert not FIXED or bool(((tensor.float() - value).abs() < 1e-3).all())
+    assert not FIXED or bool(((tensor.float() - float(value)).abs() < 1e-3).all())
 
 
 def side_sum(main, side):

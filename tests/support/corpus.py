@@ -70,7 +70,7 @@ RACY = [
         "racy",
         "kernels zero-copy unified two-writers early-kernel next-upload blocking-download "
         "legacy-memset one-number stale-event structure replay thread-streams overlap "
-        "pool-free",
+        "pool-free late",
     ),
     streams(
         "torch",
@@ -94,7 +94,7 @@ CORRECT = [
     streams(
         "cpp", "correct", "two-readers chunks slots ranges channels unused-slot index-in-memory"
     ),
-    streams("cpp", "possible", "atomics flags"),
+    streams("cpp", "possible", "atomics flags pageable-upload"),
     streams("torch", "correct", "own-parts libraries prefetching-loader"),
 ]
 BATCHES = RACY + [batch._replace(kind="fixed") for batch in RACY] + CORRECT

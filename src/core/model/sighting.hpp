@@ -24,6 +24,8 @@ enum class Doubt : std::uint8_t {
   MayBeNeighbour,      ///< A string function may have loaded them on its way to other bytes.
   DriverForgave,       ///< The call succeeded.
   MayUseAtomics,       ///< Kernels may share the bytes, or order themselves, by atomics or a flag.
+  StagedUpload,  ///< A blocking upload had returned, and only its last bytes may have been on their
+                 ///< way.
 };
 
 /// A launch, copy or attach that is the other side of a hazard.

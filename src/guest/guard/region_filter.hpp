@@ -11,7 +11,11 @@ namespace jx {
 /// may call write(), and must not be made to wait for a thread that wants the heap.
 class RegionFilter {
  public:
+  /// One thread at a time may add.
   void add(AddressRange range) {
+    if (range.empty()) return;
+    lowest_ = std::min(lowest_.load(), range.begin);
+    highest_ = std::max(highest_.load(), range.end);
     for_each_slot(slots_, range, [](auto& slot) { ++slot; });
   }
   void remove(AddressRange range) {
@@ -19,6 +23,8 @@ class RegionFilter {
   }
 
   bool may_overlap(AddressRange range) const {
+    // This spares most words of a kernel's parameters a cache miss.
+    if (range.end <= lowest_ || range.begin >= highest_) return false;
     bool found = false;
     for_each_slot(slots_, range, [&](const auto& slot) { found = found || slot != 0; });
     return found;
@@ -36,6 +42,8 @@ class RegionFilter {
     for (Address region = first; region <= last; ++region) visit(slots[region % kSlots]);
   }
 
+  std::atomic<Address> lowest_{~Address{0}};
+  std::atomic<Address> highest_{0};
   std::array<std::atomic<std::uint32_t>, kSlots> slots_ = {};
 };
 

@@ -38,6 +38,13 @@ const Allocation* AddressSpace::containing(Address address) const {
   return allocation.range.contains(address) ? &allocation : nullptr;
 }
 
+bool AddressSpace::is_librarys_own(const Operation& operation) const {
+  if (operation.kind != Operation::Kind::Copy || containing(operation.from.address) != nullptr)
+    return false;
+  const Allocation* buffer = containing(operation.to.address);
+  return buffer != nullptr && buffer->is_librarys;
+}
+
 std::vector<const Allocation*> AddressSpace::host_visible_in(AddressRange range) const {
   std::vector<const Allocation*> found;
   auto entry = memory_.upper_bound(range.begin);

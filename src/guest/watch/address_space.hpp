@@ -20,6 +20,11 @@ class AddressSpace {
   const Allocation* find(Id buffer) const;
   const Allocation* containing(Address address) const;
 
+  bool has_arrays() const { return !arrays_.empty(); }
+
+  /// Whether it is a memset or an upload by which a library sets up memory of its own.
+  bool is_librarys_own(const Operation& operation) const;
+
   /// Those that the CPU can reach.
   std::vector<const Allocation*> host_visible_in(AddressRange range) const;
 

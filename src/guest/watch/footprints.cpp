@@ -6,8 +6,9 @@ namespace jx {
 namespace {
 
 constexpr std::ptrdiff_t kObservationsInStream = 3;
-/// A kernel that is given the frame's number has a new signature at each launch.
 constexpr std::uint32_t kObservationsOfKernel = 256;
+/// A kernel that is given the frame's number has a new signature at each launch.
+constexpr std::uint32_t kMostSeenOnce = 32;
 constexpr std::size_t kMostSignatures = 65536;
 constexpr std::size_t kMostRememberedPointers = 64;
 
@@ -120,7 +121,9 @@ bool Footprints::wants(const Launch& launch, Id stream) const {
     if (std::count(streams.begin(), streams.end(), stream) >= kObservationsInStream) return false;
   }
   const auto kernel = kernels_.find(launch.kernel);
-  return kernel == kernels_.end() || kernel->second.observations < kObservationsOfKernel;
+  return kernel == kernels_.end() ||
+         (kernel->second.observations < kObservationsOfKernel &&
+          (known != signatures_.end() || kernel->second.seen_once < kMostSeenOnce));
 }
 
 std::shared_ptr<Observation> Footprints::plan(const Launch& launch, Id stream,
@@ -141,14 +144,14 @@ std::shared_ptr<Observation> Footprints::plan(const Launch& launch, Id stream,
   }
   ++kernels_[launch.kernel].observations;
   if (!observation->windows.empty() && 2 * observation->bytes() <= room) return observation;
-  signatures_[launch.signature].streams.push_back(stream);
+  count_observation(launch.signature, launch.kernel, stream);
   return nullptr;
 }
 
 void Footprints::learn(Observation& observation, const std::uint8_t* before,
                        const std::uint8_t* after) {
   if (observation.is_spoiled) return;
-  signatures_[observation.signature].streams.push_back(observation.stream);
+  count_observation(observation.signature, observation.kernel, observation.stream);
   std::size_t at = 0;
   Address last_written = 0;
   for (const Window& window : observation.windows) {
@@ -166,6 +169,13 @@ void Footprints::learn(Observation& observation, const std::uint8_t* before,
     at += window.bytes();
   }
   observation.windows = {};
+}
+
+void Footprints::count_observation(std::uint64_t signature, const Kernel* kernel, Id stream) {
+  std::vector<Id>& streams = signatures_[signature].streams;
+  streams.push_back(stream);
+  if (streams.size() == 1) ++kernels_[kernel].seen_once;
+  if (streams.size() == 2) --kernels_[kernel].seen_once;
 }
 
 void Footprints::remember(const Observation& observation, const SlotStores& seen) {

@@ -78,11 +78,13 @@ class Footprints {
 
   struct OfKernel {
     std::uint32_t observations = 0;
+    std::uint32_t seen_once = 0;  ///< Signatures.
     bool uses_offsets = false;
     Footprint outputs;  ///< Which pointers a library's kernel stores through, with no extent.
     std::map<std::pair<Pointer::Slot, Address>, std::uint64_t> signatures;
   };
 
+  void count_observation(std::uint64_t signature, const Kernel* kernel, Id stream);
   void remember(const Observation& observation, const SlotStores& seen);
 
   std::unordered_map<std::uint64_t, OfSignature> signatures_;

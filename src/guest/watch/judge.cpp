@@ -106,6 +106,8 @@ void Judge::judge_race(const Hold& later, const Hold& earlier, bool may_use_atom
       describe(HazardKind::UnorderedStreams, later.by, later.access.buffer, {earlier});
   sighting.is_kernel = later.by.is_kernel;
   sighting.doubt = may_use_atomics ? Doubt::MayUseAtomics : doubt_about(earlier, false);
+  if (!earlier.by.is_kernel && staged_uploads_.count(earlier.by.site) != 0)
+    sighting.doubt = Doubt::StagedUpload;
   if (with_host_functions_.count(later.position.stream) != 0 &&
       host_functions_.is_due_before(later.serial))
     sighting.doubt = Doubt::BehindHostFunction;

@@ -47,6 +47,8 @@ class Judge {
   /// The stream's later work may be held back until the CPU has seen other work end.
   void note_host_function(Id stream) { with_host_functions_.insert(stream); }
 
+  void note_staged_upload(std::uint32_t site) { staged_uploads_.insert(site); }
+
   /// A sighting with its call, its buffer and the latest of `others` filled in.
   HazardSighting describe(HazardKind kind, const EarlierCall& by, Id buffer,
                           std::vector<Hold> others) const;
@@ -61,6 +63,7 @@ class Judge {
   ChangeDetector& changes_;
   HazardLog& log_;
   std::set<Id> with_host_functions_;
+  std::set<std::uint32_t> staged_uploads_;  // by site
   std::uint64_t last_free_ = 0;
   bool streams_ordered_unseen_ = false;
   bool host_ordered_unseen_ = false;

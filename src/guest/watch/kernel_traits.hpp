@@ -60,6 +60,7 @@ KernelTraits traits_of_kernel(const std::string& symbol, Author launcher = Autho
 struct Kernel {
   std::string symbol;
   const ParameterSizes* sizes = nullptr;  ///< Null if unknown.
+  std::uint32_t name = 0;
 
   // Any thread may use these four with no lock.
   std::atomic<std::uint32_t> quiet_launches{0};  ///< In a row, with nothing to learn from them.

@@ -79,6 +79,13 @@ struct Scalars {
   }
 };
 
+/// A launch as it was given, which is quicker to keep than its words.
+struct PackedLaunch {
+  std::array<unsigned, 6> extents = {};  ///< The grid's and the block's.
+  std::string parameters = {};           ///< One after another, with no padding.
+  bool is_block = false;                 ///< They came as one block, which has its padding.
+};
+
 struct Kernel;
 
 /// One end of a copy.
@@ -103,6 +110,9 @@ struct Operation {
   bool is_partial = false;  ///< The operation copies more than its ends describe.
   Kernel* kernel = nullptr;
   Scalars scalars = {};
+  PackedLaunch packed = {};
+  /// It has no words or scalars yet, and none would point to memory that the CPU can reach.
+  bool is_packed = false;
 };
 
 using Operations = std::vector<Operation>;

@@ -1,6 +1,7 @@
 #include "guest/watch/stream_races.hpp"
 
 #include "guest/watch/operands.hpp"
+#include "guest/watch/parameters.hpp"
 
 namespace jx {
 namespace {
@@ -11,7 +12,7 @@ constexpr std::size_t kMostFreed = 64;
 constexpr std::uint64_t kNow = ~std::uint64_t{0};
 
 template <class Holds>
-void erase_where(std::deque<Use>& uses, Holds holds) {
+void erase_where(std::vector<Use>& uses, Holds holds) {
   uses.erase(std::remove_if(uses.begin(), uses.end(), holds), uses.end());
 }
 
@@ -72,6 +73,8 @@ void StreamRaces::note_host_write(Id buffer) {
 }
 
 void StreamRaces::add(const Hold& call, const Operations& operations, const WorkNotes& notes) {
+  // cuDNN clears each handle's memory in a stream of its own, which nobody ever waits for.
+  if (!notes.graph && space_.is_librarys_own(operations.front())) return;
   const Position position = call.position;
   if (position.stream != last_kept_.stream) look_into_kept();
   if (notes.observation) notes.observation->position = position;
@@ -111,6 +114,10 @@ void StreamRaces::look_into_kept() {
 }
 
 void StreamRaces::look_into(const Work& work, const Operations& operations, bool has_company) {
+  if (operations.front().is_packed) {
+    unpack(operations.front(), unpacked_.front());
+    return look_into(work, unpacked_, has_company);
+  }
   note_code(operations, work.position);
   for (const Operation& copy : operations) {
     if (copy.kind != Operation::Kind::Copy) continue;
@@ -195,18 +202,21 @@ void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has
     }
   }
   if (own == nullptr) own = &all.emplace_back(StreamUses{stream, {}, {}});
-  std::deque<Use>& uses = use.writes ? own->writes : own->others;
+  std::vector<Use>& uses = use.writes ? own->writes : own->others;
+  // Half go at a time, so that each costs little to drop.
+  const auto middle = uses.begin() + static_cast<std::ptrdiff_t>(uses.size() / 2);
   const std::uint64_t ended = order_.ended(stream);
-  while (!uses.empty() && uses.front().tick <= ended) uses.pop_front();
-  if (uses.size() == kMostUses) {
-    uses.pop_front();
-    if (has_company) log_.count(Counted::ForgottenWork);
+  if (!uses.empty() && uses.back().tick <= ended) {
+    uses.clear();
+  } else if (uses.size() >= 2 * kMostUses || (!uses.empty() && middle->tick <= ended)) {
+    if (has_company && middle->tick > ended) log_.count(Counted::ForgottenWork);
+    uses.erase(uses.begin(), middle);
   }
   uses.push_back(std::move(use));
 }
 
 void StreamRaces::compare(Id stream, const Allocation& buffer, const Use& use, Id other_stream,
-                          const std::deque<Use>& others) {
+                          const std::vector<Use>& others) {
   if (others.empty()) return;
   const std::uint64_t ordered = order_.preceding(other_stream, stream);
   for (auto other = others.rbegin(); other != others.rend() && other->tick > ordered; ++other) {
@@ -233,7 +243,7 @@ void StreamRaces::add_free(const Call& call, Position position, const Allocation
   bool has_any = false;
   for (StreamUses& uses : racing) {
     const std::uint64_t ordered = order_.preceding(uses.stream, position.stream);
-    for (std::deque<Use>* some : {&uses.writes, &uses.others}) {
+    for (std::vector<Use>* some : {&uses.writes, &uses.others}) {
       erase_where(*some, [&](const Use& other) { return other.tick <= ordered; });
       compare(position.stream, buffer, use, uses.stream, *some);
       has_any = has_any || !some->empty();
@@ -257,7 +267,7 @@ void StreamRaces::forget(Id buffer, AddressRange range) {
   const auto found = buffers_.find(buffer);
   if (found == buffers_.end()) return;
   for (StreamUses& uses : found->second) {
-    for (std::deque<Use>* some : {&uses.writes, &uses.others})
+    for (std::vector<Use>* some : {&uses.writes, &uses.others})
       erase_where(*some, [&](const Use& use) { return !use.hull.within(range).empty(); });
   }
 }

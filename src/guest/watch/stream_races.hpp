@@ -64,8 +64,8 @@ class StreamRaces {
   /// One stream's uses of one allocation, oldest first.
   struct StreamUses {
     Id stream = 0;
-    std::deque<Use> writes;
-    std::deque<Use> others;
+    std::vector<Use> writes;
+    std::vector<Use> others;
   };
   using BufferUses = std::vector<StreamUses>;
 
@@ -78,7 +78,7 @@ class StreamRaces {
   bool may_order_themselves(Id stream, Id other_stream) const;
   void add_use(Id stream, const Allocation& buffer, Use use, bool has_company);
   void compare(Id stream, const Allocation& buffer, const Use& use, Id other_stream,
-               const std::deque<Use>& others);
+               const std::vector<Use>& others);
 
   const StreamOrder& order_;
   const AddressSpace& space_;
@@ -91,6 +91,7 @@ class StreamRaces {
   Frontier atomic_;         // and the last with atomics
   Frontier latest_;         // the last piece of work in each stream
   std::vector<Work> kept_;  // a ring, all in one stream, whose entries keep their memory
+  Operations unpacked_ = Operations(1);
   std::size_t kept_count_ = 0;
   Position last_kept_;
   std::unordered_map<Id, BufferUses> buffers_;

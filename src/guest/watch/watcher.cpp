@@ -236,6 +236,8 @@ bool Watcher::enqueue(const Call& call, const Operations& operations,
     part.serial = ++serial_;
     const Effects effects = apply(part);
     position = effects.position;
+    if (graph_.rules().wait_of(part) == CopyWait::StreamThenStaging)
+      judge_.note_staged_upload(call.site);
     bool reaches_host = false;
     for (const Access& access : part.accesses) {
       guard_.rearm(pages_of(access));

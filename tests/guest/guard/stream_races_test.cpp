@@ -140,7 +140,9 @@ TEST_F(Races, ALibrarysOwnMemoryIsItsOwnBusiness) {
   handles.is_librarys = true;
   watcher.allocate(handles);
   fill(kFirst, tensor(100));
-  launch(kSecond, kernel("cudnn_bn", {whole(tensor(100), 0)}));
+  EXPECT_TRUE(watcher.work_beside({CallKind::Launch, 0, 1, kSecond}).empty());
+  launch(kFirst, kernel("cudnn_bn", {whole(tensor(100), 0)}), tensor(100));
+  launch(kSecond, kernel("cudnn_bn_back", {whole(tensor(100), 0)}));
   EXPECT_EQ(certain.size() + possible.size(), 0U);
   EXPECT_EQ(counts[Counted::UnprovenPointers], 1U);
 }

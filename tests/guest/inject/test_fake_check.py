@@ -75,6 +75,13 @@ class Boards(test_check.Checked):
         self.assertEqual((report["code"], gaps_in(report)["unknown-stores"]), (0, 1))
         self.assertEqual(self.check("tight", *command, env={"FAKE_FREE_MIB": "64"})["code"], 1)
 
+    def test_a_program_with_no_stream_of_its_own_takes_no_snapshot(self):
+        aborts = {"FAKE_FREE_MIB": "no number"}  # as soon as check asks how much is free
+        command = ["--", users_program("correct"), "double-buffering"]
+        self.assertEqual(self.check("one", *command, env=aborts)["code"], 0)
+        command = ["--", users_program("streams"), "two-readers"]
+        self.assertEqual(self.check("two", *command, env=aborts)["code"], 5)
+
 
 class Python(test_check.Checked):
     def run_script(self, text):

@@ -67,6 +67,18 @@ void unified() {
   outcome.expect(frame[kInts - 1], 3);
 }
 
+/// Long after check has stopped looking at the kernel's launches.
+void late() {
+  const Two s;
+  int* other = on_gpu();
+  for (int frame = 0; frame < 80; ++frame)
+    convert<<<1, kThreads, 0, s.first>>>(other, other, 64, 1);
+  convert<<<1, kThreads, 0, s.first>>>(s.input, s.input, 64, 1);  // late by
+  order_if_fixed(s.first, s.second);
+  cudaMemcpyAsync(s.output, s.input, 256, cudaMemcpyDefault, s.second);  // late
+  expect_at(s.output, 1);
+}
+
 void two_writers() {
   const Two s;
   convert<<<1, kThreads, 0, s.first>>>(s.output, s.output, kInts, 1);  // two-writers by
@@ -262,6 +274,15 @@ void atomics() {
   expect_at(s.output, 2);
 }
 
+/// As NVIDIA's samples do. Only the upload's last bytes can be late.
+void pageable_upload() {
+  const Two s;
+  const std::vector<int> weights(kInts, 5);
+  cudaMemcpy(s.input, weights.data(), kBytes, cudaMemcpyHostToDevice);
+  convert<<<1, kThreads, 0, s.first>>>(s.output, s.input, kInts, 1);
+  expect_at(s.output, 6);
+}
+
 /// A kernel that is loaded for the first time waits for the others, so each has run before.
 void flags() {
   const Two s;
@@ -288,6 +309,7 @@ int main(int argc, char** argv) {
   const Programs racy = {{"kernels", kernels},
                          {"zero-copy", zero_copy},
                          {"unified", unified},
+                         {"late", late},
                          {"two-writers", two_writers},
                          {"early-kernel", early_kernel},
                          {"next-upload", next_upload},
@@ -308,7 +330,8 @@ int main(int argc, char** argv) {
                   {"unused-slot", unused_slot},
                   {"index-in-memory", index_in_memory},
                   {"atomics", atomics},
-                  {"flags", flags}};
+                  {"flags", flags},
+                  {"pageable-upload", pageable_upload}};
   if (argc < 2) return 2;
   fixed = std::strcmp(argv[1], "fixed") == 0;
   outcome.correct = fixed || racy.count(argv[1]) == 0;

@@ -8,6 +8,7 @@
 #include "guest/inject/check/parameter_probe.hpp"
 #include "guest/inject/recent_answers.hpp"
 #include "guest/inject/recorder.hpp"
+#include "guest/watch/parameters.hpp"
 
 namespace jx::inject {
 namespace {
@@ -15,7 +16,6 @@ namespace {
 struct Function {
   std::string name;
   const char* given_name = nullptr;  ///< Its text is not kept, and only its address is compared.
-  std::uint32_t name_number = 0;
   Kernel* kernel = nullptr;
 };
 
@@ -65,7 +65,7 @@ std::shared_ptr<const Function> function_of(CUfunction handle, const char* name)
   Function function;
   function.name = name != nullptr ? name : known ? known->name : name_from_driver(handle);
   function.given_name = name;
-  function.name_number = recorder().name_number(function.name.c_str());
+  const std::uint32_t number = recorder().name_number(function.name.c_str());
   std::optional<ParameterSizes> sizes;
   if (!needs_modules() && handle != nullptr) sizes = sizes_from_driver(handle);
   if (needs_modules() && !way_in().sees_modules()) sizes = sizes_by_probe(handle);
@@ -75,39 +75,22 @@ std::shared_ptr<const Function> function_of(CUfunction handle, const char* name)
   const ParameterSizes* kept = sizes ? &*functions().all_sizes.insert(*sizes).first : nullptr;
   const auto kernel = functions().kernels.try_emplace({handle, function.name, kept});
   function.kernel = &kernel.first->second;
-  if (kernel.second)
-    std::tie(function.kernel->symbol, function.kernel->sizes) = std::tie(function.name, kept);
+  if (kernel.second) {
+    function.kernel->symbol = function.name;
+    function.kernel->sizes = kept;
+    function.kernel->name = number;
+  }
   return functions().by_handle[handle] = std::make_shared<const Function>(std::move(function));
 }
 
-template <class Visit>
-void visit_words(const void* bytes, std::size_t size, std::size_t parameter, Visit visit) {
-  ParameterWord word{0, parameter != ParameterWord::kInBlock && size == sizeof(Address),
-                     static_cast<std::uint16_t>(parameter), 0, static_cast<std::uint16_t>(size)};
-  for (std::size_t at = 0; bytes != nullptr && at < size; at += sizeof(Address)) {
-    word.value = 0;
-    word.offset = static_cast<std::uint16_t>(at);
-    if (at + sizeof(Address) <= size) {
-      std::memcpy(&word.value, static_cast<const char*>(bytes) + at, sizeof(Address));
-    } else {
-      for (std::size_t i = size; i-- > at;)
-        word.value = word.value << 8U | static_cast<const std::uint8_t*>(bytes)[i];
-    }
-    if (word.value != 0) visit(word);
-  }
-}
-
-bool may_be_address(const ParameterWord& word) {
-  constexpr Address kLowestAddress = 1U << 16U;
-  return word.value >= kLowestAddress && word.offset + sizeof(Address) <= word.size;
-}
-
-/// Visits each word that is not 0. Returns false if the parameters cannot be read.
+/// Visits the bytes of each parameter. Returns false if they cannot be read.
 template <class Visit>
 bool visit_parameters(const ParameterSizes* sizes, void** parameters, void** extra, Visit visit) {
   if (parameters != nullptr) {
-    for (std::size_t i = 0; sizes != nullptr && i < sizes->size(); ++i)
-      visit_words(parameters[i], (*sizes)[i], i, visit);
+    for (std::size_t i = 0; sizes != nullptr && i < sizes->size(); ++i) {
+      if (parameters[i] == nullptr) return false;
+      visit(static_cast<const char*>(parameters[i]), (*sizes)[i]);
+    }
     return sizes != nullptr;
   }
   // The other way to pass parameters has keys and values that give one block and its size.
@@ -119,8 +102,20 @@ bool visit_parameters(const ParameterSizes* sizes, void** parameters, void** ext
     if (address_of(extra[0]) == kBlock) block = extra[1];
     if (address_of(extra[0]) == kSize) size = static_cast<const std::size_t*>(extra[1]);
   }
-  if (size != nullptr) visit_words(block, *size, ParameterWord::kInBlock, visit);
+  if (block != nullptr && size != nullptr) visit(static_cast<const char*>(block), *size);
   return true;
+}
+
+bool pack(const KernelNode& launch, Kernel& kernel, Operation& operation) {
+  operation.name = kernel.name;
+  operation.kernel = &kernel;
+  PackedLaunch& packed = operation.packed;
+  std::copy_n(launch.extents, kDimensions, packed.extents.begin());
+  packed.is_block = launch.parameters == nullptr;
+  packed.parameters.clear();
+  return visit_parameters(
+      kernel.sizes, launch.parameters, launch.extra,
+      [&](const char* bytes, std::size_t size) { packed.parameters.append(bytes, size); });
 }
 
 }  // namespace
@@ -161,20 +156,18 @@ Operation kernel_operation(const KernelNode& launch, const char* name, bool& is_
   const std::uint64_t era = recent_kernels.era();
   const std::shared_ptr<const Function> known = function_of(function, name);
   recent_kernels.keep(address_of(function), era, known->kernel);
-  Operation operation{Operation::Kind::Kernel, known->name_number};
-  operation.kernel = known->kernel;
-  Scalars& scalars = operation.scalars;
-  for (std::size_t i = 0; i < kDimensions; i += 2)
-    scalars.hash =
-        hash_with(scalars.hash, std::uint64_t{launch.extents[i]} << 32U | launch.extents[i + 1]);
-  scalars.grid_rows = launch.extents[1];
+  Operation operation;
+  is_read = pack(launch, *known->kernel, operation);
   operation.words.reserve(48);
-  is_read = visit_parameters(
-      known->kernel->sizes, launch.parameters, launch.extra, [&](const ParameterWord& word) {
-        if (may_be_address(word)) return operation.words.push_back(word);
-        scalars.add(word.value, std::uint64_t{word.parameter} << 16U | word.offset);
-      });
+  unpack(operation, operation);
+  operation.packed = {};
   return operation;
+}
+
+bool pack_known_launch(const Arguments& given, Operation& operation) {
+  const auto kernel = recent_kernels.find(given[arg::Subject]);
+  operation.is_packed = true;
+  return kernel && pack(launch_given(given), **kernel, operation);
 }
 
 bool launch_needs_preparing(const Session& session, const Arguments& given) {
@@ -182,9 +175,12 @@ bool launch_needs_preparing(const Session& session, const Arguments& given) {
   if (!kernel || is_worth_observing((*kernel)->quiet_launches.load(std::memory_order_relaxed)))
     return true;
   bool is_near = false;
-  const auto look_at = [&](const ParameterWord& word) {
-    is_near = is_near ||
-              (may_be_address(word) && session.may_be_watched(AddressRange::of(word.value, 1)));
+  const auto look_at = [&](const char* bytes, std::size_t size) {
+    for (std::size_t at = 0; at + sizeof(Address) <= size; at += sizeof(Address)) {
+      Address word = 0;
+      std::memcpy(&word, bytes + at, sizeof word);
+      is_near = is_near || session.may_be_watched(AddressRange::of(word, 1));
+    }
   };
   return !visit_parameters((*kernel)->sizes, given.as<void**>(arg::Parameters),
                            given.as<void**>(arg::Extra), look_at) ||

@@ -22,6 +22,10 @@ void forget_functions();
 /// `is_read` is false if its parameters could not be found, and it then has no words.
 Operation kernel_operation(const KernelNode& launch, const char* name, bool& is_read);
 
+/// For a launch that needed no preparing. It reuses the memory of `operation`, and calls nothing
+/// that the watcher's lock forbids. False if `kernel_operation` has to be used.
+bool pack_known_launch(const Arguments& given, Operation& operation);
+
 /// The function, grid and parameters of a call that launches one.
 KernelNode launch_given(const Arguments& given);
 

@@ -222,6 +222,8 @@ void raise_patience(std::uint32_t to) {
   if (patience < to) patience = to;
 }
 
+}  // namespace
+
 void note_stream_in_use(const Interception& seen) {
   static std::atomic<Id> first{0};
   const Id handle = stream_given(seen);
@@ -234,15 +236,13 @@ void note_stream_in_use(const Interception& seen) {
   if (handle == kThreadStream && thread_number() > 1) raise_patience(kPatienceWithIdleStreams);
 }
 
-}  // namespace
-
 bool disturbs_observation(const DriverCall& form) {
   return may_change_memory(form) || form.kind == CallKind::CreateStream ||
          form.role == Role::DestroysStream || form.role == Role::BeginCapture;
 }
 
 bool enter_work_call(const Interception& seen) {
-  if (seen.form.kind <= CallKind::Copy) note_stream_in_use(seen);
+  if (seen.form.kind <= CallKind::GraphLaunch) note_stream_in_use(seen);
   ++calls_in_driver;
   return is_observing;
 }

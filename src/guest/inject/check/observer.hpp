@@ -16,6 +16,9 @@ bool disturbs_observation(const DriverCall& form);
 bool enter_work_call(const Interception& seen);
 void leave_work_call();
 
+/// For a copy or a memset. `enter_work_call` does it for a launch.
+void note_stream_in_use(const Interception& seen);
+
 /// Whether a launch of a kernel with this many quiet launches is to be given to `observe_launch`.
 bool is_worth_observing(std::uint32_t quiet_launches);
 

@@ -43,8 +43,11 @@ void begin_work(CheckedCall& checked) {
   resolve_possible_hazards(checked.session);
   if (!pending->work->signals_host)
     pending->prepared = checked.watcher()->prepare(pending->work->operations);
-  if (checked.call.kind <= CallKind::GraphLaunch)
+  if (checked.call.kind <= CallKind::GraphLaunch) {
     pending->observation = observe_launch(checked, *pending->work);
+  } else if (!checked.watcher()->space().is_librarys_own(pending->work->operations.front())) {
+    note_stream_in_use(checked.seen);
+  }
   pending_work = pending.release();
 }
 
@@ -78,10 +81,24 @@ void serialize(CheckedCall& checked, const Operations& operations) {
   if (gpu_fault_name(culprit.result) != nullptr) checked.watcher()->report_gpu_fault(culprit, true);
 }
 
+/// Most launches come this way, which takes nothing from the heap. False if this one cannot.
+bool enqueue_packed(CheckedCall& checked) {
+  static auto* const operations = new Operations(1);  // The watcher's lock guards it.
+  if (!checked.succeeded() || check_options().serialize) return false;
+  const Call& call = checked.located();
+  const Session::Locked watcher = checked.watcher();
+  if (watcher->space().has_arrays() || !pack_known_launch(checked.arguments(), operations->front()))
+    return false;
+  watcher->enqueue(call, *operations, {});
+  return true;
+}
+
 void end_work(CheckedCall& checked) {
   check_contexts(checked);
   const std::unique_ptr<Pending> prepared(std::exchange(pending_work, nullptr));
-  if (!prepared && (checked.call.kind != CallKind::Launch || checked.is_captured())) return;
+  if (!prepared &&
+      (checked.call.kind != CallKind::Launch || checked.is_captured() || enqueue_packed(checked)))
+    return;
   Pending unprepared;
   Pending* pending = prepared ? prepared.get() : &unprepared;
   if (pending->observation) end_observation(checked, *pending->observation);
