@@ -1,6 +1,6 @@
 #include "gpu/cuda_cost_timer.hpp"
 
-#include <cstring>
+#include <numeric>
 
 #include "base/checksum.hpp"
 #include "base/os/clock.hpp"
@@ -87,7 +87,10 @@ class CudaCostTimer : public CostTimer {
 
   void time_copy_through(void* host, const CopyCost& copy, double& copy_us, double& cpu_us) {
     const bool downloads = copy.direction == Direction::ToHost;
-    if (!downloads) cpu_us = host_us(1, [&] { std::memset(host, 1, copy.bytes); });
+    // Unlike memset, ordinary code has to fetch each line before it writes there.
+    auto* const words = static_cast<std::uint32_t*>(host);
+    if (!downloads)
+      cpu_us = host_us(1, [&] { std::iota(words, words + copy.bytes / sizeof *words, 0U); });
     copy_us = host_us(1, [&] {
       copy_and_wait(downloads ? host : on_gpu_.data(), downloads ? on_gpu_.data() : host,
                     copy.bytes, stream_.get());

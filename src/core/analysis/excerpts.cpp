@@ -1,5 +1,7 @@
 #include "core/analysis/excerpts.hpp"
 
+#include <cmath>
+
 #include "base/sorting.hpp"
 #include "base/stats/summary.hpp"
 #include "core/analysis/frame_passes.hpp"
@@ -53,7 +55,10 @@ class ExcerptMaker {
       issued_ = pointers_to(view_.timeline.work);
       sort_by(issued_, [](const Work* work) { return work->issued_ns; });
     }
-    excerpt_ = {{{}}, ends_us.front(), ends_us.back() - ends_us[Excerpt::kLeadIn]};
+    excerpt_ = {{{}},
+                ends_us.front(),
+                ends_us.back() - ends_us[Excerpt::kLeadIn],
+                static_cast<double>(ends_us.size() - 1 - Excerpt::kLeadIn)};
     places_ = {{crew_, 0}};
     reached_us_ = ends_us.front();
     auto call = first_call_from(view_.timeline, reached_us_);
@@ -132,7 +137,8 @@ class ExcerptMaker {
 
 }  // namespace
 
-std::uint64_t ExcerptGroup::count(double us, std::size_t calls) {
+std::uint64_t ExcerptGroup::count(double us, std::size_t frames, std::size_t calls) {
+  counted_frames_ += static_cast<double>(frames);
   counted_us_ += us;
   most_calls_ = std::max(most_calls_, calls);
   ++counted_;
@@ -142,6 +148,36 @@ std::uint64_t ExcerptGroup::count(double us, std::size_t calls) {
 
 void ExcerptGroup::keep(std::uint64_t number, Excerpt excerpt) {
   kept_[number] = std::move(excerpt);
+}
+
+/// A host's speed drifts, so a few excerpts can be slower or quicker than the run. The weights lean
+/// towards the other kind until the mean frames agree.
+std::vector<std::pair<const Excerpt*, double>> ExcerptGroup::weighted() const {
+  constexpr double kMostLean = 6;
+  constexpr int kHalvings = 20;
+  std::vector<std::pair<const Excerpt*, double>> all;
+  if (counted_us_ <= 0) return all;
+  const double frame_us = counted_us_ / counted_frames_;
+  double low = -kMostLean;
+  double high = kMostLean;
+  double kept_us = 0;
+  for (int i = 0; i < kHalvings; ++i) {
+    const double lean = (low + high) / 2;
+    double frames = 0;
+    kept_us = 0;
+    all.clear();
+    for (const auto& kept : kept_) {
+      const Excerpt& one = kept.second;
+      const double slowness = std::min(one.counted_us / one.counted_frames / frame_us, 3.0);
+      const double weight = all.emplace_back(&one, std::exp(lean * slowness)).second;
+      kept_us += weight * one.counted_us;
+      frames += weight * one.counted_frames;
+    }
+    (kept_us > frames * frame_us ? high : low) = lean;
+  }
+  if (kept_us <= 0) return {};
+  for (auto& one : all) one.second *= counted_us_ / kept_us;
+  return all;
 }
 
 void ExcerptGroup::thin() {
@@ -155,6 +191,7 @@ void ExcerptGroup::thin() {
 
 void ExcerptGroup::add(ExcerptGroup other) {
   counted_us_ += other.counted_us_;
+  counted_frames_ += other.counted_frames_;
   most_calls_ = std::max(most_calls_, other.most_calls_);
   for (auto& excerpt : other.kept_) {
     const std::uint64_t number = (counted_ + excerpt.first + stride_ - 1) / stride_ * stride_;
@@ -191,7 +228,7 @@ void Excerpts::add(TimelineView& view, std::uint32_t crew, std::vector<double> e
         *std::max_element(periods_us.data() + first, periods_us.data() + end) > very_long_us;
     ExcerptGroup& group = groups.at(is_long ? 1 : 0);
     const std::uint64_t number =
-        group.count(ends_us[end] - ends_us[first],
+        group.count(ends_us[end] - ends_us[first], end - first,
                     calls_in(view.timeline, {ends_us[first - Excerpt::kLeadIn], ends_us[end]}));
     if (group.keeps(number))
       choices.push_back({&group, number, {&ends_us[first - Excerpt::kLeadIn], &ends_us[end] + 1}});

@@ -24,6 +24,7 @@ struct Excerpt {
   std::vector<std::vector<ExcerptStep>> crews;  ///< The loop's own comes first.
   double start_us = 0;
   double counted_us = 0;
+  double counted_frames = 0;
   double foreign_work_us = 0;  ///< What the program's other processes ran meanwhile.
 };
 
@@ -31,7 +32,7 @@ struct Excerpt {
 class ExcerptGroup {
  public:
   /// Counts some frames, and returns their number, by which `keeps` goes.
-  std::uint64_t count(double us, std::size_t calls);
+  std::uint64_t count(double us, std::size_t frames, std::size_t calls);
   bool keeps(std::uint64_t number) const { return number % stride_ == 0; }
   void keep(std::uint64_t number, Excerpt excerpt);
 
@@ -41,6 +42,10 @@ class ExcerptGroup {
   const std::map<std::uint64_t, Excerpt>& kept() const { return kept_; }
   double counted_us() const { return counted_us_; }
 
+  /// Each excerpt, with how many times it has to be taken for them to add up to the time that was
+  /// counted, and as nearly as they can to the frames.
+  std::vector<std::pair<const Excerpt*, double>> weighted() const;
+
  private:
   void thin();
 
@@ -49,6 +54,7 @@ class ExcerptGroup {
   std::uint64_t stride_ = 1;
   std::size_t most_calls_ = 1;
   double counted_us_ = 0;
+  double counted_frames_ = 0;
 };
 
 /// The frames that are kept to be replayed.

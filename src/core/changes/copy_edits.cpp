@@ -48,7 +48,10 @@ double pin(ReelStep& copy, const Setting& setting) {
 void remove_sync_after(ReelSteps::iterator copy, ReelSteps& steps) {
   const auto next = std::find_if(copy + 1, steps.end(),
                                  [](const ReelStep& step) { return step.kind != CallKind::Other; });
-  if (next != steps.end() && next->is_sync() && next->path == copy->path) remove_call(*next);
+  if (next == steps.end() || !next->is_sync() || next->path != copy->path) return;
+  for (auto step = copy + 1; step != next + 1; ++step) {
+    if (!step->ends_frame && !step->is_in_long_gap) remove_call(*step);
+  }
 }
 
 }  // namespace jx

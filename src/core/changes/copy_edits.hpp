@@ -24,7 +24,8 @@ double likely_part_of(double more_us, const Setting& setting);
 /// Takes such savings from the code that comes before the next frame's work.
 void settle_cpu_times(ReelSteps& steps);
 
-/// Removes the sync that only ends this copy, as in PyTorch's `.cpu()`, if there is one.
+/// Removes the sync that only ends this copy, as in PyTorch's `.cpu()`, if there is one, with the
+/// framework's time before it.
 void remove_sync_after(ReelSteps::iterator copy, ReelSteps& steps);
 
 }  // namespace jx

@@ -10,8 +10,9 @@ constexpr Id kFirstOwnEvent = 1;  // No event of the program's is at this addres
 void unblock(ReelStep& copy, const Setting& setting) {
   if (!copy.waits) return;
   copy.waits = false;
-  copy.work_us += std::max(0.0, copy.us - setting.launch_us());
-  copy.us = setting.launch_us();
+  const double call_us = std::min(copy.us, 0.7 * setting.launch_us());
+  copy.work_us += copy.us - call_us;
+  copy.us = call_us;
 }
 
 /// Records this frame's event behind `enqueued`, and waits for the last frame's.
@@ -48,6 +49,7 @@ void overlap(Reel& reel, const Setting& setting) {
       remove_sync_after(step, old);
     } else if (step->is_result && step->crosses()) {
       read_us += pin_and_unblock(*step);
+      remove_sync_after(step, old);
     }
     if (!step->is_result || !step->is_sync()) steps.push_back(*step);
     if (!step->ends_result || !enqueued) continue;

@@ -15,6 +15,9 @@ namespace {
 constexpr double kLongestDelayUs = 200;
 constexpr double kLongestWakeUs = 1500;
 
+/// Work that had less than this ahead of it may still have been on its way to the GPU.
+constexpr double kSureBacklogUs = 10;
+
 /// The driver sends a pageable upload of up to this size along with the call.
 constexpr std::uint64_t kLargestInlineUpload = 64 * kKiB;
 
@@ -72,6 +75,15 @@ class ReelMaker {
     return std::move(reel_);
   }
 
+  /// What to add to the GPU's times, so that no work starts before its call or ends after a wait
+  /// for it. It is known once the reel is made.
+  double clock_error_us() const {
+    constexpr double kLeastLatencyUs = 2;
+    return late_us_ > 0    ? -late_us_ - kLeastLatencyUs
+           : early_us_ > 0 ? early_us_ + kLeastLatencyUs
+                           : 0;
+  }
+
  private:
   /// Launches that one event times together.
   struct Group {
@@ -102,6 +114,10 @@ class ReelMaker {
     step.is_pageable = traced.from == MemoryKind::Pageable || traced.to == MemoryKind::Pageable;
     step.waits = is_held(traced, ready_us);
     double& busy_until_us = busy_until_us_[traced.thread];
+    if (step.waits && (step.is_sync() || step.copies(Direction::ToHost)))
+      late_us_ = std::max(late_us_, std::max(ready_us, traced.work.end_us) - traced.span.end_us);
+    if (traced.pieces > 0)
+      early_us_ = std::max(early_us_, traced.span.start_us - traced.work.start_us);
     if (step.waits) {
       step.us = traced.span.end_us - std::max(traced.span.start_us, ready_us);
       if (step.is_sync()) step.us = std::min(step.us, kLongestWakeUs);
@@ -129,12 +145,13 @@ class ReelMaker {
     step.gap_us = std::min(start_us - ready_us, kLongestDelayUs);
     graph_.set_end(traced.work.end_us);
     // Only the later of the two was what the work waited for, so the other is just a bound.
-    if (step.gap_us < step.delay_us) {
+    const double backlog_us = ready_us - traced.span.end_us;
+    if (backlog_us > kSureBacklogUs) {
       queued_.push_back(&step);
-    } else if (step.delay_us < kLongestDelayUs) {
+    } else if (backlog_us <= 0 && step.delay_us < kLongestDelayUs) {
       on_idle_gpu_.push_back(&step);
     } else {
-      held_up_.push_back(&step);
+      unclear_.push_back(&step);
     }
   }
 
@@ -174,9 +191,9 @@ class ReelMaker {
     const double gap_us = median_of(queued_, &ReelStep::gap_us, 0);
     for (ReelStep* step : queued_) step->delay_us = std::min(step->delay_us, delay_us);
     for (ReelStep* step : on_idle_gpu_) step->gap_us = std::min(step->gap_us, gap_us);
-    for (ReelStep* step : held_up_) {
-      step->delay_us = delay_us;
-      step->gap_us = gap_us;
+    for (ReelStep* step : unclear_) {
+      step->delay_us = std::min(step->delay_us, delay_us);
+      step->gap_us = std::min(step->gap_us, gap_us);
     }
     const double launch_us = median_of(launches_, &ReelStep::us, 0);
     for (ReelStep* step : crowded_) step->us = std::min(step->us, 2 * launch_us);
@@ -243,13 +260,30 @@ class ReelMaker {
   std::deque<Group> groups_;
   std::unordered_map<const ReelStep*, Group*> group_of_;
   std::map<std::uint32_t, double> busy_until_us_;  // by thread
+  double late_us_ = 0;
+  double early_us_ = 0;
   std::uint8_t last_narrowing_ = 1;
   std::vector<ReelStep*> queued_;
   std::vector<ReelStep*> on_idle_gpu_;
-  std::vector<ReelStep*> held_up_;
+  std::vector<ReelStep*> unclear_;
   std::vector<ReelStep*> launches_;
   std::vector<ReelStep*> crowded_;
 };
+
+/// CUPTI's clock can be off by as much as a short frame takes.
+Reel reel_of(const Excerpt& excerpt, bool timed_by_events) {
+  ReelMaker maker(excerpt, timed_by_events);
+  Reel reel = maker.make();
+  const double error_us = maker.clock_error_us();
+  if (error_us == 0 || timed_by_events) return reel;
+  Excerpt moved = excerpt;
+  for (auto& steps : moved.crews) {
+    for (ExcerptStep& step : steps) {
+      if (step.pieces > 0) step.work = {step.work.start_us + error_us, step.work.end_us + error_us};
+    }
+  }
+  return ReelMaker(moved, timed_by_events).make();
+}
 
 }  // namespace
 
@@ -259,12 +293,9 @@ Reels reels_of(const Excerpts& excerpts, double frame_us, bool timed_by_events) 
     counted_us += group.kept().empty() ? 0 : group.counted_us();
   Reels reels;
   for (const ExcerptGroup& group : excerpts.groups) {
-    double kept_us = 0;
-    for (const auto& kept : group.kept()) kept_us += kept.second.counted_us;
-    if (kept_us <= 0) continue;
-    for (const auto& kept : group.kept()) {
-      reels.push_back(ReelMaker(kept.second, timed_by_events).make());
-      reels.back().weight = frame_us * group.counted_us() / counted_us / kept_us;
+    for (const auto& weighted : group.weighted()) {
+      reels.push_back(reel_of(*weighted.first, timed_by_events));
+      reels.back().weight = weighted.second * frame_us / counted_us;
     }
   }
   return reels;

@@ -139,7 +139,8 @@ double Setting::graph_launch_us(double kernels) const {
 double Setting::graph_gap_us() const {
   if (!costs_.calls) return pick(launch_us_ / 2, launch_us_ / 8, 0);
   const double kernel_us = costs_.calls->untraced.graph_kernel_us;
-  return kernel_us * pick(1.3, 1, 0.8) -
+  // A kernel that reads memory leaves a longer gap behind it than ours does.
+  return kernel_us * pick(1.5, 1.2, 0.85) -
          (timed_by_events_ ? kernel_us : costs_.calls->recorded_kernel_us);
 }
 

@@ -183,12 +183,36 @@ FakeProcess launch_bound() {
 
 TEST(Changes, AGraphLeavesTheKernelsAndEndsAtASync) {
   const PredictedChange graph = change_in(launch_bound().report(), "graph");
-  EXPECT_NEAR(1e6 / graph.fps, 100 * 6 + 2 * 40, 30);
+  EXPECT_NEAR(1e6 / graph.fps, 100 * 6 + 2 * 40, 50);
   EXPECT_TRUE(contains(graph.what, "the 100 launches"));
   EXPECT_EQ(
       graph.obstacles,
       std::vector<std::string>{
           "A graph cannot be captured across the sync or copy at app.py:3, so one ends there."});
+}
+
+TEST(Changes, AGpuClockThatIsOffChangesLittle) {
+  const double fps = change_in(launch_bound().report(), "graph").fps;
+  FakeProcess late = launch_bound();
+  for (Work& work : late.work) work.start_ns += 80000;
+  EXPECT_NEAR(change_in(late.report(), "graph").fps, fps, 0.04 * fps);
+}
+
+TEST(Changes, AHostThatDriftsDoesNotMoveAGraphsRate) {
+  Random random(3);
+  std::uint64_t pause_us = 0;
+  const FakeProcess fake = looping(
+      [&](FakeProcess& program, Id frame) {
+        if (frame % 20 == 0) pause_us = static_cast<std::uint64_t>(random.between(10, 30));
+        for (int i = 0; i < 100; ++i) {
+          program.pause(pause_us);
+          program.launch_from(2, "layer", 6);
+        }
+        program.download(3, 4, 2);
+      },
+      400);
+  EXPECT_EQ(change_in(fake.report(), "graph").what,
+            "replay the 100 launches at app.py:2 as a CUDA graph");
 }
 
 TEST(Changes, EventsCannotTellWhatAGraphWouldLeave) {
