@@ -16,7 +16,7 @@ namespace {
 Command program() {
   return {
       "jetson-xfer",
-      "Shows where the time of a GPU-to-CPU transfer really goes, and the fastest way to do it.",
+      "Finds why a CUDA program's frames are slow or come back corrupt, and what to change.",
       "  jetson-xfer trace -- python3 segment.py\n"
       "  jetson-xfer bench --json orin.json\n"
       "  jetson-xfer report orin.json",

@@ -89,9 +89,10 @@ JX_HAZARD(LateError, "late-error", kWrongData | kCudaError,
    "may return the error{detail}.", kFindFault})
 
 JX_FINDING(WaitBilledToCopy, "wait-billed-to-copy", Speed, Warning, kWait,
-  "A line that copies spends over half its time, 1 ms a call and 5% waiting. A sync on a line of "
-  "its own is no finding, and its split is shown all the same. In a script, a call inside a CPU "
-  "timer waits 1 ms for a kernel from before the timer.",
+  "A line that copies spends over half of its time waiting for earlier GPU work, and that wait is "
+  "at least 1 ms a call and 5% of the run. A sync on a line of its own gets no finding, though its "
+  "split is shown. In a script, a call inside a CPU timer waits 1 ms for a kernel from before the "
+  "timer.",
   {"", "A CPU timer bills {billed} to {call}, but {wait} of that is waiting for earlier GPU "
    "work{shares}. {ceiling}", kTimeWithEvents},
   {"script", "{who} is inside a CPU timer, and waits for {other}, which was launched before the "
@@ -101,8 +102,8 @@ JX_FINDING(CallSplit, "call-split", Speed, Info, 0,
   {"", "A CPU timer bills {billed} to {call}, and {wait} of that is waiting for earlier GPU "
    "work{shares}. {ceiling}"})
 JX_FINDING(PageableCopy, "pageable-copy", Speed, Warning, 0,
-  "In a loop, a copy of 256 KiB or more with pageable memory takes 200 us and 10%. On a Nano or "
-  "TX2, pinned memory is never advised for a download.",
+  "A loop copies 256 KiB or more to or from pageable memory, and the copy itself takes at least "
+  "200 us and 10% of the frame. On a Nano or TX2, pinned memory is never advised for a download.",
   {"", kRealCopy,
    with({"Allocate the destination once with cudaMallocHost. cudaMemcpyAsync then returns at once, so "
     "call cudaStreamSynchronize before you read it.",
@@ -136,9 +137,10 @@ JX_FINDING(PageableCopy, "pageable-copy", Speed, Warning, 0,
   {"uncached", kRealCopy, kReadManaged,
    "This board's CPU reads page-locked memory uncached, which would cost more than it saves. "})
 JX_FINDING(SlowHostRead, "slow-host-read", Speed, Warning, 0,
-  "In a loop, a line spends 100 us a frame and 10% on page faults in managed memory. By rule, on a "
-  "Nano or TX2, the loop's result may be in pinned or mapped memory. In `bench`, a "
-  "strategy's CPU read takes longer than its delivery, and over three times the winner's read.",
+  "A line of a loop spends at least 100 us and 10% of the frame on page faults in managed memory. "
+  "On a Nano or TX2 it is also given by rule, where the loop's result may be in pinned or mapped "
+  "memory. In `bench`, the CPU takes longer to read a strategy's result than the GPU took to "
+  "deliver it, and over three times as long as for the winner.",
   {"", "This board's CPU reads pinned and mapped memory uncached, which can be 7 to 12 times "
    "slower. {detail} The read itself was not timed.", kReadManaged,
    "If the CPU reads all of it, download to ordinary memory. Or: "},
@@ -147,7 +149,8 @@ JX_FINDING(SlowHostRead, "slow-host-read", Speed, Warning, 0,
    {"Copy the result to pinned memory with cudaMemcpyAsync, or call cudaMemPrefetchAsync to the CPU. "
     "Synchronise the stream before you read it."}})
 JX_FINDING(ManySmallCopies, "many-small-copies", Speed, Warning, 0,
-  "In a loop, a line makes 20 copies of up to 4 KiB a frame, for 5%.",
+  "One line makes 20 or more copies a frame, of up to 4 KiB each, and they take at least 5% of the "
+  "frame.",
   {"", "{line} makes {copies:.0f} copies of {size} a frame. Each takes only {each}, and together "
    "they take {all}.",
    with({"Gather the values in one buffer and copy it once.",
@@ -159,8 +162,8 @@ JX_FINDING(ManySmallCopies, "many-small-copies", Speed, Warning, 0,
      "ONNX Runtime copies round each node that it runs on the CPU. "
      "SessionOptions.log_severity_level = 1 lists them; replace those operators in the model."})})
 JX_FINDING(AllocationInLoop, "allocation-in-loop", Speed, Warning, kWait,
-  "In a loop, a line allocates or frees in every other frame, for 50 us a frame and 2%. In a "
-  "script, a `free` in a loop may wait 1 ms for a kernel.",
+  "A line allocates or frees in at least every other frame, which takes at least 50 us and 2% of "
+  "the frame. In a script, a `free` in a loop may wait 1 ms for a kernel.",
   {"", "{line} allocates or frees in the loop, for {all} a frame, of which {wait} is waiting for "
    "the device's other work.",
    with({"Call cudaMalloc before the loop and cudaFree after it, and reuse the buffer.",
@@ -177,8 +180,9 @@ JX_FINDING(AllocationInLoop, "allocation-in-loop", Speed, Warning, kWait,
   {"script", "{who} is in a loop, and cudaFree may wait for all the device's work, such as {other}.",
    {"Allocate once, before the loop."}})
 JX_FINDING(DeviceWideSync, "device-wide-sync", Speed, Warning, kWait,
-  "In a loop, after its own work, a device sync waits 1 ms and 5% for another thread's. In a "
-  "script, a device sync waits 1 ms for another thread's kernel.",
+  "A loop synchronises the whole device, and once its own work is done goes on waiting for another "
+  "thread's, for at least 1 ms and 5% of the frame. In a script, a device sync waits 1 ms for "
+  "another thread's kernel.",
   {"", "{line} synchronises the whole device, from {library}. Once its own work is done it waits "
    "{wait} more a call, for thread {thread}'s{shares}.",
    with({"Use cudaStreamSynchronize on a non-blocking stream of this thread's own, and on any other "
@@ -195,7 +199,8 @@ JX_FINDING(DeviceWideSync, "device-wide-sync", Speed, Warning, kWait,
   {"script", "{who} also waits for another thread's work: {other}.",
    {"Synchronise only the streams whose results this thread needs."}})
 JX_FINDING(SpinWait, "spin-wait", Speed, Warning, 0,
-  "In a loop, a line waits 8 ms a call and 50%, with the CPU busy for four fifths of it.",
+  "A line waits for at least 8 ms a call and half of the frame, and keeps a core busy for four "
+  "fifths of that time.",
   {"", "{line} {spins} while it waits, and burns {cpu} of CPU time a call.",
    with({"Call cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync) at the start, or wait on an event "
     "made with cudaEventBlockingSync.",
@@ -208,9 +213,10 @@ JX_FINDING(SpinWait, "spin-wait", Speed, Warning, 0,
    "", " That frees the core and adds a wake-up to each frame; 'jetson-xfer bench --wait block' "
    "measures it."})
 JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
-  "The CPU is a loop's limit, and computes for 1 ms a frame and 30%. It names the costliest line, "
-  "and any other with 20%. Sleeping, launching and making many small calls are not computing. With "
-  "no samples, it names the call before a stretch of 50%.",
+  "The CPU is a loop's limit, and computes for at least 1 ms and 30% of the frame. The finding "
+  "names the costliest line, and any other that takes 20%. Sleeping, launching and making many "
+  "small calls do not count as computing. Where there are no samples, it names the call before a "
+  "stretch that takes half of the frame.",
   {"line", "{line} computes on the CPU for {cpu} a frame, which is {share:.0f}% of it.",
    with({"Do that work in a kernel, after the upload or before the download, or move it to another thread.",
     "Do that work with torch on the GPU: upload the raw frame and convert it there, and reduce a "
@@ -230,15 +236,15 @@ JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
    {"Profile that CPU code, or do its work on the GPU before the download. Keep its order: argmax "
     "before a resize gives another mask."}})
 JX_FINDING(SlowStage, "slow-stage", Speed, Warning, 0,
-  "A loop sleeps for 10% until another thread wakes it, and that thread, or one up to two "
-  "hand-overs behind it, is busy 80% of the time.",
+  "A loop sleeps for at least 10% of its frame until another thread wakes it. That thread, or one "
+  "up to two hand-overs behind it, is busy 80% of the time.",
   {"", "The loop at {loop} sleeps for {starved} a frame, waiting for a thread that is busy "
    "{busy:.0f}% of the time. That thread spends {cost} a frame at {line}.",
    {"A faster GPU or copy will not help. Make that line faster, do its work on the GPU or in a "
     "hardware decoder, or share it among more threads."}})
 JX_FINDING(SlowFrames, "slow-frames", Speed, Warning, 0,
-  "Late frames cost a loop 5% of its time. A late frame takes 1.5 times the median and 1 ms more. "
-  "There must be three of them, or 250 ms of lateness.",
+  "Late frames cost a loop at least 5% of its time. A frame is late if it takes 1.5 times the "
+  "median, and at least 1 ms more. There must be three such frames, or 250 ms of lateness in all.",
   {"", "{late} of {frames} frames {were} late, against a usual {usual}, which takes the rate from "
    "{without} to {fps}. In a late frame {line} takes {more} longer, {doing}.",
    {"Look for what that line does only now and then, such as allocating, writing a file or tuning "
@@ -247,8 +253,8 @@ JX_FINDING(SlowFrames, "slow-frames", Speed, Warning, 0,
     "torch.compile, each new shape is tuned or compiled anew: pad inputs to a few shapes, and warm "
     "those up. Give writing and logging another thread."}})
 JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
-  "A loop waits 1 ms a frame and 10% because another loop's work is ahead of its kernels in one "
-  "stream.",
+  "A loop waits for at least 1 ms and 10% of its frame because another loop's work is ahead of its "
+  "own in the same stream.",
   {"", "{line} waits {wait} a frame for the work of another thread's loop, at {other}, which is "
    "ahead of its own in the same stream.",
    with({"Give each thread a stream made with cudaStreamNonBlocking. Where one uses the other's result, "
@@ -267,10 +273,10 @@ JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
      "stream=."}),
    "", " Kernels that each fill the GPU will still take turns."})
 JX_FINDING(SharedGpu, "shared-gpu", Speed, Warning, 0,
-  "Another process is using CUDA, and a loop that waits 20% loses 20% to pauses of 500 us or more, "
-  "between its kernels or inside them. Under the proxy it is enough that a frame's work starts "
-  "500 us and 2% late. In `bench`, such a process ran at all. A process in another "
-  "container cannot be seen.",
+  "Another process is using CUDA, the loop waits for at least 20% of its frame, and it loses as "
+  "much to pauses of 500 us or more, between its kernels or inside them. Under the proxy it is "
+  "enough that the frame's work starts late by 500 us and 2% of the frame. In `bench`, it is "
+  "enough that such a process ran. A process in another container cannot be seen.",
   {"", "The GPU is shared with {others}. Of the {wait} a frame that the loop waits, mostly at "
    "{line}, {lost} is pauses in its own work, which fits the other's turns.",
    {"Processes take turns on a GPU. Stop the other to confirm it. To overlap the two, run both in "
@@ -279,8 +285,9 @@ JX_FINDING(SharedGpu, "shared-gpu", Speed, Warning, 0,
    {"Processes take turns on a GPU, so any figure here may hold another's work. Stop it and measure "
     "again."}})
 JX_FINDING(LaunchBound, "launch-bound", Speed, Warning, 0,
-  "In a loop, there are 50 launches a frame, they take 50%, and the GPU is idle 30%. The proxy "
-  "cannot time that idleness, and asks instead that the loop wait under 10%.",
+  "A loop makes at least 50 launches a frame, making them takes over half of the frame, and the "
+  "GPU is idle for 30% of it. The proxy cannot time that idleness, and asks instead that the loop "
+  "wait for under 10% of the frame.",
   {"", "{gpu}: the CPU spends {cpu} a frame making {launches:.0f} "
    "launches. Tracing adds a little to each.",
    with({"Capture the frame once with cudaStreamBeginCapture and replay it with cudaGraphLaunch, or "
@@ -294,13 +301,14 @@ JX_FINDING(LaunchBound, "launch-bound", Speed, Warning, 0,
      "Set the CUDA provider's option enable_cuda_graph, with every input and output bound to fixed "
      "GPU memory by session.io_binding()."})})
 JX_FINDING(GpuSaturated, "gpu-saturated", Speed, Warning, 0,
-  "In a loop, kernels that each fill the GPU, from two streams or more, run 90% of the time.",
+  "Kernels from two or more streams run for 90% of a loop's time, and each of them is large enough "
+  "to fill the GPU.",
   {"", "The GPU is busy {busy:.0f}% of the time, with kernels from {streams} streams that each fill it.",
    {"More streams or threads will not help. Give it less work: a smaller input or model, or lower "
     "precision."}})
 JX_FINDING(SlowerAfterIdle, "slower-after-idle", Speed, Warning, 0,
-  "Kernels take 20% and 100 us longer in short bursts than in a stretch of over 100 ms. The "
-  "program must do both.",
+  "The program runs its kernels both in short bursts and in a stretch of over 100 ms, and in the "
+  "bursts they take at least 20% and 100 us longer.",
   {"", kSlowerAfterPause, {"An idle GPU lowers its clock. Lock it with '{lock}', at a cost in power."}},
   {"clock held", kSlowerAfterPause,
    {"The GPU clock did not drop in our samples, so the memory clock, cold caches or the data may "
@@ -339,7 +347,7 @@ JX_FINDING(Incomplete, "incomplete", Run, Error, 0,
    "of them were written.", {"Have the program catch SIGINT or KeyboardInterrupt, and end normally."}},
   {"newer", "This jetson-xfer skipped {records} of a kind that it does not know, which may be hazards.",
    {"Update it."}},
-  {"bypassed", "Calls can have gone round our library. {why}",
+  {"bypassed", "Some CUDA calls may have bypassed our library. {why}",
    {"Name that process directly, or choose another way in with --inject."}},
   {"no parameters", "No kernel's parameters could be found, so only copies were checked."},
   {"no guard", "None of the buffers could be guarded, so no load or store was checked."},
