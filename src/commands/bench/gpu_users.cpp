@@ -20,7 +20,8 @@ void GpuUsers::look() {
   for (const LivingProcess& process : living_processes()) {
     cpu_ticks_[process.pid] = process.cpu_ticks;
     const auto before = earlier.find(process.pid);
-    const bool has_run = process.cpu_ticks > kIdleTicks + (before == earlier.end() ? 0 : before->second);
+    const bool has_run =
+        process.cpu_ticks > kIdleTicks + (before == earlier.end() ? 0 : before->second);
     if (earlier.empty() || !has_run || process.pid == ::getpid() || names_.size() == kMostNames) {
       continue;
     }

@@ -40,7 +40,7 @@ class SightingWords {
       if (!after_kernel) facts.who = "kernel " + name_;
       if (!after_kernel) facts.other = "the call" + at(" at {}", earlier_site());
     } else if (is(HazardKind::UnorderedStreams)) {
-      if (seen_.is_kernel) facts.who = is_engine(seen_.site) ? "the TensorRT engine" : kernel_phrase(name_);
+      if (seen_.is_kernel) facts.who = own_kernel();
       if (starts_with(name_, "cuMemFree")) variant = "free";
     } else if (is(HazardKind::WrongContext)) {
       facts.detail = contexts();
@@ -95,6 +95,9 @@ class SightingWords {
  private:
   bool is(HazardKind kind) const { return seen_.kind == kind; }
   bool is_engine(std::uint32_t site) const { return is_tensorrt(process_.sites[site].library); }
+  std::string own_kernel() const {
+    return is_engine(seen_.site) ? "the TensorRT engine" : kernel_phrase(name_);
+  }
   std::uint32_t earlier_site() const { return seen_.others.empty() ? 0 : seen_.others[0].site; }
 
   /// TensorRT has no streams or buffers of its own, so its user has them from another library.
@@ -131,7 +134,7 @@ class SightingWords {
   std::string other(const EarlierCall& call) const {
     const std::string name = short_name(process_.names[call.name]);
     if (call.is_kernel && is_engine(call.site))
- return "the TensorRT engine" + at(", enqueued at {},", call.site);
+      return "the TensorRT engine" + at(", enqueued at {},", call.site);
     if (call.is_kernel) return kernel_phrase(name) + at(", launched at {},", call.site);
     return (starts_with(name, "cuMemset") ? "the memset" : "the copy") +
            at(name == "cuGraphLaunch" ? " in the graph launched at {}" : " at {}", call.site);

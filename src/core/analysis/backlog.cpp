@@ -34,10 +34,7 @@ void Backlog::add(Position last, std::uint64_t open_end_ns) {
     is_ahead_of_own |= node.thread == call_.thread && node.kind <= CallKind::GraphLaunch;
     if (!names_.by_site.empty() && node.kind <= CallKind::Memset)
       lines.insert(names_.line_of(node));
-    for (const Work& done : node.work) {
-      next_start_ns = next_start_ns == 0 ? done.start_ns : std::min(next_start_ns, done.start_ns);
-      add(done, thread, lines.empty() ? names_.engine_of(node, done) : lines);
-    }
+    add_timed(node, thread, lines, next_start_ns);
     if (!node.is_timed_with_earlier) lines.clear();
   }
 }
@@ -100,6 +97,14 @@ void Backlog::note_sharing(const Node& node) {
   for (const Work& done : node.work) {
     shared_us_ += done.span().within(span()).length_us();
     shared_thread_ = node.thread;
+  }
+}
+
+void Backlog::add_timed(const Node& node, std::uint32_t thread,
+                        const std::set<std::string_view>& lines, std::uint64_t& next_start_ns) {
+  for (const Work& done : node.work) {
+    next_start_ns = next_start_ns == 0 ? done.start_ns : std::min(next_start_ns, done.start_ns);
+    add(done, thread, lines.empty() ? names_.engine_of(node, done) : lines);
   }
 }
 

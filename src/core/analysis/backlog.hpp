@@ -29,6 +29,8 @@ class Backlog {
   CallSplit split() const;
 
  private:
+  void add_timed(const Node& node, std::uint32_t thread, const std::set<std::string_view>& lines,
+                 std::uint64_t& next_start_ns);
   void add_if_untimed(const Node& node, std::uint32_t thread, std::uint64_t& next_start_ns);
   std::pair<bool, std::uint64_t> claim_of(const Work& done) const;
   void note(GpuWork item, std::uint32_t thread);
