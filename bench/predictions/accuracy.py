@@ -2,7 +2,9 @@
 """How near `trace`'s predicted rates come to those of the same changes made by hand.
 
 One untraced process has all of a loop's variants. They take short turns on one core just before and
-just after the traced loop runs there, so that the host's drift hits all much alike.
+just after the traced loop runs there, so that the host's drift hits all much alike. What is left of
+it shows in a yardstick that each frame times. So each error is given twice: as it was measured, and
+with the host at the traced run's speed. The exit goes by the first.
 """
 
 import argparse
@@ -14,7 +16,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple
 
 HERE = Path(__file__).resolve().parent
 INJECTIONS = {"cupti": "driver", "proxy": "proxy"}
@@ -46,7 +48,22 @@ CASES = {
     "beginner": Case("cuda", f"allocate-once drop-sync faster-line faster-gpu {COPIES}"),
     "solver": Case("cuda", "graph overlap pin-download"),
     "cameras": Case("cuda", "own-stream faster-gpu"),
+    "detect": Case("torch", f"graph {COPIES}", True),
+    "depth": Case(
+        "torch", f"graph drop-sync narrower-result faster-line faster-gpu {COPIES}", True
+    ),
+    "denoise": Case("cupy", f"faster-line faster-gpu {COPIES}", True),
+    "cascade": Case(
+        "tensorrt", f"graph drop-sync narrower-result faster-line faster-gpu {COPIES}", True
+    ),
+    "tracker": Case("cuda", "allocate-once batch-copies overlap pin-upload faster-gpu", True),
+    "stereo": Case("cuda", "graph overlap pin-download faster-line faster-gpu", True),
 }
+
+
+class Turn(NamedTuple):
+    frame_us: float
+    yardstick_us: float
 
 
 class Process:
@@ -67,9 +84,9 @@ class Process:
             raise RuntimeError(f"{self.process.args!r} has stopped")
         return str(line)
 
-    def take_turn(self, variant: str, seconds: float) -> float:
+    def take_turn(self, variant: str, seconds: float) -> Turn:
         print(variant, seconds, max(os.sched_getaffinity(0)), file=self.process.stdin)
-        return float(self.answer())
+        return Turn(*map(float, self.answer().split()))
 
     def finish(self) -> str:
         return str(self.process.communicate()[0])
@@ -97,20 +114,20 @@ class Trial:
         for process in [self.plain, *self.traced.values()]:
             process.answer()
 
-    def time_variants(self, seconds: float) -> Dict[str, List[float]]:
-        frames_us: Dict[str, List[float]] = {variant: [] for variant in self.variants}
+    def time_variants(self, seconds: float) -> Dict[str, List[Turn]]:
+        turns: Dict[str, List[Turn]] = {variant: [] for variant in self.variants}
         end = time.monotonic() + seconds
         while time.monotonic() < end:
             for variant in random.sample(self.variants, len(self.variants)):
-                frames_us[variant].append(self.plain.take_turn(variant, TURN_SECONDS))
-        return frames_us
+                turns[variant].append(self.plain.take_turn(variant, TURN_SECONDS))
+        return turns
 
     def run(self, seconds: float) -> None:
         before = self.time_variants(seconds)
         for way, traced in self.traced.items():
-            traced_us = traced.take_turn(AS_WRITTEN, seconds)
+            turn = traced.take_turn(AS_WRITTEN, seconds)
             after = self.time_variants(seconds)
-            measured = {"traced_us": traced_us, "before_us": before, "after_us": after}
+            measured = {"traced": turn, "before": before, "after": after}
             (self.folder / f"{self.name}.{way}.json").write_text(json.dumps(measured))
             before = after
         # The tool measures its costs when its program ends, so those end one at a time.
@@ -118,16 +135,24 @@ class Trial:
             process.finish()
 
 
+def frame_us_at(yardstick_us: float, turns: List[Turn]) -> float:
+    """By a straight line through the turns. A frame cannot follow the host much more than fully."""
+    frame, yardstick = (statistics.mean(figures) for figures in zip(*turns))
+    spread = sum((turn.yardstick_us - yardstick) ** 2 for turn in turns)
+    rise = sum((turn.yardstick_us - yardstick) * (turn.frame_us - frame) for turn in turns)
+    slope = min(max(rise / spread if spread else 0, 0), 1.5 * frame / yardstick)
+    return float(frame + slope * (yardstick_us - yardstick))
+
+
 class Row(NamedTuple):
     loop: str
     way: str
     change: str
     predicted: Dict[str, Any]
-    measured_fps: Optional[float]
+    measured_fps: List[float]  # As it was, and at the traced run's speed. Empty if it was not made.
 
-    def error(self) -> float:
-        assert self.measured_fps
-        return float(self.predicted["fps"] / self.measured_fps - 1)
+    def errors(self) -> List[float]:
+        return [self.predicted["fps"] / fps - 1 for fps in self.measured_fps]
 
 
 def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
@@ -136,9 +161,12 @@ def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
     measured = json.loads((folder / f"{name}.{way}.json").read_text())
 
     def row(change: str, predicted: Dict[str, Any], variant: str) -> Row:
-        turns_us = measured["before_us"].get(variant, []) + measured["after_us"].get(variant, [])
-        fps = 1e6 / statistics.mean(turns_us) if turns_us else None
-        return Row(name, way, change, predicted, fps)
+        turns = [Turn(*t) for side in ["before", "after"] for t in measured[side].get(variant, [])]
+        if not turns:
+            return Row(name, way, change, predicted, [])
+        mean_us = statistics.mean(turn.frame_us for turn in turns)
+        matched_us = frame_us_at(Turn(*measured["traced"]).yardstick_us, turns)
+        return Row(name, way, change, predicted, [1e6 / mean_us, 1e6 / matched_us])
 
     outlook = report["prediction"]
     if outlook["why_none"]:
@@ -160,23 +188,25 @@ def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
 def judge(label: str, rows: List[Row]) -> bool:
     """The rate of a loop as written is no change, and is not counted."""
     changed = [row for row in rows if row.change != AS_WRITTEN]
-    errors = [abs(row.error()) for row in changed if row.measured_fps]
-    if not errors:
-        return True
-    print(
-        f"{label}: {len(errors)} predictions, {sum(e <= MOST_ERROR for e in errors)} within 15%, "
-        f"median error {statistics.median(errors):.1%}, worst {max(errors):.1%}; "
-        f"{len(changed) - len(errors)} not made by hand"
-    )
-    return max(errors) <= MOST_ERROR and statistics.median(errors) < MOST_MEDIAN_ERROR
+    made = [row.errors() for row in changed if row.measured_fps]
+    print(f"{label}: {len(made)} predictions, and {len(changed) - len(made)} not made by hand")
+    verdicts = []
+    for how, signed in zip(["as measured", "at the traced run's speed"], zip(*made)):
+        errors = [abs(error) for error in signed]
+        print(
+            f"  {how}: {sum(error <= MOST_ERROR for error in errors)} within 15%, "
+            f"median error {statistics.median(errors):.1%}, worst {max(errors):.1%}"
+        )
+        verdicts.append(max(errors) <= MOST_ERROR and statistics.median(errors) < MOST_MEDIAN_ERROR)
+    return all(verdicts[:1])
 
 
 def print_table(rows: List[Row]) -> None:
     for row in rows:
         rate = row.predicted
-        against = f"{row.measured_fps:8.1f} {row.error():+7.1%}" if row.measured_fps else " " * 16
+        against = "".join(f"{fps:8.1f} {e:+7.1%}" for fps, e in zip(row.measured_fps, row.errors()))
         print(
-            f"{row.loop:10} {row.way:6} {row.change:16} {rate['fps']:8.1f} {against}  "
+            f"{row.loop:10} {row.way:6} {row.change:16} {rate['fps']:8.1f} {against:32}  "
             f"({rate['fps_low']:.0f} to {rate['fps_high']:.0f})"
             + ("" if rate.get("worthwhile", True) else ", not worth making")
         )

@@ -1,5 +1,6 @@
 // Loops in CUDA C++, for accuracy.py: changed-loops LOOP.
 
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <numeric>
@@ -109,11 +110,67 @@ void cameras(Turn& turn) {
   rear.join();
 }
 
+/// Each object's pose goes up by itself, and the result's pinned buffer is made in each frame.
+void tracker(Turn& turn) {
+  constexpr std::size_t kObjects = 120;
+  constexpr std::size_t kFloats = 256;
+  constexpr std::size_t kBytes = kObjects * kFloats * sizeof(float);
+  const std::size_t pieces = turn.has("batch-copies") ? 1 : kObjects;
+  HostSide poses(kBytes, turn.has("pin-upload"), turn.has("overlap"));
+  HostSide result(kBytes, true, turn.has("overlap"));
+  float* const values = on_gpu(kBytes);
+  cudaStream_t stream = new_stream();
+  while (turn.goes_on()) {
+    void* log = nullptr;
+    if (!turn.has("allocate-once")) cudaMallocHost(&log, 8U << 20U);
+    for (std::size_t i = 0; i < pieces; ++i) {
+      cudaMemcpyAsync(values + i * kFloats, poses.as<float>() + i * kFloats, kBytes / pieces,
+                      cudaMemcpyHostToDevice, stream);
+    }
+    refine<<<kObjects, kThreads, 0, stream>>>(values, rounds_for(turn, 400000));
+    result.download(values, stream);
+    if (log != nullptr) cudaFreeHost(log);
+    sink = checksum(result, kBytes);
+  }
+  cudaFree(values);
+}
+
+/// Two eyes are refined side by side, in kernels that are far longer than their launches.
+void stereo(Turn& turn) {
+  constexpr std::size_t kBytes = 32U << 10U;
+  HostSide result(2 * kBytes, turn.has("pin-download"), turn.has("overlap"));
+  float* const values = on_gpu(2 * kBytes);
+  const std::array<cudaStream_t, 2> streams = {new_stream(), new_stream()};
+  cudaEvent_t reached = nullptr;
+  cudaEventCreateWithFlags(&reached, cudaEventDisableTiming);
+  const auto follow = [&](cudaStream_t later, cudaStream_t earlier) {
+    cudaEventRecord(reached, earlier);
+    cudaStreamWaitEvent(later, reached, 0);
+  };
+  const auto match = captured(turn, streams[0], [&] {
+    follow(streams[1], streams[0]);
+    for (std::size_t i = 0; i < 32; ++i) {
+      refine<<<32, kThreads, 0, streams[i % 2]>>>(values + i % 2 * kBytes / sizeof(float),
+                                                  rounds_for(turn, 80000));
+    }
+    follow(streams[0], streams[1]);
+  });
+  while (turn.goes_on()) {
+    match();
+    result.download(values, streams[0]);
+    if (!turn.has("faster-line")) sink = plan(25000);
+  }
+  cudaFree(values);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(Turn&)> loops = {
-      {"beginner", beginner}, {"solver", solver}, {"cameras", cameras}};
+  const std::map<std::string, void (*)(Turn&)> loops = {{"beginner", beginner},
+                                                        {"solver", solver},
+                                                        {"cameras", cameras},
+                                                        {"tracker", tracker},
+                                                        {"stereo", stereo}};
   if (argc < 2 || loops.count(argv[1]) == 0) {
     std::cerr << "accuracy.py names the loops\n";
     return 2;

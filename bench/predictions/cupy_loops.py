@@ -4,7 +4,8 @@ from typing import Any, Callable, List, Set, Tuple
 
 import cupy as cp
 import cupyx
-from turns import Frames, take_turns
+import numpy as np
+from turns import Frames, passes, take_turns
 
 STREAM = cp.cuda.Stream(non_blocking=True)
 
@@ -62,5 +63,34 @@ def track(changes: Set[str]) -> Frames:
         yield
 
 
+def denoise(changes: Set[str]) -> Frames:
+    """A filter of the user's own, between NumPy's work on the way in and on the way out."""
+    smooth = cp.ElementwiseKernel(
+        "raw uint8 image, int32 taps",
+        "uint8 pixel",
+        "int sum = 0; for (int t = 0; t < taps; ++t) sum += image[(i + t * 3) % _ind.size()];"
+        "pixel = sum / taps;",
+        "smooth",
+    )
+    camera = np.random.default_rng(0).integers(0, 255, (1080, 1920, 3), np.uint8)
+    overlaps = "overlap" in changes
+    make = cupyx.zeros_pinned if overlaps or "pin-upload" in changes else np.zeros
+    hosts = [make(camera.shape, np.uint8) for _ in range(1 + overlaps)]
+    image, result = cp.zeros(camera.shape, cp.uint8), cp.zeros(camera.shape, cp.uint8)
+    download = downloader(changes)
+    while True:
+        np.subtract(255, camera, out=hosts[0])
+        image.set(hosts[0])
+        if not overlaps:
+            STREAM.synchronize()
+        hosts.reverse()
+        for _ in range(passes(changes)):
+            smooth(image, 200, result)
+        (clean,) = download([result])
+        if "faster-line" not in changes:
+            np.bincount(clean[::2, :, 0].ravel())
+        yield
+
+
 with STREAM:
-    take_turns({"track": track}, STREAM.synchronize)
+    take_turns({"track": track, "denoise": denoise}, STREAM.synchronize)

@@ -82,6 +82,32 @@ def engine(changes: Set[str]) -> Frames:
         yield
 
 
+def cascade(changes: Set[str]) -> Frames:
+    """Two engines. The CPU waits for the first, and only then updates its tracks."""
+    upload, download = Upload((1, 3, 720, 1280), torch.float32, changes), downloader(changes)
+    coarse = network_on(upload.on_gpu, (64, 128, 256, 256, 256, 3), 2)
+    fine = network_on(coarse(), (256, 256, 256, 2), 0)
+    tracks = np.random.default_rng(0).random((400, 4))
+
+    def repeated(infer: Callable[[], Any]) -> Any:
+        for _ in range(passes(changes)):
+            result = infer()
+        return result
+
+    first = captured(lambda: repeated(coarse), changes)
+    second = captured(lambda: repeated(fine), changes)
+    while True:
+        upload()
+        first()
+        if "drop-sync" not in changes:
+            torch.cuda.current_stream().synchronize()
+        if "faster-line" not in changes:
+            np.abs(tracks[:, None] - tracks[None]).min()
+        scores = second()
+        download(scores.mul(255).byte() if "narrower-result" in changes else scores).max()
+        yield
+
+
 torch.set_num_threads(1)
 with torch.cuda.stream(torch.cuda.Stream()):
-    take_turns({"engine": engine}, torch.cuda.synchronize)
+    take_turns({"engine": engine, "cascade": cascade}, torch.cuda.synchronize)

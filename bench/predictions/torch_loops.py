@@ -50,6 +50,53 @@ def segment(changes: Set[str]) -> Frames:
         yield
 
 
+def detect(changes: Set[str]) -> Frames:
+    """MobileNet, whose second half runs only if a score that the CPU reads is high enough."""
+    import torchvision
+
+    layers = torchvision.models.mobilenet_v2().features.cuda().eval()
+    early, late = layers[:8], layers[8:]
+    upload, download = Upload((1, 3, 320, 320), torch.float32, changes), downloader(changes)
+    features = torch.zeros(1, 64, 20, 20, device="cuda")
+    look = captured(lambda: features.copy_(early(upload.on_gpu)).abs().max(), changes)
+    refine = captured(lambda: late(features).amax(1), changes)
+    while True:
+        upload()
+        if look().item() < 0:
+            continue
+        heat = download(refine())
+        heat.argmax()
+        yield
+
+
+def depth(changes: Set[str]) -> Frames:
+    """A full-size float map comes back, and a sync that was put in for a timer is still there."""
+    net = convolutions(64, 3, 1)
+    upload, download = Upload((1, 3, 540, 960), torch.uint8, changes), downloader(changes)
+    points = np.random.default_rng(0).random(200_000)
+
+    def estimate() -> Any:
+        for _ in range(passes(changes)):
+            small = net(upload.on_gpu / 255)
+        return small
+
+    infer = captured(estimate, changes)
+    while True:
+        upload()
+        small = infer()
+        if "drop-sync" not in changes:
+            torch.cuda.synchronize()
+        if "faster-line" not in changes:
+            np.sort(points)
+        full = nn.functional.interpolate(small, scale_factor=2, mode="bilinear")
+        if "narrower-result" in changes:
+            full = (full.clamp(0, 1) * 255).byte()
+        download(full).min()
+        yield
+
+
 torch.set_grad_enabled(False)
 torch.set_num_threads(1)
-take_turns({"classify": classify, "segment": segment}, torch.cuda.synchronize)
+take_turns(
+    {loop.__name__: loop for loop in [classify, segment, detect, depth]}, torch.cuda.synchronize
+)

@@ -6,6 +6,7 @@
 #include <cuda_runtime.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <functional>
@@ -13,6 +14,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 inline void move_to_core(std::size_t core) {
   cpu_set_t cores{};
@@ -30,6 +32,7 @@ class Turn {
 
   /// Whether to run another frame. The first few are not timed.
   bool goes_on() {
+    if (timed_ >= -1) yardsticks_us_.push_back(yardstick_us());
     now_ = Clock::now();
     if (++timed_ <= 0) start_ = now_;
     return timed_ <= 0 || elapsed_us() < seconds * 1e6;
@@ -37,13 +40,34 @@ class Turn {
 
   double mean_frame_us() const { return elapsed_us() / timed_; }
 
+  double mean_yardstick_us() const {
+    // A longer one than this was interrupted.
+    const double longest_us = 2.5 * *std::min_element(yardsticks_us_.begin(), yardsticks_us_.end());
+    double sum_us = 0;
+    for (const double us : yardsticks_us_) sum_us += std::min(us, longest_us);
+    return sum_us / static_cast<double>(yardsticks_us_.size());
+  }
+
  private:
   using Clock = std::chrono::steady_clock;
+
+  /// The same work each time, which shows how fast the host is. The first pass warms it up.
+  static double yardstick_us() {
+    static volatile unsigned words[64];
+    Clock::time_point start;
+    for (int pass = 0; pass < 2; ++pass) {
+      start = Clock::now();
+      for (unsigned i = 0; i < 2048; ++i) words[i % 64] = words[(i + 32) % 64] + i;
+    }
+    return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+  }
+
   double elapsed_us() const {
     return std::chrono::duration<double, std::micro>(now_ - start_).count();
   }
 
   int timed_ = -4;
+  std::vector<double> yardsticks_us_;
   Clock::time_point start_;
   Clock::time_point now_;
 };
@@ -133,7 +157,7 @@ inline int take_turns(void (*loop)(Turn&)) {
       std::cout << cudaGetErrorName(error) << std::endl;
       return 1;
     }
-    std::cout << turn.mean_frame_us() << std::endl;
+    std::cout << turn.mean_frame_us() << ' ' << turn.mean_yardstick_us() << std::endl;
   }
   return 0;
 }

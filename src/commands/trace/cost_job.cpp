@@ -15,7 +15,8 @@
 namespace jx {
 namespace {
 
-constexpr double kLongestJobUs = 1.95e6;
+/// A worker that is killed takes a little longer to give the GPU back.
+constexpr double kLongestJobUs = 1.8e6;
 constexpr double kCallsUs = 80e3;
 constexpr double kCopiesUs = 120e3;
 constexpr std::size_t kFewestRounds = 3;
