@@ -116,6 +116,9 @@ class Corpus(Checked):
         ]
         planted = [(batch.finding_in(n), n, n + " by") for n in batch.names]
         self.assertCountEqual(found, planted if batch.kind == "racy" else [], text)
+        wait = {"cpp": "cudaStreamWaitEvent", "torch": "wait_stream", "cupy": "wait_event"}
+        for row in report["results"] if batch.between_streams else []:
+            self.assertIn(wait[batch.language], row["advice"])
 
     def test_cpp(self):
         self.check_batches([batch for batch in corpus.BATCHES if batch.language == "cpp"])

@@ -81,6 +81,9 @@ class SightingWords {
                "the bytes that it was given.";
       case Doubt::DriverForgave:
         return " This driver allowed it; an older one may not.";
+      case Doubt::StagedUpload:
+        return " That copy had returned, but from pageable memory it does not wait for its last "
+               "bytes to arrive.";
       case Doubt::MayUseAtomics:
         return " This is harmless if the kernels use atomics here, or wait for each other by a "
                "flag.";
@@ -100,11 +103,15 @@ class SightingWords {
   }
   std::uint32_t earlier_site() const { return seen_.others.empty() ? 0 : seen_.others[0].site; }
 
-  /// TensorRT has no streams or buffers of its own, so its user has them from another library.
+  /// TensorRT, cuBLAS and cuDNN have no streams or buffers of their own, so their user has those
+  /// from another library.
   Framework framework() const {
     const auto of = [](const Site& site) { return framework_of(site.python, site.library); };
     const Site& enqueuer = process_.sites[seen_.others.empty() ? seen_.site : earlier_site()];
-    if (!is_tensorrt(enqueuer.library)) return of(enqueuer);
+    const std::string& library = enqueuer.library;
+    if (!is_tensorrt(library) && !starts_with(library, "libcublas") &&
+        !starts_with(library, "libcudnn"))
+      return of(enqueuer);
     if (of(process_.sites[seen_.site]) != Framework::Cuda) return of(process_.sites[seen_.site]);
     for (const Site& site : process_.sites) {
       if (of(site) != Framework::Cuda) return of(site);
