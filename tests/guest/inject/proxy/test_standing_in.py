@@ -94,7 +94,7 @@ for _ in range(2): cuda.cuDevicePrimaryCtxRetain(c.byref(context), 0)"""
 class NotSeen(Checked):
     def assert_bypassed(self, report):
         self.assertFalse(report["complete"])
-        self.assertIn("round our library", " ".join(f["message"] for f in report["findings"]))
+        self.assertIn("bypassed our library", " ".join(f["message"] for f in report["findings"]))
         self.assertNotIn("certain", [row["certainty"] for row in report["results"]])
 
     def test_an_unknown_call_keeps_its_arguments_and_leaves_later_hazards_possible(self):
