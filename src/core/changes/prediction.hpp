@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/loop_summary.hpp"
+#include "core/analysis/trace_summary.hpp"
 
 namespace jx {
 

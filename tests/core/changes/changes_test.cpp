@@ -263,7 +263,7 @@ TEST(Changes, SmallCopiesBecomeOne) {
 TraceReport report_on_one_stream(std::uint64_t kernels_threads) {
   FakeProcess fake = looping(
       [](FakeProcess& program, Id frame) {
-        program.thread = 1 + frame % 2;
+        program.thread = frame % 2 == 0 ? 1 : 2;
         program.launch_from(2, "conv", 2000);
         program.sync(3);
       },
