@@ -166,9 +166,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="how many to run at a time")
     parser.add_argument("--seconds", type=float, default=600, help="the limit for each")
     parser.add_argument("--streams", action="store_true", help="the races between streams")
-    parser.add_argument(
-        "--engine", type=Path, help="segment.plan, from tests/programs/tensorrt"
-    )
+    parser.add_argument("--engine", type=Path, help="segment.plan, from tests/programs/tensorrt")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=TOOLS)
     arguments = parser.parse_args()
     batches = batches_of(arguments.streams, arguments.engine is not None)

@@ -39,6 +39,9 @@ void judge_pointers(PointerRun begin, PointerRun end, const Scalars& scalars) {
     pointer->may_be_base =
         is_exact ? traits.is_indexed && !traits.type_of(pointer->word.parameter).has_indices
                  : !scalars.are_at_most_a_count();
+    // With no number at all, the offset from an allocation's start may be in the code.
+    if (!is_exact && scalars.number_count == 0 && pointer->address == pointer->buffer->id())
+      pointer->may_be_base = true;
     pointer->may_be_end =
         !is_exact && pointer != begin && may_be_range(pointer[-1], *pointer, scalars);
   }

@@ -16,6 +16,15 @@ void erase_where(std::vector<Use>& uses, Holds holds) {
   uses.erase(std::remove_if(uses.begin(), uses.end(), holds), uses.end());
 }
 
+/// Whether a kernel has an allocation's start, and its stream has just filled a later part. Its one
+/// number is then as likely the offset of that part as a count.
+bool follows_write_elsewhere(const Use& use, const std::vector<Use>& writes,
+                             const Allocation& buffer) {
+  return use.kind == Use::Kind::Pointer && use.hull.begin == buffer.id() && !writes.empty() &&
+         writes.back().serial != use.serial && writes.back().hull.begin != buffer.id() &&
+         use.pointer.kernel->traits().author == Author::Anyone;
+}
+
 }  // namespace
 
 bool StreamRaces::has_work_beside(Id stream) const {
@@ -192,16 +201,15 @@ void StreamRaces::look_into_kernels(const Work& work, const Operations& operatio
 
 void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has_company) {
   BufferUses& all = buffers_[buffer.id()];
-  StreamUses* own = nullptr;
-  for (StreamUses& uses : all) {
-    if (uses.stream == stream) {
-      own = &uses;
-    } else if (has_company) {
-      compare(stream, buffer, use, uses.stream, uses.writes);
-      if (use.writes) compare(stream, buffer, use, uses.stream, uses.others);
-    }
+  auto own = std::find_if(all.begin(), all.end(),
+                          [&](const StreamUses& uses) { return uses.stream == stream; });
+  if (own == all.end()) own = all.insert(own, {stream, {}, {}});
+  if (follows_write_elsewhere(use, own->writes, buffer)) use.pointer.may_be_base = true;
+  for (const StreamUses& uses : all) {
+    if (uses.stream == stream || !has_company) continue;
+    compare(stream, buffer, use, uses.stream, uses.writes);
+    if (use.writes) compare(stream, buffer, use, uses.stream, uses.others);
   }
-  if (own == nullptr) own = &all.emplace_back(StreamUses{stream, {}, {}});
   std::vector<Use>& uses = use.writes ? own->writes : own->others;
   // Half go at a time, so that each costs little to drop.
   const auto middle = uses.begin() + static_cast<std::ptrdiff_t>(uses.size() / 2);

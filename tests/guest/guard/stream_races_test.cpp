@@ -88,6 +88,17 @@ TEST_F(Races, WhatWasLearntMovesWithThePointersAndHoldsOnlyForTheSameScalars) {
   EXPECT_EQ(certain, (Pairs{{writer, memset}}));
 }
 
+TEST_F(Races, AReadersOneNumberIsACountUnlessItsStreamHasFilledAnotherPart) {
+  Operation sum = kernel("sum", {whole(tensor(0), 0)});
+  const std::uint32_t first_part = fill(kFirst, tensor(0));
+  launch(kSecond, kernel("sum_of_second_part", {whole(tensor(0), 0)}));
+  sum.scalars.add(kTensor / 4, 1);
+  const std::uint32_t counted = launch(kSecond, sum);
+  fill(kSecond, tensor(1));
+  launch(kSecond, sum);
+  EXPECT_EQ(certain, (Pairs{{first_part, counted}}));
+}
+
 TEST_F(Races, AnOldAddressInOneOfPyTorchsStructuresProvesNothing) {
   const auto sum = [&](Address leftover, Address input) {
     return kernel("_ZN2at6native13reduce_kernel", {{leftover, false, 0, 400, 1000},
