@@ -127,14 +127,19 @@ JX_CHANGE(FasterLine, "faster-line", true,
   "A what-if: the line that computes longest takes no time. It may be another thread's, under "
   "`slow-stage`.",
   {"", "if {line} took no time",
-   "This is the most that it can give. Work that you move to the GPU adds to the GPU's."},
+   "This is the most that it can give. Work that you move to the GPU adds to the GPU's.",
+   {"prepare<<<grid, block, 0, stream>>>(raw_frame, input);   // one way: a kernel does it",
+    "x = torch.from_numpy(frame).cuda().float() / 255   # one way: do it on the GPU",
+    "x = cupy.asarray(frame).astype(cupy.float32) / 255   # one way: do it on the GPU"}},
   {"stage", "if {line}, in the thread that starves the loop, took no time",
    "This is the most that it can give. That thread's own input may set the pace before then."})
 JX_CHANGE(FasterGpu, "faster-gpu", true,
   "A what-if: every kernel takes half as long.",
   {"", "if the GPU's work, most of it from {line}, took half as long",
    "Half precision or a smaller input changes the results, so check them.",
-   {nullptr, "net, x = net.half(), x.half()   # one way to shorten it"}})
+   {"trtexec --onnx=net.onnx --fp16   # one way, if it is a TensorRT engine",
+    "net, x = net.half(), x.half()   # one way; a TensorRT engine is built with --fp16",
+    "x = x.astype(cupy.float32)   # one way, if it is float64 now"}})
 
 // What stands in a change's way.
 JX_REMARK(StillWaits, "The GPU is still waited for at {}.")
