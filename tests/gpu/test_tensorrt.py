@@ -31,10 +31,9 @@ PACKAGES = {"pycuda": "pycuda", "cuda_python": "cuda", "torch": "torch"}
 
 
 def setUpModule():
-    if not any(
-        map(importlib.util.find_spec, ["tensorrt", "tensorrt_rtx", "tensorrt_rtx_bindings"])
-    ):
-        raise unittest.SkipTest("TensorRT is not installed")
+    probe = "import engines; engines.trt.NetworkDefinitionCreationFlag.STRONGLY_TYPED"
+    if execute([sys.executable, "-B", "-c", probe], cwd=str(PROGRAMS)).returncode != 0:
+        raise unittest.SkipTest("building the engines needs NumPy, and TensorRT 10 or for RTX")
     require_gpu()
     use_way()
 

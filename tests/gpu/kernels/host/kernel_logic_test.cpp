@@ -49,7 +49,8 @@ TEST(KernelLogic, OneOtherPointAnywhereKeepsATileFromBeingOneClass) {
     HardCase given{{grid, 3, std::vector<float>(3 * grid.area())}, {144, 41}};
     std::fill_n(&given.logits.values[grid.area()], grid.area(), 1.0F);
     if (point < grid.area()) given.logits.values[2 * grid.area() + point] = 9;
-    ASSERT_EQ(pruned_mask<unsigned char>(given), reference_mask(given.logits, given.frame)) << point;
+    ASSERT_EQ(pruned_mask<unsigned char>(given), reference_mask(given.logits, given.frame))
+        << point;
   }
 }
 
