@@ -14,18 +14,17 @@ namespace jx {
 namespace {
 
 Command program() {
-  return {
-      "jetson-xfer",
-      "Finds why a CUDA program's frames are slow or come back corrupt, and what to change.",
-      "  jetson-xfer trace -- python3 segment.py\n"
-      "  jetson-xfer bench --json orin.json\n"
-      "  jetson-xfer report orin.json",
-      {},
-      nullptr,
-      {with_root_option(bench_command()), with_root_option(sweep_command()),
-       with_root_option(scenario_command()), with_root_option(trace_command()),
-       with_root_option(check_command()), compare_command(), report_command(),
-       with_root_option(doctor_command())}};
+  return {"jetson-xfer",
+          "Finds why a CUDA program's frames are slow or come back corrupt, and what to change.",
+          "  jetson-xfer trace -- python3 segment.py\n"
+          "  jetson-xfer bench --json orin.json\n"
+          "  jetson-xfer report orin.json",
+          {},
+          nullptr,
+          {with_root_option(bench_command()), with_root_option(sweep_command()),
+           with_root_option(scenario_command()), with_root_option(trace_command()),
+           with_root_option(check_command()), compare_command(), report_command(),
+           with_root_option(doctor_command())}};
 }
 
 }  // namespace
