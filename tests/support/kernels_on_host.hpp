@@ -82,13 +82,6 @@ void each_thread(Step step) {
   for (int i = 0; i < kBlockThreads; ++i) step(backwards ? kBlockThreads - 1 - i : i);
 }
 
-template <class Step>
-bool every_thread(Step step) {
-  bool all = true;
-  each_thread([&](int thread) { all = step(thread) && all; });
-  return all;
-}
-
 /// For a kernel that is written in each_thread steps.
 template <class Kernel>
 void run_blocks(int across, int down, Kernel kernel) {

@@ -15,8 +15,7 @@ namespace jx {
 // 4. A thread for each column of such a cell weighs the rest at its pixels.
 // 5. The tile is stored.
 //
-// Few cells are contested, so working from a list keeps whole warps busy. A tile that one class
-// has clearly won throughout is stored after step 1, which starts the bus to mapped memory sooner.
+// Few cells are contested, so working from a list keeps whole warps busy.
 
 /// With aligned corners, a cell at stride 8 is up to 9 pixels high.
 constexpr int kRowsAtOnce = 9;
@@ -69,20 +68,6 @@ __device__ inline void judge_corners(const Upsampling& job, const Tile& tile, in
     memory.verdicts[Memory::point_of(x, y)] =
         static_cast<short>(judge_corner(job, tile, x, y, memory));
   }
-}
-
-/// Whether the thread's grid points are clear wins for the class of the tile's first.
-template <class Memory>
-__device__ inline bool agrees_with_first(const Tile& tile, int thread, const Memory& memory) {
-  const int across = tile.x.cells + 1;
-  const int first = memory.verdicts[0];
-  bool agrees = first <= kWinnerBits;
-  JX_ROLLED
-  for (int point = thread; point < across * (tile.y.cells + 1); point += kBlockThreads) {
-    const int y = small_quotient(point, across);
-    agrees = agrees && memory.verdicts[Memory::point_of(point - y * across, y)] == first;
-  }
-  return agrees;
 }
 
 /// A thread paints four columns of a row of cells.
@@ -266,14 +251,6 @@ __global__ void __launch_bounds__(kBlockThreads, 4)
     if (idle < kTileHeight) memory.rows.enter(idle, tile.y, job.y);
     if (thread == 0) memory.contested_count = 0;
   });
-  if (sizeof(Label) == 1 && job.x.pixels % kQuadBytes == 0 &&
-      every_thread([&](int thread) { return agrees_with_first(tile, thread, memory); })) {
-    each_thread([&](int thread) {
-      store_one_class(tile, job.x.pixels, thread, memory.verdicts[0],
-                      reinterpret_cast<unsigned char*>(mask));
-    });
-    return;
-  }
   each_thread([&](int thread) {
     list_contested_cells(tile, thread, memory);
     paint_cells(tile, kBlockThreads - 1 - thread, memory);

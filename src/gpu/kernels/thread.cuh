@@ -24,12 +24,6 @@ __device__ inline void each_thread(Step step) {
   step(static_cast<int>(threadIdx.x));
   __syncthreads();
 }
-
-/// The same for a step that answers a question. Every thread learns whether all said yes.
-template <class Step>
-__device__ inline bool every_thread(Step step) {
-  return __syncthreads_and(step(static_cast<int>(threadIdx.x))) != 0;
-}
 #endif
 
 /// The widest load or store. Narrower stores are slow into uncached host memory.

@@ -106,18 +106,6 @@ __device__ inline void store_tile(const Tile& tile, int width, int thread, TileL
   }
 }
 
-/// `width` must be a multiple of 16.
-__device__ inline void store_one_class(const Tile& tile, int width, int thread, int label,
-                                       unsigned char* mask) {
-  const int quad = thread % kQuadsInTileRow;
-  const int row = thread / kQuadsInTileRow;
-  static_assert(kTileHeight * kQuadsInTileRow == kBlockThreads, "a thread stores one quad");
-  if (row >= tile.y.pixels || quad * kQuadBytes >= tile.x.pixels) return;
-  const unsigned word = static_cast<unsigned>(label) * 0x01010101U;
-  const int start = (tile.y.start + row) * width + tile.x.start;
-  reinterpret_cast<Quad*>(mask + start)[quad] = Quad{{word, word, word, word}};
-}
-
 __device__ inline void store_tile(const Tile& tile, int width, int thread, TileLabels& labels,
                                   long long* mask) {
   const int column = thread % kTileWidth;

@@ -43,7 +43,7 @@ Mask pruned_mask(const HardCase& given) {
   });
 }
 
-TEST(KernelLogic, OneOtherPointAnywhereKeepsATileFromBeingOneClass) {
+TEST(KernelLogic, OnePointOfAnotherClassIsFoundAnywhereInATile) {
   const Size2d grid{19, 6};
   for (std::size_t point = 0; point <= grid.area(); ++point) {
     HardCase given{{grid, 3, std::vector<float>(3 * grid.area())}, {144, 41}};
