@@ -25,6 +25,8 @@ float __ldg(const float* address);
 int __ffs(int bits);
 int __popc(unsigned bits);
 int atomicAdd(int* address, int value);
+float atomicAdd(float* address, float value);
+int atomicCAS(int* address, int expected, int value);
 unsigned atomicOr(unsigned* address, unsigned bits);
 void __syncthreads();
 long long clock64();
