@@ -81,7 +81,8 @@ void offer_overlap(const TracedLoop& loop, std::vector<Offer>& offers) {
   const bool downloads = per_frame(loop.reels, [](const ReelStep& step) {
                            return step.is_result && step.crosses();
                          }) > 0;
-  Offer offer{ChangeId::Overlap, downloads ? "" : "in place", paths.greatest().first, overlap};
+  Offer offer{ChangeId::Overlap, downloads ? "" : "in place", 0, overlap};
+  place_offer(paths, offer);
   want_copies(loop, is_moved, 1, offer);
   const Sums<std::uint32_t> uploads =
       per_path(loop.reels, [](const ReelStep& step) { return step.copies(Direction::ToDevice); });

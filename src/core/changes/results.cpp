@@ -1,6 +1,7 @@
 // Which of a loop's calls fetch its result.
 
 #include "core/changes/reels.hpp"
+#include "core/changes/replay.hpp"
 
 namespace jx {
 namespace {
@@ -50,10 +51,22 @@ std::optional<std::uint32_t> last_in_source(const Reels& reels, const Index& ind
 struct Slight {
   double work_us;
   double launches;
+  double computing_us;
+
+  void add(const ReelStep& step) {
+    if (step.is_in_long_gap) computing_us += step.us;
+    if (!step.is_launch()) return;
+    work_us += step.work_us + step.likely_us;
+    ++launches;
+  }
+
+  bool exceeds(const Slight& most) const {
+    return work_us > most.work_us || launches > most.launches || computing_us > most.computing_us;
+  }
 };
 
-/// Fetches with only slight work between them are one group. Marks each frame's last group that has
-/// a wait on `path`.
+/// Fetches with only slight work between them, on the GPU or the CPU, are one group. Marks each
+/// frame's last group that has a wait on `path`.
 void mark_in(ReelSteps& steps, std::uint32_t path, const Slight& slight) {
   const std::vector<bool> fetches = fetches_among(steps);
   std::map<std::size_t, std::vector<ReelStep*>> results;  // by the frame in which they begin
@@ -70,12 +83,10 @@ void mark_in(ReelSteps& steps, std::uint32_t path, const Slight& slight) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
     ReelStep& step = steps[i];
     frame += step.ends_frame ? 1 : 0;
-    if (step.is_launch())
-      since = {since.work_us + step.work_us + step.likely_us, since.launches + 1};
+    since.add(step);
     const bool has_lapped = !group.empty() && frame > first_frame && fetches[i] &&
                             step.path == group[0]->path && step.kind == group[0]->kind;
-    if (step.copies(Direction::ToDevice) || since.work_us > slight.work_us ||
-        since.launches > slight.launches || has_lapped) {
+    if (step.copies(Direction::ToDevice) || since.exceeds(slight) || has_lapped) {
       close();
     }
     if (!fetches[i]) continue;
@@ -99,7 +110,9 @@ void mark_results(Reels& reels, const Index& index) {
     return step.is_launch() ? step.work_us + step.likely_us : 0;
   });
   const double launches = per_frame(reels, [](const ReelStep& step) { return step.is_launch(); });
-  for (Reel& reel : reels) mark_in(reel.crews[0], *path, {0.1 * work_us, 3 + 0.1 * launches});
+  const double frame_us = replayed_frame_us(reels);
+  for (Reel& reel : reels)
+    mark_in(reel.crews[0], *path, {0.1 * work_us, 3 + 0.1 * launches, 0.1 * frame_us});
 }
 
 }  // namespace jx

@@ -148,6 +148,23 @@ void infer_and_download(FakeProcess& program, std::uint64_t network_us) {
   program.download(3, kMaskBytes, 1000);
 }
 
+TEST(Changes, OverlapNamesEachWaitThatItReplacesAndKeepsOneWithComputingBehindIt) {
+  const auto overlap_with = [](std::uint64_t computing_us) {
+    return change_in(looping([=](FakeProcess& program, Id) {
+                       program.launch_from(2, "conv", 6000);
+                       program.sync(3);
+                       program.compute(4, computing_us);
+                       program.launch_from(5, "resize", 100);
+                       program.download(6, kMaskBytes, 1000);
+                     }).report(),
+                     "overlap");
+  };
+  EXPECT_TRUE(contains(overlap_with(0).what, "at app.py:6 and app.py:3,"));
+  const PredictedChange overlap = overlap_with(5000);
+  EXPECT_NEAR(1e6 / overlap.fps, 6000 + 5000 + 100 + kPinnedUs, 100);
+  EXPECT_EQ(join(overlap.obstacles, ""), "The GPU is still waited for at app.py:3.");
+}
+
 TEST(Changes, PinningBehindALongNetworkIsNotWorthMaking) {
   const TraceReport report =
       looping([](FakeProcess& program, Id) { infer_and_download(program, 40000); }).report();
