@@ -82,6 +82,7 @@ def build(onnx: Path, shape: Any, engine: Path) -> None:
     logger = trt.Logger(trt.Logger.ERROR)
     builder = trt.Builder(logger)
     network, config = builder.create_network(0), builder.create_builder_config()
+    config.clear_flag(trt.BuilderFlag.TF32)  # the frameworks run in float32 here
     parser = trt.OnnxParser(network, logger)
     if not parser.parse(onnx.read_bytes()):
         sys.exit(str(parser.get_error(0)))

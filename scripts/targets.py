@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Measures the fast path beside its baselines, and prints the tables of docs/performance.md.
 
-It needs a GPU, PyTorch, and a build with -DJX_BENCHMARKS=ON. The benchmarks, PyTorch and `sweep`
-take turns for several rounds. Each figure is the median over the rounds, and each ratio is the
-median of the rounds' own ratios. It exits 1 if a target is missed.
+It needs a GPU, and a build with -DJX_BENCHMARKS=ON. The benchmarks and `sweep` take turns for
+several rounds. Each figure is the median over the rounds, and each ratio is the median of the
+rounds' own ratios. It exits 1 if a target is missed.
 """
 
 import argparse
@@ -13,10 +13,10 @@ import statistics
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
-TORCH = Path(__file__).resolve().parents[1] / "bench" / "torch_mask.py"
 COUNTERS = "median_us read_us back_to_back_us bytes gb_per_s events_add_us runs one_class_cells"
+COUNTERS += " over_bare read_over_bare"
 BARE = "bare_copy/2097152"
 TIGHT = "back_to_back_us"
 
@@ -51,24 +51,12 @@ def run_sweep(build: Path) -> Tuple[Round, Any]:
 
 def measure(build: Path, count: int) -> Saved:
     rounds = []
-    with subprocess.Popen(
-        [sys.executable, str(TORCH)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        universal_newlines=True,
-    ) as torch:
-        assert torch.stdin and torch.stdout
-        version = torch.stdout.readline().strip()
-        if not version:
-            sys.exit("the PyTorch baselines did not start")
-        for number in range(count):
-            print(f"round {number + 1} of {count}", file=sys.stderr)
-            print(file=torch.stdin, flush=True)
-            figures = json.loads(torch.stdout.readline())
-            figures.update(run_benchmarks(build))
-            swept, report = run_sweep(build)
-            rounds.append({**figures, **swept})
-    return {"machine": report["machine"], "pytorch": version, "rounds": rounds}
+    for number in range(count):
+        print(f"round {number + 1} of {count}", file=sys.stderr)
+        figures = run_benchmarks(build)
+        swept, report = run_sweep(build)
+        rounds.append({**figures, **swept})
+    return {"machine": report["machine"], "rounds": rounds}
 
 
 class Tables:
@@ -80,61 +68,47 @@ class Tables:
     def figure(self, name: str, key: str = "median_us") -> float:
         return statistics.median(each[name][key] for each in self.rounds)
 
-    def ratio(self, name: str, base: str, key: str = "median_us", base_key: str = "") -> float:
-        return statistics.median(r[name][key] / r[base][base_key or key] for r in self.rounds)
+    def at_most(self, what: str, ratios: List[float], limit: Optional[float] = None) -> List[str]:
+        ratio = statistics.median(ratios)
+        self.all_met &= limit is None or ratio <= limit
+        measured = f"{ratio:.3f} times as long (rounds from {min(ratios):.3f} to {max(ratios):.3f})"
+        return [what, measured, "" if limit is None else f"at most {limit:.2f}"]
 
-    def fastest(self, pattern: str) -> str:
-        return min((n for n in self.rounds[0] if re.fullmatch(pattern, n)), key=self.figure)
+    def over_bare(self, payload: str, key: str = "over_bare") -> List[float]:
+        return [each[f"lock_step/mapped/{payload}/graph"][key] for each in self.rounds]
 
-    def verdict(self, met: bool) -> str:
-        self.all_met &= met
-        return "met" if met else "**missed**"
+    def read_over_mask(self, payload: str) -> List[float]:
+        own, mask = (self.over_bare(name, "read_over_bare") for name in (payload, "mask"))
+        return [a / b for a, b in zip(own, mask)]
 
-    def longer(self, what: str, name: str, limit: float) -> List[str]:
-        ratio = self.ratio(name, BARE)
-        cells = [f"{ratio:.2f} times as long", f"at most {limit:.2f}", self.verdict(ratio <= limit)]
-        return [what, *cells, f"{self.ratio(name, BARE, TIGHT):.2f}"]
-
-    def faster(self, what: str, name: str, base: str, limit: float) -> List[str]:
-        ratio = self.ratio(base, name, TIGHT, "median_us")
-        cells = [f"{ratio:.1f} times as fast", f"at least {limit:g}", self.verdict(ratio >= limit)]
-        return [what, *cells, f"{self.ratio(base, name, TIGHT):.1f}"]
-
-    def kernels(self) -> List[List[str]]:
-        scene, noise = (
-            self.ratio(name, BARE, "median_us", TIGHT)
-            for name in ("kernel/fused", "kernel/fused_random")
-        )
-        cells = [f"{scene:.2f} times as long", "at most 0.20", self.verdict(scene <= 0.2)]
-        return [
-            ["The fused kernel alone, against the bare copy", *cells, ""],
-            ["The same on random logits", f"{noise:.2f} times as long", "", "", ""],
-        ]
+    def kernel(self, name: str) -> List[float]:
+        return [each["kernel/" + name]["median_us"] / each[BARE][TIGHT] for each in self.rounds]
 
     def rate(self, direction: str) -> List[str]:
         names = ("sweep/" + direction, "gated_copies/" + direction)
-        off = self.ratio(names[0], names[1], "gb_per_s") - 1
         each = [r[names[0]]["gb_per_s"] / r[names[1]]["gb_per_s"] - 1 for r in self.rounds]
+        off = statistics.median(each)
+        self.all_met &= abs(off) <= 0.02
         spread = f"rounds from {min(each):+.1%} to {max(each):+.1%}"
         measured = f"{off:+.1%} of {self.figure(names[1], 'gb_per_s'):.1f} GB/s ({spread})"
         what = f"`sweep`'s pinned rate at 256 MiB `{direction}`, against bare gated copies"
-        return [what, measured, "within 2%", self.verdict(abs(off) <= 0.02), ""]
+        return [what, measured, "within 2%"]
 
     def timers(self) -> List[str]:
         added = max(self.figure(name) for name in self.rounds[0] if "own_timers" in name)
-        cells = [f"{added:.1f} us", "at most 5 us", self.verdict(added <= 5)]
-        return ["What our timers add to a frame", *cells, ""]
+        self.all_met &= added <= 5
+        return ["What our timers add to a frame", f"{added:.1f} us", "at most 5 us"]
 
     def targets(self) -> List[List[str]]:
-        mask = self.fastest(r"deliver/[\w-]+/mask(/graph)?")
-        coded = self.fastest(r"deliver/[\w-]+/rle(/graph)?")
+        row = self.at_most
         return [
-            ["What", "Measured", "Target", "", "Back to back"],
-            self.longer(f"Logits to the full mask (`{mask[8:]}`), against a bare copy", mask, 1.1),
-            self.faster("The same, against PyTorch eager with `.cpu()`", mask, "torch/eager", 10.5),
-            self.faster("The same, against `torch.compile`, pinned", mask, "torch/compiled", 4),
-            self.longer(f"Run-length coded (`{coded[8:]}`), against the bare copy", coded, 0.7),
-            *self.kernels(),
+            ["What", "Measured", "Target"],
+            row("Logits to the full mask, against a bare copy", self.over_bare("mask"), 1.05),
+            row("The same, run-length coded", self.over_bare("runs"), 0.7),
+            row("`runs` until it is read, against the full mask", self.read_over_mask("runs"), 1),
+            row("`rle` until it is decoded and read, likewise", self.read_over_mask("rle")),
+            row("The fused kernel alone, against the bare copy", self.kernel("fused"), 0.2),
+            row("The same on random logits", self.kernel("fused_random")),
             self.rate("to_host"),
             self.rate("to_device"),
             self.timers(),
@@ -144,7 +118,7 @@ class Tables:
         rows = [["Benchmark", "Time, us", "Until read", "Back to back", "Bytes"]]
         forms = {"median_us": ",.1f", "read_us": ",.0f", TIGHT: ",.1f", "bytes": ",.0f"}
         for name, keys in self.rounds[0].items():
-            if name.startswith(("sweep", "gated", "input", "own")):
+            if name.startswith(("sweep", "gated", "input", "own", "lock_step")):
                 continue
             rows.append([f"`{name}`"])
             for key, form in forms.items():
@@ -159,13 +133,9 @@ class Tables:
     def notes(self) -> List[str]:
         machine = self.saved["machine"]
         events = [self.figure("own_timers/" + n, "events_add_us") for n in ("pinned", "mapped")]
-        limits = [self.ratio("torch/" + name, BARE, TIGHT) for name in ("eager", "compiled")]
         return [
-            f"- {machine['gpu']}, CUDA {machine['cuda_runtime']}, PyTorch {self.saved['pytorch']}, "
-            f"{len(self.rounds)} rounds.",
+            f"- {machine['gpu']}, CUDA {machine['cuda_runtime']}, {len(self.rounds)} rounds.",
             f"- The scene: {self.facts('scene')}. Random logits: {self.facts('random')}.",
-            f"- The bare copy itself, back to back, is {limits[0]:.1f} times as fast as PyTorch "
-            f"eager and {limits[1]:.1f} times as fast as `torch.compile`.",
             "- A frame that is split into stages also holds events, which add "
             f"{events[0]:.0f} us with `pinned` and {events[1]:.0f} us with `mapped`.",
         ]

@@ -40,9 +40,13 @@ class Report(ProgramTest):
     def test_the_manual_shows_the_measured_targets(self):
         saved = ROOT / "results/targets/h200.json"
         tables = execute([sys.executable, ROOT / "scripts/targets.py", saved])
-        self.assertIn("| at most 1.10 |", tables.stdout, tables.stderr)
+        self.assertIn("| at most 1.05 |", tables.stdout, tables.stderr)
         self.assertIn(tables.stdout, (ROOT / "docs/performance.md").read_text())
-        self.assertEqual(tables.returncode, int("missed" in tables.stdout))
+        slower = json.loads(saved.read_text())
+        for figures in slower["rounds"]:
+            figures["lock_step/mapped/mask/graph"]["over_bare"] = 1.5
+        path = self.write("slower.json", json.dumps(slower))
+        self.assertEqual(execute([sys.executable, ROOT / "scripts/targets.py", path]).returncode, 1)
 
     def test_files_as_people_save_them(self):
         expected = self.run_program("report", BENCH).stdout
