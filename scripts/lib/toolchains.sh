@@ -107,6 +107,7 @@ long_tests='^no-such-test$'
 if [[ -n ${JX_SHORT_MATRIX:-} ]]; then
   long_tests='^(Recording|Window|ScriptReading|Interleavings|GateSimulation|doctor)\.|^cli\.(formats|compare|report)$'
   long_tests+='|^trace\.(recordings|kills|survival)$|fake_(trace|frames|processes)|own_events|threads_and_queues'
+  long_tests+='|^LiveSimulation\.|^live\.'
 fi
 
 # require_everything FOLDER ARCHITECTURE... fails unless the libraries and each GPU's code are there.
