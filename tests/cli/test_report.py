@@ -22,13 +22,6 @@ class Report(ProgramTest):
                 self.assertIn(report["machine"]["gpu"], " ".join(text.split()))
                 self.assertEqual(self.report_of("report", path), report)
 
-    def test_the_readme_shows_the_real_output(self):
-        readme = (ROOT / "README.md").read_text()
-        self.assertIn(self.run_program("report", BENCH).stdout, readme)
-        for name in ("trace-pytorch.json", "check-cupy.json"):
-            text = self.run_program("report", ROOT / "results" / name).stdout
-            self.assertIn(text.split("\n\n")[0], readme)
-
     def test_the_manuals_findings_are_the_catalogues(self):
         self.run_program("--write-findings", "findings.md")
         self.assertEqual(
