@@ -52,8 +52,12 @@ def describe_device():
 
 def can_run(name):
     """Older boards lack some calls, and their machine code is not read."""
-    capability = DEVICE["compute_capability"] if "JX_FAKE" not in os.environ else 90
-    if name in ("two-writers", "one-number", "structure", "overlap", "flags"):
+    capability = DEVICE["compute_capability"]
+    if "JX_FAKE" in os.environ:  # It runs anything, and its programs have the build's machine code.
+        rules = Path(PROGRAM).with_name("compile_commands.json")
+        built = re.findall(r"\bsm_(\d+).*/streams\.cu", rules.read_text()) if rules.exists() else []
+        capability = max(map(int, built), default=0)
+    if name in ("two-writers", "one-number", "structure", "overlap"):
         return capability >= 70
     return {"registered": DEVICE["host_register_supported"], "pool-free": capability >= 80}.get(
         name, True

@@ -168,6 +168,11 @@ void StreamRaces::look_into_kernels(const Work& work, const Operations& operatio
   const Id stream = work.position.stream;
   Launch launch = launch_of(operations, work.notes.graph != nullptr, space_, work.serial);
   footprints_.note_launch(launch);
+  // A kernel with no pointers and unknown code may be waiting for a __device__ flag, or setting it.
+  if (launch.kernel != nullptr && launch.pointers.empty() && launch.kernel->code == nullptr &&
+      launch.kernel->traits().may_synchronise) {
+    polling_.include(work.position);
+  }
   if (launch.kernel != nullptr && footprints_.wants(launch, stream))
     launch.kernel->quiet_launches = 0;
   const auto stores = footprints_.stores_of(launch, work.notes.observation.get());

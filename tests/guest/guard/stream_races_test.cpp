@@ -158,6 +158,14 @@ TEST_F(Races, ALibrarysOwnMemoryIsItsOwnBusiness) {
   EXPECT_EQ(counts[Counted::UnprovenPointers], 1U);
 }
 
+TEST_F(Races, AKernelWithNoPointersWhoseCodeIsUnknownMayWaitForAFlag) {
+  const std::uint32_t memset = fill(kFirst, tensor(0));
+  launch(kSecond, kernel("await_flag", {}));
+  const std::uint32_t reader = launch(kSecond, kernel("cupy_sum", {whole(tensor(0), 0)}));
+  EXPECT_EQ(certain, Pairs());
+  EXPECT_EQ(possible, (Pairs{{memset, reader}}));
+}
+
 TEST_F(Races, TwoWritersWhoseCodeIsUnknownMayBeUsingAtomics) {
   const std::uint32_t first = launch(kFirst, kernel("mine", {whole(tensor(0), 0)}), tensor(0));
   const std::uint32_t second = launch(kSecond, kernel("mine", {whole(tensor(0), 0)}), tensor(0));
