@@ -103,20 +103,13 @@ class SightingWords {
   }
   std::uint32_t earlier_site() const { return seen_.others.empty() ? 0 : seen_.others[0].site; }
 
-  /// TensorRT, cuBLAS and cuDNN have no streams or buffers of their own, so their user has those
-  /// from another library.
+  /// The earlier work's stream is the one to wait for, so its library goes first.
   Framework framework() const {
-    const auto of = [](const Site& site) { return framework_of(site.python, site.library); };
-    const Site& enqueuer = process_.sites[seen_.others.empty() ? seen_.site : earlier_site()];
-    const std::string& library = enqueuer.library;
-    if (!is_tensorrt(library) && !starts_with(library, "libcublas") &&
-        !starts_with(library, "libcudnn"))
-      return of(enqueuer);
-    if (of(process_.sites[seen_.site]) != Framework::Cuda) return of(process_.sites[seen_.site]);
-    for (const Site& site : process_.sites) {
-      if (of(site) != Framework::Cuda) return of(site);
-    }
-    return Framework::Cuda;
+    const Site& later = process_.sites[seen_.site];
+    const Site& enqueuer = seen_.others.empty() ? later : process_.sites[earlier_site()];
+    const Framework own = framework_of(later.python, later.library);
+    if (borrows_streams(enqueuer.library) && own != Framework::Cuda) return own;
+    return framework_at(enqueuer, process_.sites);
   }
 
   static std::string without_comma(const std::string& text) {

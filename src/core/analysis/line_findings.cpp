@@ -43,7 +43,7 @@ class LineRules {
 
   template <class... Facts>
   void add(Phrase phrase, double at_stake_us, const Facts&... facts) {
-    phrase.framework = framework_of(line_.python, line_.library);
+    phrase.framework = framework_at(line_, all_.rows);
     findings_.push_back(
         placed(word_finding(phrase, fact("line", line_.id), facts...), &line_, at_stake_us));
   }
@@ -58,9 +58,8 @@ class LineRules {
     if (line_.bytes == 0 || !is_mostly_wait(call) ||
         (all_.loop && !matters(line_.split.wait_us, 0.05)))
       return;
-    findings_.push_back(
-        placed(explain_blocking_call(call, framework_of(line_.python, line_.library)), &line_,
-               line_.split.wait_us));
+    findings_.push_back(placed(explain_blocking_call(call, framework_at(line_, all_.rows)), &line_,
+                               line_.split.wait_us));
   }
 
   void pageable_copy() {

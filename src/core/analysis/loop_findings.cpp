@@ -26,8 +26,7 @@ class FrameRules {
   /// `us` is what is at stake in one frame.
   template <class Line, class... Facts>
   void add(Phrase phrase, const Line& line, double us, const Facts&... facts) {
-    const LineTotals& marker = all_.rows[loop_.marker_line];
-    phrase.framework = framework_of(marker.python, marker.library);
+    phrase.framework = framework_at(all_.rows[loop_.marker_line], all_.rows);
     findings_.push_back(placed(word_finding(phrase, fact("line", line.id), facts...), &line,
                                us * static_cast<double>(summary_.frames)));
   }

@@ -54,7 +54,7 @@ void add_launch_bound(const TraceEvidence& evidence, FindingList& findings) {
       *std::find_if(evidence.rows.begin(), evidence.rows.end(),
                     [&](const LineTotals& line) { return line.id == evidence.loop->marker; });
   findings.push_back(
-      placed(word_finding({FindingId::LaunchBound, "", framework_of(marker.python, marker.library)},
+      placed(word_finding({FindingId::LaunchBound, "", framework_at(marker, evidence.rows)},
                           fact("gpu", gpu),
                           fact("cpu", format_duration(evidence.launching_us / evidence.frames)),
                           fact("launches", evidence.launches / evidence.frames)),

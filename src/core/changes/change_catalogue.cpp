@@ -34,9 +34,7 @@ std::string word_remark(Remark remark, const std::string& subject) {
 }
 
 std::vector<std::string> example_of(const ChangeWording& wording, Framework framework) {
-  const auto place = static_cast<std::size_t>(framework);
-  const char* own = place < wording.examples.size() ? wording.examples.at(place) : nullptr;
-  const char* example = own != nullptr ? own : wording.examples[0];
+  const char* example = text_for(framework, wording.examples);
   return example != nullptr ? split(example, '\n') : std::vector<std::string>();
 }
 

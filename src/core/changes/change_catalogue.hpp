@@ -22,7 +22,7 @@ struct ChangeWording {
   const char* variant;
   const char* what;
   const char* hazard;
-  std::array<const char*, 3> examples = {};  ///< By Framework. CUDA's serves for the rest.
+  ByFramework examples = {};
 };
 
 struct ChangeEntry {
@@ -40,7 +40,7 @@ const ChangeEntry& entry_of(ChangeId id);
 /// `subject` is the line or the figure that the remark is about, if any.
 std::string word_remark(Remark remark, const std::string& subject = "");
 
-/// The lines of the example in the framework's terms.
+/// The lines of the example. Where the framework has none, C++ would be no use in its place.
 std::vector<std::string> example_of(const ChangeWording& wording, Framework framework);
 
 /// The end of the manual's page of findings, in Markdown.

@@ -24,9 +24,8 @@ std::string name_of_lines(const std::vector<std::uint32_t>& paths, const Index& 
 
 /// A launch may come through a library such as cuDNN, so this goes by the line that blocks most.
 Framework framework_in(const TraceAnalysis& analysis) {
-  return analysis.lines.empty()
-             ? Framework::Cuda
-             : framework_of(analysis.lines.front().python, analysis.lines.front().library);
+  return analysis.lines.empty() ? Framework::Cuda
+                                : framework_at(analysis.lines.front(), analysis.index.lines);
 }
 
 }  // namespace

@@ -13,22 +13,9 @@ constexpr unsigned kCudaError = 2;
 constexpr unsigned kCrash = 4;
 constexpr unsigned kWait = 8;
 
-/// What the table says to the users of Python's thinner bindings.
-struct Bindings {
-  const char* pycuda = nullptr;
-  const char* cuda_python = nullptr;
-  const char* onnx_runtime = nullptr;
-  const char* jetson_utils = nullptr;
-};
-
-constexpr Wording::Advice with(const Wording::Advice& advice, Bindings more) {
-  return {advice[0], advice[1],   advice[2],        more.jetson_utils,
-          advice[4], more.pycuda, more.cuda_python, more.onnx_runtime};
-}
-
 // The words that several wordings in finding_table.inc share.
 
-constexpr Wording::Advice kWaitFirst = with(
+constexpr ByFramework kWaitFirst = with(
     {"Nothing between the two waits for it. Synchronise that stream first: cudaStreamSynchronize, "
      "or cudaEventSynchronize on an event recorded after the work.",
      "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
@@ -46,16 +33,16 @@ constexpr Wording::Advice kWaitFirst = with(
      "leave disable_synchronize_execution_providers off.",
      "Nothing between the two waits for it. Synchronise that stream first: "
      "jetson_utils.cudaDeviceSynchronize()."});
-constexpr Wording::Advice kAttachGlobally = {
+constexpr ByFramework kAttachGlobally = {
     "Call cudaStreamAttachMemAsync with cudaMemAttachGlobal before each launch.", nullptr, nullptr,
     nullptr, "{attach}"};
-constexpr Wording::Advice kAttachInOwnStream = {
+constexpr ByFramework kAttachInOwnStream = {
     "Attach it in the kernel's own stream.", nullptr, nullptr, nullptr,
     "Attach it in the kernel's own stream, {other_stream}."};
-constexpr Wording::Advice kFindFault = {
+constexpr ByFramework kFindFault = {
     "To get the error at its launch, run with CUDA_LAUNCH_BLOCKING=1, or under 'jetson-xfer check "
     "--serialize' or compute-sanitizer."};
-constexpr Wording::Advice kTimeWithEvents =
+constexpr ByFramework kTimeWithEvents =
     with({"To time the GPU work itself, put cudaEventRecord before and after it and read "
           "cudaEventElapsedTime. A sync before this line only moves the wait.",
           "To time the network itself, record a torch.cuda.Event(enable_timing=True) before and "
@@ -74,7 +61,7 @@ constexpr Wording::Advice kTimeWithEvents =
           "To time the GPU work itself, call jetson_utils.cudaDeviceSynchronize() before each "
           "reading of "
           "the clock, or a network's PrintProfilerTimes(). That only moves the wait."});
-constexpr Wording::Advice kReadManaged = with(
+constexpr ByFramework kReadManaged = with(
     {"Have the kernel write cudaMallocManaged memory, and synchronise the whole device before the "
      "CPU touches it.",
      "Download less, such as a uint8 mask: PyTorch has no managed tensors.",
@@ -88,7 +75,7 @@ constexpr Wording::Advice kReadManaged = with(
      "Download less: end the ONNX model with ArgMax and a Cast to uint8.",
      "Read the array from jetson_utils.cudaToNumpy() only once, with its copy(), and work on "
      "that."});
-constexpr Wording::Advice kRunLonger = {
+constexpr ByFramework kRunLonger = {
     "A first frame also loads kernels and allocates memory. Run over 10 frames."};
 constexpr const char* kRealCopy =
     "Here the copy is real: {line} {moves} pageable memory for {each} a call, which is the most "
@@ -97,27 +84,6 @@ constexpr const char* kSlowerAfterPause =
     "The same kernels take {warm} back to back, and {cold} after a pause.";
 
 }  // namespace
-
-Framework framework_of(bool is_python, const std::string& library) {
-  if (!is_python) return Framework::Cuda;
-  if (starts_with(library, "libjetson-") || starts_with(library, "jetson_")) {
-    return Framework::JetsonUtils;
-  }
-  if (library == "pycuda") return Framework::PyCuda;
-  if (library == "cuda") return Framework::CudaPython;
-  if (library == "onnxruntime" || starts_with(library, "libonnxruntime")) {
-    return Framework::OnnxRuntime;
-  }
-  if (library == "torch") return Framework::PyTorch;
-  return starts_with(library, "cupy") ? Framework::CuPy : Framework::Cuda;
-}
-
-bool is_tensorrt(const std::string& library) {
-  const auto starts = [&](const char* prefix) { return starts_with(library, prefix); };
-  // Others' libraries start with libtensorrt too, such as Autoware's nodes.
-  return starts("libnvinfer") || starts("libmyelin") || starts("libtensorrt_rtx") ||
-         library == "tensorrt" || (starts("tensorrt_") && ends_with(library, "_libs"));
-}
 
 const std::vector<CatalogueEntry>& catalogue() {
   static const std::vector<CatalogueEntry> entries = {
@@ -140,8 +106,8 @@ Finding word_finding_packed(const Phrase& phrase, fmt::format_args facts) {
   const CatalogueEntry& entry = catalogue().at(static_cast<std::size_t>(phrase.id));
   for (const Wording& wording : entry.wordings) {
     if (wording.variant != std::string(phrase.variant)) continue;
-    const char* own = wording.advice.at(static_cast<std::size_t>(phrase.framework));
-    const char* advice = own != nullptr ? own : wording.advice[0];
+    const char* own = text_for(phrase.framework, wording.advice);
+    const char* advice = own != nullptr ? own : text_for(Framework::Cuda, wording.advice);
     return {entry.id, entry.severity, Basis::Measured, trim(format_packed(wording.message, facts)),
             advice == nullptr
                 ? ""

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
-
 #include "base/format.hpp"
 #include "core/model/finding.hpp"
+#include "core/model/framework.hpp"
 #include "core/model/hazard_kind.hpp"
 
 namespace jx {
@@ -18,21 +17,10 @@ enum class FindingId {
 /// What a finding is about: the program's correctness, its speed, the recording or the machine.
 enum class Subject { Hazard, Speed, Run, Machine };
 
-/// Whose terms the advice is given in. CUDA's serve wherever another's are missing.
-enum class Framework { Cuda, PyTorch, CuPy, JetsonUtils, Script, PyCuda, CudaPython, OnnxRuntime };
-
-/// `library` is the one that called CUDA.
-Framework framework_of(bool is_python, const std::string& library);
-
-/// Whether a site's library is a part of TensorRT, as a system's library or as pip's package.
-bool is_tensorrt(const std::string& library);
-
 struct Wording {
-  using Advice = std::array<const char*, 8>;  ///< By Framework.
-
   const char* variant;
   const char* message;
-  Advice advice = {};
+  ByFramework advice = {};         ///< CUDA's serves wherever another's is missing.
   const char* before_advice = "";  ///< These two go with every framework's advice.
   const char* after_advice = "";
 };

@@ -272,6 +272,20 @@ TEST(TraceAnalysis, AWaitNamesTheEngineAndAdviceSpeaksTheProgramsBinding) {
   }
 }
 
+TEST(TraceAnalysis, ALineThatBlocksInTensorRtIsAdvisedInTheTermsOfTheProgramsBuffers) {
+  FakeProcess program;
+  for (Site& site : program.sites) site.library = site.line == 4 ? "libnvinfer" : "torch";
+  for (int i = 0; i < 20; ++i) {
+    program.compute(2, 9000);
+    program.upload(3, kMiB, 50);
+    program.launch_from(4, "sm87_xmma_fprop_implicit_gemm", 2000);
+    program.sync(4);
+  }
+  const Finding finding = program.report().findings.at(0);
+  EXPECT_EQ(finding.id, "cpu-bound");
+  EXPECT_TRUE(contains(finding.advice, "with torch on the GPU"));
+}
+
 TEST(TraceAnalysis, ALineThatUploadsAndDownloadsHasARowForEach) {
   FakeProcess program;
   program.upload(2, kMiB, 50);

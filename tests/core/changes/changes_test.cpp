@@ -137,6 +137,27 @@ TEST(Changes, EachHasItsLineItsHazardAndWhatStandsInItsWay) {
   EXPECT_TRUE(contains(flowing_text_of(report), "and then the GPU is the limit."));
 }
 
+TEST(Changes, ExamplesAreInTheProgramsFrameworkEvenWhereItBlocksInTensorRt) {
+  for (const auto& [library, words] :
+       std::map<std::string, std::string>{{"torch", "torch.empty"},
+                                          {"cupy", "cupy.empty"},
+                                          {"pycuda", "cuda.mem_alloc"},
+                                          {"cuda", "cudart.cudaMalloc"},
+                                          {"onnxruntime", "OrtValue"},
+                                          {"jetson_utils", "cudaAllocMapped"},
+                                          {"libnvinfer", "cudaMalloc(&buffer"}}) {
+    FakeProcess program = Pipeline().with("");
+    for (Site& site : program.sites) site.library = site.line == 4 ? "libnvinfer" : library;
+    const TraceReport report = program.report();
+    ASSERT_EQ(report.results.at(0).library, "libnvinfer");
+    EXPECT_TRUE(contains(change_in(report, "allocate-once").example.at(0), words));
+    for (const PredictedChange& change : report.changes) {
+      const bool is_cpp = join(change.example, "\n").find("   // ") != std::string::npos;
+      EXPECT_TRUE(!is_cpp || library == "libnvinfer") << library << ", " << change.id;
+    }
+  }
+}
+
 TEST(Changes, ALoopThatAlreadyOverlapsIsNotToldTo) {
   const TraceReport report = Pipeline().with("overlap drop-sync allocate-once").report();
   EXPECT_EQ(ids_of_changes(report), "faster-gpu");
