@@ -26,10 +26,10 @@ set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_VENDOR jetson-xfer)
 set(CPACK_PACKAGE_CONTACT "The jetson-xfer project" CACHE STRING "Who maintains the packages")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "finds why a GPU-to-CPU transfer is slow or corrupt")
-set(CPACK_PACKAGE_DESCRIPTION "Splits a blocking CUDA call into waiting and copying, ranks the ways to
-get a result to the CPU, and catches the CPU touching a buffer that the GPU
-still holds. Written for NVIDIA Jetson boards.")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "finds why CUDA frames are slow or come back corrupt")
+set(CPACK_PACKAGE_DESCRIPTION "Shows where each frame of an unmodified CUDA program goes, catches its races
+with the GPU and between streams, and ranks the ways to get a result to the
+CPU. Written for NVIDIA Jetson boards.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
 set(CPACK_STRIP_FILES OFF) # the tests' programs need their source lines
 

@@ -86,7 +86,7 @@ Exit check(const Arguments& arguments) {
 Command check_command() {
   Command command{
       "check",
-      "Catch your program touching a buffer that the GPU still holds",
+      "Catch your program racing with the GPU, or one stream with another",
       "  jetson-xfer check -- python3 camera.py\n"
       "  jetson-xfer check --for orin --seconds 20 --suppress known.txt -- ./camera /dev/video0",
       {{"--for", "BOARD",

@@ -21,9 +21,9 @@ Command program() {
           "  jetson-xfer report orin.json",
           {},
           nullptr,
-          {with_root_option(bench_command()), with_root_option(sweep_command()),
-           with_root_option(scenario_command()), with_root_option(trace_command()),
-           with_root_option(check_command()), compare_command(), report_command(),
+          {with_root_option(trace_command()), with_root_option(check_command()),
+           with_root_option(bench_command()), with_root_option(sweep_command()),
+           with_root_option(scenario_command()), compare_command(), report_command(),
            with_root_option(doctor_command())}};
 }
 

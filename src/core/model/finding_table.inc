@@ -21,9 +21,11 @@ JX_HAZARD(UnorderedStreams, "unordered-streams", kWrongData,
   {"", "{who} and {other} both use {buffer}, one of them writes it, and nothing orders their streams.",
    with({"To order them without blocking the CPU, call cudaEventRecord after the earlier one, and "
     "cudaStreamWaitEvent before this.",
-    "To order them without blocking the CPU, call wait_stream() on this one. If the earlier one's "
-    "tensor was freed and its memory reused, call record_stream() on that tensor instead.",
-    "To order them without blocking the CPU, call wait_event(earlier.record()) on this one.",
+    "To order them without blocking the CPU, have this line's stream wait for the other with "
+    "wait_stream(). If the earlier line's tensor was freed and its memory reused, call "
+    "record_stream() on that tensor instead.",
+    "To order them without blocking the CPU, have this line's stream wait for the other with "
+    "wait_event(other.record()).",
     nullptr, "{stream_wait}"},
     {"To order them without blocking the CPU, record a pycuda.driver.Event() after the earlier "
      "one, and give it to this stream's wait_for_event().",

@@ -20,6 +20,7 @@ constexpr std::size_t kMostLinesShown = 8;
 constexpr std::size_t kMostCallsBesideLoop = 4;
 constexpr std::size_t kMostLoopsShown = 4;
 constexpr std::size_t kMostFindingsShown = 6;
+constexpr std::size_t kLongestName = 40;
 
 std::string what_it_moves(const LineTotals& line) {
   if (line.bytes == 0) return join(line.api, " and ");
@@ -108,8 +109,14 @@ std::string busy_phrase(const TraceReport& report) {
     busy_us += run.gpu_busy_us;
     steady_us += run.steady_us;
   }
-  return strf(", GPU busy {}{:.0f}%", report.config.way == Way::Proxy ? "at most " : "",
-              100 * busy_us / steady_us);
+  return strf(". The GPU is busy {}{:.0f}% of the time",
+              report.config.way == Way::Proxy ? "at most " : "", 100 * busy_us / steady_us);
+}
+
+/// A library's own thread has no line of the user's, and its id is no more than an address.
+std::string subject_of(const LineTotals& line) {
+  const bool is_readable = line.file || line.id.size() <= kLongestName || line.library.empty();
+  return is_readable ? tail_of(line.id, kLongestName) : "A call inside " + line.library;
 }
 
 void write_frames(Page& page, const TraceReport& report) {
@@ -132,9 +139,9 @@ void write_frames(Page& page, const TraceReport& report) {
     loop.period_us = report.loops[0].median_us;
     loop.period_p99_us = report.loops[0].p99_us;
   }
-  page.paragraph(strf("Frame loop, by {}: {} of {} (p99 {}){}.", tail_of(loop.marker, 40),
-                      count_of(loop.frames, "frame"), format_duration(loop.period_us),
-                      format_duration(loop.period_p99_us),
+  page.paragraph(strf("A frame ends at {}. Over {}, the median is {} and the p99 {}{}.",
+                      tail_of(loop.marker, kLongestName), count_of(loop.frames, "frame"),
+                      format_duration(loop.period_us), format_duration(loop.period_p99_us),
                       report.loops.empty() ? busy_phrase(report) : ""));
   const auto most_blocked = [&](double LineTotals::*blocked_us, double above_us, const char* when) {
     const LineTotals* most = nullptr;
@@ -143,9 +150,9 @@ void write_frames(Page& page, const TraceReport& report) {
     }
     const double us =
         most != nullptr ? most->*blocked_us / static_cast<double>(report.runs.size()) : 0;
-    return us > above_us ? strf(" {} blocked most {}, for {}.", tail_of(most->id, 40), when,
-                                format_duration(us))
-                         : std::string();
+    return us > above_us
+               ? strf(" {} blocked most {}, for {}.", subject_of(*most), when, format_duration(us))
+               : std::string();
   };
   // The frame that was cut short always comes after the loop, and is not worth a word.
   page.paragraph(

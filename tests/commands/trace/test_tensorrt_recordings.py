@@ -20,6 +20,10 @@ class Recordings(ProgramTest):
             (finding,) = [f for f in report["findings"] if f["id"] == "wait-billed-to-copy"]
             self.assertIn(advice, finding["advice"])
 
+    def test_start_up_names_the_library_of_a_call_that_has_no_line(self):
+        text = self.run_program("report", FOLDER / "trace-pycuda-pageable.jxr").stdout
+        self.assertIn("A call inside libtensorrt_rtx blocked most then", " ".join(text.split()))
+
     def test_a_race_names_the_engine_on_either_side(self):
         rows = self.report_of("report", FOLDER / "check-torch-racy.jxr")["results"]
         self.assertEqual([row["certainty"] for row in rows], ["certain"] * 2)
