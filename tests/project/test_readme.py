@@ -71,7 +71,8 @@ class Commands(ProgramTest):
     def test_those_that_install_are_the_ones_that_test_clone_tries(self):
         others = [one for one in commands_of(PAGES[0]) if not one.startswith("jetson-xfer ")]
         packages = "sudo apt install g++ git libdw-dev zlib1g-dev pipx"
-        self.assertEqual(others, [packages, "pipx install .", "scripts/test"])
+        path = "export PATH=~/.local/bin:$PATH"
+        self.assertEqual(others, [packages, "pipx install .", path, "scripts/test"])
 
     def test_the_others_run(self):
         use_fake_driver()
