@@ -65,12 +65,25 @@ struct Slight {
   }
 };
 
+using Fetches = std::vector<ReelStep*>;
+
+bool is_same_call(const ReelStep& a, const ReelStep& b) {
+  return a.path == b.path && a.kind == b.kind;
+}
+
+/// A frame ends at the call that blocks most, which may be in the middle of its result. The reel
+/// then ends before that result's last wait, so none of these calls ends it.
+void mark_if_cut_short(const Fetches& last, const Fetches& whole) {
+  if (last.empty() || !is_same_call(*last.front(), *whole.front())) return;
+  for (ReelStep* step : last) step->is_result = true;
+}
+
 /// Fetches with only slight work between them, on the GPU or the CPU, are one group. Marks each
 /// frame's last group that has a wait on `path`.
 void mark_in(ReelSteps& steps, std::uint32_t path, const Slight& slight) {
   const std::vector<bool> fetches = fetches_among(steps);
-  std::map<std::size_t, std::vector<ReelStep*>> results;  // by the frame in which they begin
-  std::vector<ReelStep*> group;
+  std::map<std::size_t, Fetches> results;  // by the frame in which they begin
+  Fetches group;
   std::size_t frame = 0;
   std::size_t first_frame = 0;
   Slight since{};
@@ -84,8 +97,8 @@ void mark_in(ReelSteps& steps, std::uint32_t path, const Slight& slight) {
     ReelStep& step = steps[i];
     frame += step.ends_frame ? 1 : 0;
     since.add(step);
-    const bool has_lapped = !group.empty() && frame > first_frame && fetches[i] &&
-                            step.path == group[0]->path && step.kind == group[0]->kind;
+    const bool has_lapped =
+        !group.empty() && frame > first_frame && fetches[i] && is_same_call(step, *group[0]);
     if (step.copies(Direction::ToDevice) || since.exceeds(slight) || has_lapped) {
       close();
     }
@@ -94,6 +107,7 @@ void mark_in(ReelSteps& steps, std::uint32_t path, const Slight& slight) {
     group.push_back(&step);
     since = {};
   }
+  if (!results.empty()) mark_if_cut_short(group, results.rbegin()->second);
   close();
   for (const auto& result : results) {
     for (ReelStep* step : result.second) step->is_result = true;

@@ -186,6 +186,18 @@ TEST(Changes, OverlapNamesEachWaitThatItReplacesAndKeepsOneWithComputingBehindIt
   EXPECT_EQ(join(overlap.obstacles, ""), "The GPU is still waited for at app.py:3.");
 }
 
+TEST(Changes, OverlapGivesTheGpusRateWhereAFrameEndsInTheMiddleOfItsResult) {
+  for (const bool ends_with_sync : {true, false}) {
+    const TraceReport report = looping([=](FakeProcess& program, Id) {
+                                 program.compute(1, 3000);
+                                 infer_and_download(program, 6000);
+                                 ends_with_sync ? program.sync(4) : program.download(4, 16, 2);
+                               }).report();
+    ASSERT_EQ(report.runs.at(0).loop.value().marker, "app.py:3");
+    EXPECT_NEAR(1e6 / change_in(report, "overlap").fps, 6000 + kPinnedUs, 50);
+  }
+}
+
 TEST(Changes, PinningBehindALongNetworkIsNotWorthMaking) {
   const TraceReport report =
       looping([](FakeProcess& program, Id) { infer_and_download(program, 40000); }).report();
