@@ -10,12 +10,18 @@ namespace jx::inject {
 namespace {
 
 constexpr std::size_t kTypeOffset = 8;
+constexpr unsigned kYieldingFlags = 0x2a0;  // CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR
 constexpr std::size_t kMostCodes = 8192;
 constexpr std::size_t kLongestLineTable = 1U << 20U;
 
 std::size_t first_line_offset(int minor) {
   if (minor <= 10) return minor <= 7 ? 36 : 40;
   return minor == 11 ? 72 : 68;
+}
+
+std::size_t flags_offset(int minor) {
+  if (minor <= 10) return minor <= 7 ? 32 : 36;
+  return 48;
 }
 
 std::size_t line_table_offset(int minor) {
@@ -114,6 +120,7 @@ const PythonThreads::Code* PythonThreads::code_at(Address address) {
   code.function = objects_.function_of(address);
   code.name_hash = std::hash<std::string>()(code.file + ':' + code.function);
   code.first_line = first_line;
+  code.yields = (memory_.at<unsigned>(address + flags_offset(minor_)) & kYieldingFlags) != 0;
   code.line_table = memory_.bytes_at(table + 32, table_bytes);
   return &code;
 }
@@ -137,12 +144,16 @@ bool PythonThreads::read_stack(Address state) {
 }
 
 PythonThreads::Found PythonThreads::read(pid_t id) {
-  constexpr int kMostTries = 3;
-  for (int i = 0; i < kMostTries; ++i) {
+  constexpr int kMostTries = 10;
+  for (int tries = 1; tries <= kMostTries; ++tries) {
     memory_.forget();
     const Address state = state_of(id);
     if (state == 0) return Found::NoFrames;
-    if (read_stack(state)) return stack_.empty() ? Found::NoFrames : Found::Stack;
+    if (!read_stack(state)) continue;
+    if (stack_.empty()) return Found::NoFrames;
+    // A generator loses its link to its caller as it yields. One that never has a caller is being
+    // driven by native code.
+    if (!stack_.back().code->yields || tries == kMostTries) return Found::Stack;
   }
   return Found::Torn;
 }

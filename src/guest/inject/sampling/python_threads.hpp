@@ -37,6 +37,7 @@ class PythonThreads {
     std::string file;
     std::string function;
     int first_line = 0;
+    bool yields = false;
     std::string line_table;
   };
 

@@ -106,6 +106,13 @@ for _ in range(4):
 threading.Thread(target=compute, args=(60,), daemon=True).start()
 compute(0.1)
 """
+GENERATOR = """def squares():
+    for i in range(5000):
+        yield i * i
+end = time.perf_counter() + 0.5
+while time.perf_counter() < end:
+    sum(squares())  # caller
+"""
 THEN_SLEEPS = """for frame in range(15):
     for _ in range(4):
         launch(500)  # network
@@ -212,6 +219,16 @@ class Python(Sampled):
             with self.subTest(python=python):
                 self.run_python(CHURN, python)
                 self.assertEqual(self.thread_on("churn"), 1)
+
+    @only_with_cupti
+    def test_a_generator_that_yields_as_it_is_read_keeps_its_caller(self):
+        for python in PYTHONS:
+            with self.subTest(python=python):
+                sites = self.run_python(GENERATOR, python).sites
+                stacks = [sites[sample.site].python_frames for sample in self.samples]
+                outermost = Counter(stack[-1][2] for stack in stacks if stack)
+                self.assertGreater(outermost["<module>"], 0)
+                self.assertEqual(outermost["squares"], 0)
 
     def test_launches_of_one_kernel_from_two_branches_have_their_own_lines(self):
         calls = self.run_python(BRANCHES).rows[Call]
