@@ -47,7 +47,9 @@ void FrameStats::add(TimelineView& view, std::uint32_t crew, const std::vector<d
       ++late_frames;
       late_us += over_us;
       if (over_us > kStallUs) stalled_us += over_us;
-      late_costs.add_time(view.time_of_crew(crew), frame.within({from_us, HUGE_VAL}));
+      const Span kept = frame.within({from_us, HUGE_VAL});
+      late_costs.add_time(view.time_of_crew(crew), kept);
+      late_costs.add_issued(view.issues_of(crew), kept);
     }
     if (frame.start_us < from_us) continue;
     if (frame.length_us() > longest.length_us()) longest = frame;

@@ -18,7 +18,7 @@ struct FrameStats {
   std::uint64_t late_frames = 0;
   double late_us = 0;      ///< What those took beyond the median.
   double stalled_us = 0;   ///< The part of that in frames that stalled.
-  ThreadCosts late_costs;  ///< All of their time.
+  ThreadCosts late_costs;  ///< All of their time and GPU work.
   /// Of pairs of neighbouring frames, these lie on either side of the median.
   std::uint64_t swings = 0;
   std::uint64_t pairs = 0;

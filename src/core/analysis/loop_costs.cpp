@@ -115,6 +115,12 @@ void ThreadCosts::add_time(const ThreadTime& time, const Span& span) {
   if (unseen_us > kRoundingUs) by_path[0].asleep_us += unseen_us;
 }
 
+void ThreadCosts::add_issued(const Issues& issues, const Span& span) {
+  const auto within = issued_in(issues, span);
+  for (auto issue = within.first; issue != within.second; ++issue)
+    by_path[issue->path] += cost_of(*issue);
+}
+
 Cost ThreadCosts::whole() const {
   Cost all;
   for (const auto& path : by_path) all += path.second;
@@ -134,9 +140,7 @@ void LoopCosts::add(TimelineView& view, std::uint32_t crew, const Span& span) {
   add_wakers(view, crew, span, own, *this);
   ThreadCosts::operator+=(own);
   const Issues& issues = view.issues_of(crew);
-  const auto within = issued_in(issues, span);
-  for (auto issue = within.first; issue != within.second; ++issue)
-    by_path[issue->path] += cost_of(*issue);
+  add_issued(issues, span);
   paused_us += paused_us_in(issues, span);
   add_ranges(view, crew, span, *this);
   if (const auto members = view.crews().find(crew); members != view.crews().end()) {

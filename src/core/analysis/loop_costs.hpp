@@ -14,6 +14,9 @@ struct ThreadCosts {
   /// Adds all of `span`, which must have an end. Time that nothing was seen of counts as asleep.
   void add_time(const ThreadTime& time, const Span& span);
 
+  /// Adds the launches and the GPU work that were issued within `span`.
+  void add_issued(const std::vector<Issue>& issues, const Span& span);
+
   Cost whole() const;
   ThreadCosts& operator+=(const ThreadCosts& other);
 };

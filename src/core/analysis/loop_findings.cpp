@@ -53,11 +53,19 @@ class FrameRules {
                                       {"asleep", line.asleep_us},
                                       {"waiting for the GPU", line.wait_us},
                                       {"transferring", line.transfer_us}}};
-    add({FindingId::SlowFrames}, line, loop_.lateness_us, fact("late", summary_.late_frames),
-        fact("frames", summary_.frames), fact("were", summary_.late_frames == 1 ? "was" : "were"),
+    // A line that only waits is no cause either, where another has given the GPU more work.
+    const LineCost launcher =
+        line_with_most(loop_.late_lines, [](const Cost& cost) { return cost.gpu_us; });
+    const bool is_gpus = launcher.id != line.id && line.wait_us > line.timer_us() / 2 &&
+                         launcher.gpu_us > line.wait_us / 2;
+    const LineCost& cause = is_gpus ? launcher : line;
+    add({FindingId::SlowFrames, is_gpus ? "gpu" : ""}, cause, loop_.lateness_us,
+        fact("late", summary_.late_frames), fact("frames", summary_.frames),
+        fact("were", summary_.late_frames == 1 ? "was" : "were"),
         fact("usual", format_duration(summary_.median_us)), fact("fps", format_rate(summary_.fps)),
         fact("without", format_rate(1e6 / (summary_.frame_us() - loop_.lateness_us))),
-        fact("more", format_duration(line.timer_us())), fact("doing", doing.greatest().first));
+        fact("more", format_duration(is_gpus ? launcher.gpu_us : line.timer_us())),
+        fact("doing", doing.greatest().first), fact("waiter", line.id));
   }
 
   void shared_streams() {

@@ -253,7 +253,12 @@ JX_FINDING(SlowFrames, "slow-frames", Speed, Warning, 0,
     "for a new size. Do it before the loop, or in another thread.",
     "Look for what that line does only now and then. With torch.backends.cudnn.benchmark or "
     "torch.compile, each new shape is tuned or compiled anew: pad inputs to a few shapes, and warm "
-    "those up. Give writing and logging another thread."}})
+    "those up. Give writing and logging another thread."}},
+  {"gpu", "{late} of {frames} frames {were} late, against a usual {usual}, which takes the rate "
+   "from {without} to {fps}. In a late frame {line} gives the GPU {more} more work, which {waiter} "
+   "waits for.",
+   {"If that work comes only in some frames, or grows with the scene, cap it or spread it over "
+    "several frames. If the same kernels are just slower then, look for a clock that drops."}})
 JX_FINDING(SharedStream, "shared-stream", Speed, Warning, 0,
   "A loop waits for at least 1 ms and 10% of its frame because another loop's work is ahead of its "
   "own in the same stream.",

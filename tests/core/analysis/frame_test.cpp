@@ -167,6 +167,20 @@ TEST(Frame, HiccupsInAFastLoopAreLateFrames) {
   EXPECT_EQ(finding_ids_of(program.report()), "slow-frames");
 }
 
+TEST(Frame, ALateFrameThatWaitsIsBlamedOnTheLineThatLaunchedTheWork) {
+  FakeProcess program;
+  for (int frame = 0; frame < 100; ++frame) {
+    if (frame % 11 == 10) program.launch_from(1, "detector", 15000);
+    program.launch_from(2, "tracker", 2000);
+    program.sync(3);
+  }
+  const Finding finding = program.report().findings.at(0);
+  EXPECT_EQ(finding.id, "slow-frames");
+  EXPECT_EQ(finding.line, 1);
+  EXPECT_TRUE(
+      contains(finding.message, "app.py:1 gives the GPU 15.0 ms more work, which app.py:3 waits"));
+}
+
 TEST(Frame, AnEarlyGapEndsTheWarmUpAndALateOneIsAStall) {
   const auto with_gap_at = [](int stalled) {
     FakeProcess program;
