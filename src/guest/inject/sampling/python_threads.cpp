@@ -145,15 +145,14 @@ bool PythonThreads::read_stack(Address state) {
 
 PythonThreads::Found PythonThreads::read(pid_t id) {
   constexpr int kMostTries = 10;
-  for (int tries = 1; tries <= kMostTries; ++tries) {
+  for (int i = 0; i < kMostTries; ++i) {
     memory_.forget();
     const Address state = state_of(id);
     if (state == 0) return Found::NoFrames;
     if (!read_stack(state)) continue;
     if (stack_.empty()) return Found::NoFrames;
-    // A generator loses its link to its caller as it yields. One that never has a caller is being
-    // driven by native code.
-    if (!stack_.back().code->yields || tries == kMostTries) return Found::Stack;
+    // A generator loses its link to its caller as it yields.
+    if (!stack_.back().code->yields) return Found::Stack;
   }
   return Found::Torn;
 }
