@@ -3,7 +3,7 @@
 
 It needs a GPU, and a build with -DJX_BENCHMARKS=ON. The benchmarks and `sweep` take turns for
 several rounds. Each figure is the median over the rounds, and each ratio is the median of the
-rounds' own ratios. It exits 1 if a target is missed.
+rounds' own ratios. It names each figure that is over its target, and then exits 1.
 """
 
 import argparse
@@ -63,16 +63,22 @@ class Tables:
     def __init__(self, saved: Saved) -> None:
         self.saved = saved
         self.rounds: List[Round] = saved["rounds"]
-        self.all_met = True
+        self.missed: List[str] = []
 
     def figure(self, name: str, key: str = "median_us") -> float:
         return statistics.median(each[name][key] for each in self.rounds)
 
+    def judged(self, what: str, measured: str, target: str, is_met: bool) -> List[str]:
+        if not is_met:
+            self.missed.append(f"{what}: {measured}, and the target is {target}")
+        return [what, measured]
+
     def at_most(self, what: str, ratios: List[float], limit: Optional[float] = None) -> List[str]:
         ratio = statistics.median(ratios)
-        self.all_met &= limit is None or ratio <= limit
         measured = f"{ratio:.3f} times as long (rounds from {min(ratios):.3f} to {max(ratios):.3f})"
-        return [what, measured, "" if limit is None else f"at most {limit:.2f}"]
+        if limit is None:
+            return [what, measured]
+        return self.judged(what, measured, f"at most {limit:.2f}", ratio <= limit)
 
     def over_bare(self, payload: str, key: str = "over_bare") -> List[float]:
         return [each[f"lock_step/mapped/{payload}/graph"][key] for each in self.rounds]
@@ -88,21 +94,20 @@ class Tables:
         names = ("sweep/" + direction, "gated_copies/" + direction)
         each = [r[names[0]]["gb_per_s"] / r[names[1]]["gb_per_s"] - 1 for r in self.rounds]
         off = statistics.median(each)
-        self.all_met &= abs(off) <= 0.02
         spread = f"rounds from {min(each):+.1%} to {max(each):+.1%}"
         measured = f"{off:+.1%} of {self.figure(names[1], 'gb_per_s'):.1f} GB/s ({spread})"
         what = f"`sweep`'s pinned rate at 256 MiB `{direction}`, against bare gated copies"
-        return [what, measured, "within 2%"]
+        return self.judged(what, measured, "within 2%", abs(off) <= 0.02)
 
     def timers(self) -> List[str]:
         added = max(self.figure(name) for name in self.rounds[0] if "own_timers" in name)
-        self.all_met &= added <= 5
-        return ["What our timers add to a frame", f"{added:.1f} us", "at most 5 us"]
+        what = "What our timers add to a frame"
+        return self.judged(what, f"{added:.1f} us", "at most 5 us", added <= 5)
 
     def targets(self) -> List[List[str]]:
         row = self.at_most
         return [
-            ["What", "Measured", "Target"],
+            ["What", "Measured"],
             row("Logits to the full mask, against a bare copy", self.over_bare("mask"), 1.05),
             row("The same, run-length coded", self.over_bare("runs"), 0.7),
             row("`runs` until it is read, against the full mask", self.read_over_mask("runs"), 1),
@@ -163,7 +168,9 @@ def main() -> int:
     tables = Tables(saved)
     parts = [markdown(tables.targets()), "\n".join(tables.notes()), markdown(tables.times())]
     print("\n\n".join(parts))
-    return 0 if tables.all_met else 1
+    for line in tables.missed:
+        print(line, file=sys.stderr)
+    return 1 if tables.missed else 0
 
 
 if __name__ == "__main__":

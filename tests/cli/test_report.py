@@ -30,16 +30,21 @@ class Report(ProgramTest):
             "build the target findings-page",
         )
 
-    def test_the_manual_shows_the_measured_targets(self):
+    def test_the_manual_shows_the_fast_paths_figures(self):
         saved = ROOT / "results/targets/h200.json"
         tables = execute([sys.executable, ROOT / "scripts/targets.py", saved])
-        self.assertIn("| at most 1.05 |", tables.stdout, tables.stderr)
+        self.assertIn("| Logits to the full mask, against a bare copy |", tables.stdout, tables.stderr)
         self.assertIn(tables.stdout, (ROOT / "docs/performance.md").read_text())
-        slower = json.loads(saved.read_text())
-        for figures in slower["rounds"]:
-            figures["lock_step/mapped/mask/graph"]["over_bare"] = 1.5
-        path = self.write("slower.json", json.dumps(slower))
-        self.assertEqual(execute([sys.executable, ROOT / "scripts/targets.py", path]).returncode, 1)
+
+    def test_only_a_figure_over_its_target_fails_the_benchmarks(self):
+        saved = json.loads((ROOT / "results/targets/h200.json").read_text())
+        for ratio, code, said in [(1.02, 0, r"\A\Z"), (1.5, 1, r"\A.*1\.500.*at most 1\.05\n\Z")]:
+            for figures in saved["rounds"]:
+                figures["lock_step/mapped/mask/graph"]["over_bare"] = ratio
+            path = self.write("changed.json", json.dumps(saved))
+            done = execute([sys.executable, ROOT / "scripts/targets.py", path])
+            self.assertEqual(done.returncode, code, done.stderr)
+            self.assertRegex(done.stderr, said)
 
     def test_files_as_people_save_them(self):
         expected = self.run_program("report", BENCH).stdout
