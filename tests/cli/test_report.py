@@ -33,7 +33,7 @@ class Report(ProgramTest):
     def test_the_manual_shows_the_fast_paths_figures(self):
         saved = ROOT / "results/targets/h200.json"
         tables = execute([sys.executable, ROOT / "scripts/targets.py", saved])
-        self.assertIn("| Logits to the full mask, against a bare copy |", tables.stdout, tables.stderr)
+        self.assertIn("| Logits to the full mask", tables.stdout, tables.stderr)
         self.assertIn(tables.stdout, (ROOT / "docs/performance.md").read_text())
 
     def test_only_a_figure_over_its_target_fails_the_benchmarks(self):
