@@ -32,7 +32,7 @@ MOST_ERROR, MOST_MEDIAN_ERROR = 0.15, 0.05
 class Case(NamedTuple):
     program: str
     changes: str  # Those that were made by hand.
-    is_fresh: bool = False  # It was written after the model was fixed.
+    is_fresh: bool = False  # No rule of the model was fitted to it.
 
     def variants(self) -> List[str]:
         real = [change for change in self.changes.split() if change not in WHAT_IFS]
@@ -48,16 +48,17 @@ CASES = {
     "beginner": Case("cuda", f"allocate-once drop-sync faster-line faster-gpu {COPIES}"),
     "solver": Case("cuda", "graph overlap pin-download"),
     "cameras": Case("cuda", "own-stream faster-gpu"),
+    "depth": Case("torch", f"graph drop-sync narrower-result faster-line faster-gpu {COPIES}"),
     "detect": Case("torch", f"graph {COPIES}", True),
-    "depth": Case(
-        "torch", f"graph drop-sync narrower-result faster-line faster-gpu {COPIES}", True
-    ),
+    "pose": Case("torch", f"graph faster-line faster-gpu {COPIES}", True),
+    "motion": Case("cupy", "graph overlap pin-download faster-line faster-gpu", True),
     "denoise": Case("cupy", f"faster-line faster-gpu {COPIES}", True),
     "cascade": Case(
         "tensorrt", f"graph drop-sync narrower-result faster-line faster-gpu {COPIES}", True
     ),
     "tracker": Case("cuda", "allocate-once batch-copies overlap pin-upload faster-gpu", True),
     "stereo": Case("cuda", "graph overlap pin-download faster-line faster-gpu", True),
+    "lidar": Case("cuda", "overlap pin-upload faster-line faster-gpu", True),
 }
 
 

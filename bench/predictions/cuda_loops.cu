@@ -163,14 +163,32 @@ void stereo(Turn& turn) {
   cudaFree(values);
 }
 
+/// Points go up, and their clusters and then a count come back in pinned memory, each with a sync.
+void lidar(Turn& turn) {
+  constexpr std::size_t kBytes = 2U << 20U;
+  HostSide points(kBytes, turn.has("pin-upload"), turn.has("overlap"));
+  HostSide clusters(kBytes / 4, true, turn.has("overlap"));
+  HostSide count(sizeof(unsigned), true, turn.has("overlap"));
+  float* const values = on_gpu(kBytes);
+  cudaStream_t stream = new_stream();
+  while (turn.goes_on()) {
+    points.upload(values, stream);
+    for (int i = 0; i < 6; ++i)
+      refine<<<256, kThreads, 0, stream>>>(values, rounds_for(turn, 150000));
+    clusters.download(values, stream);
+    count.download(values, stream);
+    sink = checksum(clusters, kBytes / 4) + *count.as<unsigned>();
+    if (!turn.has("faster-line")) sink = plan(50000);
+  }
+  cudaFree(values);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(Turn&)> loops = {{"beginner", beginner},
-                                                        {"solver", solver},
-                                                        {"cameras", cameras},
-                                                        {"tracker", tracker},
-                                                        {"stereo", stereo}};
+  const std::map<std::string, void (*)(Turn&)> loops = {
+      {"beginner", beginner}, {"solver", solver}, {"cameras", cameras},
+      {"tracker", tracker},   {"stereo", stereo}, {"lidar", lidar}};
   if (argc < 2 || loops.count(argv[1]) == 0) {
     std::cerr << "accuracy.py names the loops\n";
     return 2;

@@ -92,5 +92,27 @@ def denoise(changes: Set[str]) -> Frames:
         yield
 
 
+def motion(changes: Set[str]) -> Frames:
+    """A decoder left the frame on the GPU. What has moved comes back, and then a row of levels."""
+    image = cp.ones((2160, 3840), cp.float32)
+    background, difference = cp.zeros_like(image), cp.zeros_like(image)
+    moving = cp.zeros(image.shape, cp.bool_)
+
+    def subtract() -> None:
+        for _ in range(20 * passes(changes)):
+            cp.subtract(image, background, out=difference)
+            cp.greater(difference, 0.1, out=moving)
+            cp.add(background, difference, out=background)
+
+    run, download = captured(subtract, changes), downloader(changes)
+    while True:
+        run()
+        mask, levels = download([moving, background[0]])
+        if "faster-line" not in changes:
+            mask[::2].sum(0)
+        levels.mean()
+        yield
+
+
 with STREAM:
-    take_turns({"track": track, "denoise": denoise}, STREAM.synchronize)
+    take_turns({"track": track, "denoise": denoise, "motion": motion}, STREAM.synchronize)

@@ -95,8 +95,30 @@ def depth(changes: Set[str]) -> Frames:
         yield
 
 
+def pose(changes: Set[str]) -> Frames:
+    """Four cameras' heat maps and offsets come back one after the other, and NumPy ranks peaks."""
+    import torchvision
+
+    trunk = nn.Sequential(*list(torchvision.models.resnet18().children())[:-3]).cuda().eval()
+    upload = Upload((4, 3, 544, 960), torch.uint8, changes)
+    downloads = [downloader(changes), downloader(changes)]
+
+    def maps_of_frame() -> Any:
+        for _ in range(passes(changes)):
+            maps = trunk(upload.on_gpu / 255)
+        return maps[:, :17].sigmoid(), maps[:, 17:51].tanh()
+
+    infer = captured(maps_of_frame, changes)
+    while True:
+        upload()
+        heat, offsets = [download(maps) for download, maps in zip(downloads, infer())]
+        if "faster-line" not in changes:
+            heat.reshape(4 * 17, -1).argsort(kind="stable")
+        offsets.max()
+        yield
+
+
 torch.set_grad_enabled(False)
 torch.set_num_threads(1)
-take_turns(
-    {loop.__name__: loop for loop in [classify, segment, detect, depth]}, torch.cuda.synchronize
-)
+LOOPS = [classify, segment, detect, depth, pose]
+take_turns({loop.__name__: loop for loop in LOOPS}, torch.cuda.synchronize)
