@@ -2,7 +2,7 @@
 
 import sys
 
-from support.harness import WAY, only_with_cupti, use_fake_driver, use_way, users_program
+from support.harness import only_with_cupti, use_fake_driver, use_way, users_program
 
 from gpu import test_check, test_lines
 
@@ -40,8 +40,6 @@ class Launches(test_lines.Launches):
 
 class Corpus(test_check.Corpus):
     test_pytorch = test_cupy = test_numba = None
-    if WAY == "cupti":  # The fake gives it no cubins.
-        test_cpp_as_on_a_nano = None
 
 
 class Options(test_check.Options):

@@ -54,24 +54,30 @@ std::optional<ParameterSizes> sizes_from_driver(CUfunction handle) {
   return has_none ? std::make_optional<ParameterSizes>() : std::nullopt;
 }
 
+std::optional<ParameterSizes> sizes_from_cubins(const std::string& name) {
+  const std::lock_guard<std::mutex> lock(functions().mutex);
+  const ParameterSizes* described = functions().cubins.sizes_of(name);
+  return described != nullptr ? std::make_optional(*described) : std::nullopt;
+}
+
 std::shared_ptr<const Function> function_of(CUfunction handle, const char* name) {
   std::unique_lock<std::mutex> lock(functions().mutex);
   std::shared_ptr<const Function> known = functions().by_handle[handle];
   // A module that is loaded later may yet give the sizes.
   const bool is_final = known && (known->kernel->sizes != nullptr || !way_in().sees_modules());
-  if (is_final && (name == nullptr || name == known->given_name || known->name == name))
-    return known;
+  const bool is_same =
+      known && (name == nullptr || name == known->given_name || known->name == name);
+  if (is_final && is_same) return known;
   lock.unlock();
   Function function;
   function.name = name != nullptr ? name : known ? known->name : name_from_driver(handle);
   function.given_name = name;
   const std::uint32_t number = recorder().name_number(function.name.c_str());
-  std::optional<ParameterSizes> sizes;
+  std::optional<ParameterSizes> sizes = sizes_from_cubins(function.name);
   if (!needs_modules() && handle != nullptr) sizes = sizes_from_driver(handle);
-  if (needs_modules() && !way_in().sees_modules()) sizes = sizes_by_probe(handle);
+  // A module that is loaded lazily comes inside its first launch, which is too late to observe it.
+  if (needs_modules() && !sizes && !is_same) sizes = sizes_by_probe(handle);
   lock.lock();
-  if (const ParameterSizes* described = functions().cubins.sizes_of(function.name))
-    sizes = *described;
   const ParameterSizes* kept = sizes ? &*functions().all_sizes.insert(*sizes).first : nullptr;
   const auto kernel = functions().kernels.try_emplace({handle, function.name, kept});
   function.kernel = &kernel.first->second;
