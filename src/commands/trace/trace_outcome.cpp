@@ -108,6 +108,7 @@ TraceReport report_on_trace(RecordingReader& recording) {
   report.results = analysis.lines;
   report.loops = analysis.loops;
   report.runs = analysis.runs;
+  report.other_cuda_users = analysis.neighbours;
   if (report.config.predicts) {
     Predictions predictions =
         RatePredictor(analysis).predict(report.costs.value_or(MeasuredCosts()));

@@ -190,6 +190,7 @@ const TraceAnalysis& TraceAnalyser::finish() {
   sort_by(analysis.lines, [](const LineTotals& row) {
     return std::make_pair(-row.blocked_us, -row.startup_blocked_us);
   });
+  analysis.neighbours.assign(evidence_.neighbours.begin(), evidence_.neighbours.end());
   main_loop_.device = evidence_.device.value_or(DeviceTraits());
   main_loop_.timed_by_events = evidence_.timed_by_events;
   main_loop_.is_whole = lost <= kMostLostShare * records && !evidence_.error;

@@ -24,8 +24,9 @@ struct TraceAnalysis {
   std::vector<LineTotals> lines;  ///< Most blocked first.
   std::vector<LoopSummary> loops;
   std::vector<RunTotals> runs;
-  std::vector<Finding> findings;  ///< Errors, and then by the time at stake.
-  bool missed_frame_end = false;  ///< The main loop does not end where the user said.
+  std::vector<Finding> findings;             ///< Errors, and then by the time at stake.
+  bool missed_frame_end = false;             ///< The main loop does not end where the user said.
+  std::vector<std::string> neighbours = {};  ///< The other processes that used CUDA meanwhile.
   MainLoop main_loop = {};
   Index index = {};
 };

@@ -119,6 +119,20 @@ std::string subject_of(const LineTotals& line) {
   return is_readable ? tail_of(line.id, kLongestName) : "A call inside " + line.library;
 }
 
+void write_not_looked_for(Page& page, const TraceReport& report) {
+  const std::vector<std::string>& ids = report.not_looked_for;
+  if (ids.empty()) return;
+  std::string text = strf(
+      "Not looked for: {}. They need each kernel's own time, which only CUPTI gives: add --inject "
+      "driver.",
+      join_prose(ids));
+  if (!report.other_cuda_users.empty() && std::count(ids.begin(), ids.end(), "shared-gpu") != 0) {
+    text += strf(" CUDA was also in use by {}, whose turns on the GPU would count as your work.",
+                 join_prose(report.other_cuda_users));
+  }
+  page.paragraph(text);
+}
+
 void write_frames(Page& page, const TraceReport& report) {
   std::vector<FrameLoop> loops;
   for (const RunTotals& run : report.runs) {
@@ -285,12 +299,7 @@ void write_trace(Page& page, const TraceReport& report) {
   write_other_lines(page, lines, report.loops.empty() ? kMostLinesShown : kMostCallsBesideLoop,
                     report.config.way);
   write_frames(page, report);
-  if (!lines.empty() && !report.not_looked_for.empty()) {
-    page.paragraph(
-        strf("Not looked for: {}. They need each kernel's own time, which only CUPTI "
-             "gives: add --inject driver.",
-             join_prose(report.not_looked_for)));
-  }
+  if (!lines.empty()) write_not_looked_for(page, report);
   page.paragraph(strf("Traced on {}{}. {}", machine_phrase(report.machine),
                       report.config.way == Way::Proxy ? ", through the proxy" : "",
                       ending_of(report)));

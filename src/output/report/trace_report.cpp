@@ -88,6 +88,7 @@ void map_json(Json& json, TraceReport& report) {
   json.field_or_default("rows_by_direction", report.rows_by_direction);
   json.field_or_default("upper_bounds", report.upper_bounds);
   json.field_or_default("not_looked_for", report.not_looked_for);
+  json.field_or_default("other_cuda_users", report.other_cuda_users);
   json.field_or_default("changes", report.changes);
   json.field("prediction", report.prediction);
   json.field("costs", report.costs);

@@ -47,10 +47,11 @@ struct TraceConfig {
 struct TraceReport : Report<TraceConfig, LineTotals> {
   std::vector<LoopSummary> loops;  ///< The main loop comes first.
   std::vector<RunTotals> runs;
-  bool rows_by_direction = false;           ///< The earliest reports have one row for each line.
-  std::vector<std::string> upper_bounds;    ///< The keys whose figures the way in can only bound.
-  std::vector<std::string> not_looked_for;  ///< The ids of the findings that it cannot give.
-  std::vector<PredictedChange> changes;     ///< For the main loop, each alone, best first.
+  bool rows_by_direction = false;             ///< The earliest reports have one row for each line.
+  std::vector<std::string> upper_bounds;      ///< The keys whose figures the way in can only bound.
+  std::vector<std::string> not_looked_for;    ///< The ids of the findings that it cannot give.
+  std::vector<std::string> other_cuda_users;  ///< The processes that ran beside the main loop's.
+  std::vector<PredictedChange> changes;       ///< For the main loop, each alone, best first.
   std::optional<RatePrediction> prediction;
   std::optional<MeasuredCosts> costs;
 };

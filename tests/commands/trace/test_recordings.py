@@ -103,6 +103,14 @@ class Format2(ProgramTest):
         report = self.report_of("report", FOLDER.with_name("v2") / "shared-gpu-in-step-proxy.jxr")
         self.assertIn("shared-gpu", report["not_looked_for"])
 
+    def test_the_process_whose_turns_events_may_have_missed_is_named(self):
+        path = FOLDER.with_name("v2") / "two-processes-proxy.jxr"
+        self.assertEqual(self.report_of("report", path)["other_cuda_users"], ["two_processes"])
+        said = "CUDA was also in use by two_processes"
+        self.assertIn(said, " ".join(self.run_program("report", path).stdout.split()))
+        alone = path.with_name("two-processes-control-proxy.jxr")
+        self.assertNotIn("also in use", " ".join(self.run_program("report", alone).stdout.split()))
+
     def test_a_launch_bound_loop_is_found_by_events(self):
         for name, is_bound in [("launch-bound", True), ("launch-bound-control", False)]:
             report = self.report_of("report", FOLDER.with_name("v2") / f"cupy-{name}-proxy.jxr")
