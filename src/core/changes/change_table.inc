@@ -180,8 +180,8 @@ JX_CHANGE(OwnStream, "own-stream", false,
      "session = ort.InferenceSession(model, providers=[\"CUDAExecutionProvider\"])   # one each",
      "stream = jetson_utils.cudaStreamCreate()   # once in each thread, and pass it as stream="})})
 JX_CHANGE(NarrowerResult, "narrower-result", false,
-  "A download of 256 KiB or more follows a kernel whose name shows an argmax, or floats. It moves "
-  "an eighth or a quarter of the bytes, and the CPU reads as few.",
+  "A download of 256 KiB or more is the only one that follows a kernel whose name shows an argmax, "
+  "or floats. It moves an eighth or a quarter of the bytes, and the CPU reads as few.",
   {"", "download bytes at {line}, if it is float32 now and 256 levels will do",
    "It loses precision. An argmax or a threshold on the GPU may leave less still.",
    {"bytes[i] = static_cast<unsigned char>(255 * __saturatef(value));   // in the last kernel",

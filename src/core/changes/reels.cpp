@@ -104,13 +104,28 @@ class ReelMaker {
     }
   }
 
+  /// A copy is taken to be of the last kernel's result. Of several downloads, any one may be.
+  void pass_narrowing_on(ReelStep& step) {
+    if (step.is_launch()) {
+      last_narrowing_ = step.narrows_by;
+      last_download_ = nullptr;
+    }
+    if (step.kind == CallKind::Copy) step.narrows_by = std::exchange(last_narrowing_, 1);
+    if (!step.copies(Direction::ToHost)) return;
+    if (ReelStep* earlier = std::exchange(last_download_, &step)) {
+      earlier->narrows_by = 1;
+      first_of_several_.insert(earlier->path);
+    }
+    // The reel may end between the two.
+    if (first_of_several_.count(step.path) != 0) step.narrows_by = 1;
+  }
+
   void add_call(const ExcerptStep& traced, ReelStep& step) {
     const double ready_us = graph_.add(traced);
     step.pieces = traced.pieces;
     step.size = traced.size;
-    if (step.is_launch()) last_narrowing_ = traced.narrows_by;
-    if (step.kind == CallKind::Copy) step.narrows_by = std::exchange(last_narrowing_, 1);
     step.direction = direction_of(traced);
+    pass_narrowing_on(step);
     step.is_pageable = traced.from == MemoryKind::Pageable || traced.to == MemoryKind::Pageable;
     step.waits = is_held(traced, ready_us);
     double& busy_until_us = busy_until_us_[traced.thread];
@@ -263,6 +278,8 @@ class ReelMaker {
   double late_us_ = 0;
   double early_us_ = 0;
   std::uint8_t last_narrowing_ = 1;
+  ReelStep* last_download_ = nullptr;
+  std::set<std::uint32_t> first_of_several_;  // paths
   std::vector<ReelStep*> queued_;
   std::vector<ReelStep*> on_idle_gpu_;
   std::vector<ReelStep*> unclear_;

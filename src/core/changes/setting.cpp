@@ -30,18 +30,19 @@ Setting::Setting(const Reels& traced, const MeasuredCosts& costs, bool timed_by_
   std::vector<double> launches_us;
   std::vector<double> gaps_us;
   for (const Reel& reel : traced) {
-    std::optional<double> gap_us;
+    std::optional<double> open_us;
     for (const ReelStep& step : reel.crews[0]) {
       if (step.kind == CallKind::Launch) launches_us.push_back(step.us);
       if (step.kind == CallKind::Other) {
-        gap_us = gap_us.value_or(0) + step.us;
-      } else if (gap_us) {
-        gaps_us.push_back(*std::exchange(gap_us, std::nullopt));
+        open_us = open_us.value_or(0) + step.us;
+      } else if (open_us) {
+        gaps_us.push_back(*std::exchange(open_us, std::nullopt));
       }
     }
   }
   const double recorded_us = costs.calls ? costs.calls->recorded_launch_us : 0;
   const double traced_us = launches_us.empty() ? recorded_us : mean_without_stalls(launches_us);
+  const double gap_us = gaps_us.empty() ? 0 : percentile(gaps_us, 0.4);
   if (recorded_us > 0) {
     // Between two launches a framework pushes the driver's code and ours out of the CPU's caches.
     // How much slower that makes the driver is known, and we are taken to suffer as much.
@@ -49,12 +50,16 @@ Setting::Setting(const Reels& traced, const MeasuredCosts& costs, bool timed_by_
     launch_overhead_us_ =
         coldness_ * pick(0.7, 1, 1.4) *
         at_least_0(costs.calls->traced.launch_us - costs.calls->untraced.launch_us);
+    // No program launches much faster than our own bare loop does.
+    const double quickest_us = pick(1.05, 0.9, 0.75) * costs.calls->untraced.launch_us;
+    launch_overhead_us_ =
+        std::min(launch_overhead_us_, at_least_0(traced_us + gap_us - quickest_us));
     launch_us_ = coldness_ * costs.calls->untraced.launch_us;
   } else {
     launch_overhead_us_ = traced_us * pick(0, 0.4, 1);
     launch_us_ = traced_us;
   }
-  framework_us_ = gaps_us.empty() ? 0 : std::min(percentile(gaps_us, 0.4), 4 * launch_us_);
+  framework_us_ = std::min(gap_us, 4 * launch_us_);
 }
 
 double Setting::overhead_us(const ReelStep& step) const {

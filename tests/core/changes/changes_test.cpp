@@ -198,6 +198,17 @@ TEST(Changes, OverlapGivesTheGpusRateWhereAFrameEndsInTheMiddleOfItsResult) {
   }
 }
 
+TEST(Changes, OfTwoDownloadsNeitherIsTakenForTheLastKernelsFloats) {
+  for (const bool has_second : {false, true}) {
+    const TraceReport report = looping([=](FakeProcess& program, Id) {
+                                 program.launch_from(2, "cupy_add__float32_float32_float32", 1000);
+                                 program.download(3, kMaskBytes, 1000);
+                                 if (has_second) program.download(4, 16 * kKiB, 20);
+                               }).report();
+    EXPECT_EQ(contains(flowing_text_of(report), "download bytes at app.py:3"), !has_second);
+  }
+}
+
 TEST(Changes, PinningBehindALongNetworkIsNotWorthMaking) {
   const TraceReport report =
       looping([](FakeProcess& program, Id) { infer_and_download(program, 40000); }).report();
@@ -290,6 +301,17 @@ TEST(Changes, TheMeasuredOverheadIsTakenOut) {
   EXPECT_NEAR(1e6 / fake.report().prediction->untraced.value().fps, traced_us, 1);
   fake.setup.costs->calls->traced.launch_us += 3;
   EXPECT_NEAR(1e6 / fake.report().prediction->untraced.value().fps, traced_us - 100 * 3, 15);
+}
+
+TEST(Changes, NoLaunchIsTakenToBeMuchQuickerThanABareOne) {
+  FakeProcess fake = looping([](FakeProcess& program, Id) {
+    for (int i = 0; i < 100; ++i) program.launch_from(2, "layer", 1);
+    program.sync(3);
+  });
+  fake.setup.costs->calls->traced.launch_us += 3;
+  const TraceReport report = fake.report();
+  const double traced_us = report.loops.at(0).frame_us();
+  EXPECT_NEAR(1e6 / report.prediction->untraced.value().fps, 0.9 * traced_us, 0.02 * traced_us);
 }
 
 TEST(Changes, SmallCopiesBecomeOne) {
