@@ -141,7 +141,13 @@ def all_jobs(batches: List[corpus.Batch], tools: List[str]) -> List[Tuple[str, c
         key = (batch.language, batch.kind.replace("possible", "correct"), str(batch.variables))
         names = (joined[key].names if key in joined else []) + batch.names
         joined[key] = batch._replace(kind=key[1], names=names, options=[])
-    jobs = [(tool, batch) for batch in joined.values() for tool in SANITIZERS]
+    jobs = [
+        (tool, batch)
+        for batch in joined.values()
+        for tool in SANITIZERS
+        # It has too little room for an engine's barriers, and makes its kernels fault.
+        if (tool, batch.language) != ("synccheck", "tensorrt")
+    ]
     jobs += [
         ("PyTorch's", batch) for batch in joined.values() if batch.language in ("torch", "tensorrt")
     ]
