@@ -182,13 +182,15 @@ void StreamRaces::look_into_kernels(const Work& work, const Operations& operatio
   }
   mark_operands_by_outputs(launch, outputs);
   const auto is_known = [](const auto& some) { return some != nullptr; };
-  if (has_company && !stores.empty() && std::none_of(stores.begin(), stores.end(), is_known))
-    log_.count(Counted::UnknownStores);
+  const bool is_unknown = !stores.empty() && std::none_of(stores.begin(), stores.end(), is_known);
+  if (has_company && is_unknown) log_.count(Counted::UnknownStores);
   for (std::size_t i = 0; i < stores.size(); ++i) {
     const Pointer& pointer = launch.pointers[i];
     Use use{AddressRange::of(pointer.address, 1), work.position.tick, work.serial, work.by,
             Use::Kind::Pointer};
     use.pointer = pointer;
+    use.is_uncounted = is_unknown && !has_company &&
+                       !pointer.kernel->traits().type_of(pointer.word.parameter).is_const;
     // A library often gives one pointer in several slots.
     const bool is_repeat = i > 0 && launch.pointers[i - 1].address == pointer.address &&
                            launch.pointers[i - 1].is_operand;
@@ -210,8 +212,10 @@ void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has
                           [&](const StreamUses& uses) { return uses.stream == stream; });
   if (own == all.end()) own = all.insert(own, {stream, {}, {}});
   if (follows_write_elsewhere(use, own->writes, buffer)) use.pointer.may_be_base = true;
-  for (const StreamUses& uses : all) {
+  if (use.is_uncounted) own->uncounted_tick = use.tick;
+  for (StreamUses& uses : all) {
     if (uses.stream == stream || !has_company) continue;
+    count_unknown_beside(stream, uses);
     compare(stream, buffer, use, uses.stream, uses.writes);
     if (use.writes) compare(stream, buffer, use, uses.stream, uses.others);
   }
@@ -226,6 +230,17 @@ void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has
     uses.erase(uses.begin(), middle);
   }
   uses.push_back(std::move(use));
+}
+
+/// A kernel that had the GPU to itself when it was launched may get company later.
+void StreamRaces::count_unknown_beside(Id stream, StreamUses& others) {
+  if (others.uncounted_tick == 0 ||
+      others.uncounted_tick <= order_.preceding(others.stream, stream))
+    return;
+  const Position kernel{others.stream, std::exchange(others.uncounted_tick, 0)};
+  if (counted_.covers(kernel)) return;
+  counted_.include(kernel);
+  log_.count(Counted::UnknownStores);
 }
 
 void StreamRaces::compare(Id stream, const Allocation& buffer, const Use& use, Id other_stream,

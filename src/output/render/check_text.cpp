@@ -43,7 +43,10 @@ std::string tally(const CheckReport& report) {
                     [](const CheckRow& row) { return row.certainty == Certainty::Certain; }));
   const std::size_t possible = report.results.size() - certain;
   if (report.results.empty()) {
-    return report.complete ? "No hazard found." : "No hazard found in what was checked.";
+    const bool has_gap = std::any_of(report.not_checked.begin(), report.not_checked.end(),
+                                     [](const Gap& gap) { return gap.count.has_value(); });
+    return report.complete && !has_gap ? "No hazard found."
+                                       : "No hazard found in what was checked.";
   }
   if (certain == 0) return count_of(possible, "possible hazard") + ", and no certain one.";
   return count_of(certain, "certain hazard") +

@@ -2,6 +2,7 @@
 
 import sys
 
+from support import corpus
 from support.harness import only_with_cupti, use_fake_driver, use_way, users_program
 
 from gpu import test_check, test_lines
@@ -68,10 +69,24 @@ class Boards(test_check.Checked):
         self.assertEqual(report["code"], 0, report["text"])
 
     def test_with_too_little_free_memory_kernels_are_counted_as_not_checked(self):
-        command = ["--", users_program("streams"), "kernels"]
-        report = self.check("full", *command, env={"FAKE_FREE_MIB": "32"})
-        self.assertEqual((report["code"], gaps_in(report)["unknown-stores"]), (0, 1))
-        self.assertEqual(self.check("tight", *command, env={"FAKE_FREE_MIB": "64"})["code"], 1)
+        full, command = {"FAKE_FREE_MIB": "32"}, ["--", users_program("streams")]
+        for name, kernels in {"kernels": 2, "blocking-download": 1, "replay": 2}.items():
+            report = self.check("full", *command, name, env=full)
+            self.assertEqual((report["code"], gaps_in(report)["unknown-stores"]), (0, kernels))
+            self.assertIn("No hazard found in what was checked.", report["text"])
+            fixed = self.check("fixed", *command, "fixed", name, env=full)
+            self.assertEqual(set(gaps_in(fixed).values()), {None})
+            self.assertIn("No hazard found.", fixed["text"])
+        tight = self.check("tight", *command, "kernels", env={"FAKE_FREE_MIB": "64"})
+        self.assertEqual(tight["code"], 1)
+
+    def test_no_race_is_passed_over_in_silence_where_nothing_can_be_observed(self):
+        (batch,) = [b for b in corpus.RACY if b.language == "cpp" and b.between_streams]
+        for name in filter(test_check.can_run, batch.names):
+            with self.subTest(name):
+                command = ["--", users_program("streams"), name]
+                report = self.check(name, *command, env={"FAKE_FREE_MIB": "32"})
+                self.assertTrue(report["results"] or "unknown-stores" in gaps_in(report))
 
     def test_a_program_with_no_stream_of_its_own_takes_no_snapshot(self):
         aborts = {"FAKE_FREE_MIB": "no number"}  # as soon as check asks how much is free
