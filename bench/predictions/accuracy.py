@@ -189,10 +189,16 @@ def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
 def judge(label: str, rows: List[Row]) -> bool:
     """The rate of a loop as written is no change, and is not counted."""
     changed = [row for row in rows if row.change != AS_WRITTEN]
-    made = [row.errors() for row in changed if row.measured_fps]
+    bases = {(row.loop, row.way): row.errors()[0] for row in rows if row.change == AS_WRITTEN}
+    made = [
+        [*row.errors(), (1 + row.errors()[0]) / (1 + bases[row.loop, row.way]) - 1]
+        for row in changed
+        if row.measured_fps
+    ]
     print(f"{label}: {len(made)} predictions, and {len(changed) - len(made)} not made by hand")
     verdicts = []
-    for how, signed in zip(["as measured", "at the traced run's speed"], zip(*made)):
+    hows = ["as measured", "at the traced run's speed", "as a gain over the loop as written"]
+    for how, signed in zip(hows, zip(*made)):
         errors = [abs(error) for error in signed]
         print(
             f"  {how}: {sum(error <= MOST_ERROR for error in errors)} within 15%, "
