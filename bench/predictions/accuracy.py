@@ -3,8 +3,9 @@
 
 One untraced process has all of a loop's variants. They take short turns on one core just before and
 just after the traced loop runs there, so that the host's drift hits all much alike. What is left of
-it shows in a yardstick that each frame times. So each error is given twice: as it was measured, and
-with the host at the traced run's speed. The exit goes by the first.
+it shows in a yardstick that each frame times. So each error is given as it was measured, and with
+the host at the traced run's speed. The summary also takes it as a gain over the loop as written.
+The exit goes by the first.
 """
 
 import argparse
@@ -32,7 +33,7 @@ MOST_ERROR, MOST_MEDIAN_ERROR = 0.15, 0.05
 class Case(NamedTuple):
     program: str
     changes: str  # Those that were made by hand.
-    is_fresh: bool = False  # No rule of the model was fitted to it.
+    is_fresh: bool = False  # No figure of the model was fitted to it.
 
     def variants(self) -> List[str]:
         real = [change for change in self.changes.split() if change not in WHAT_IFS]
