@@ -142,7 +142,9 @@ std::size_t frames_of_warm_up(const std::vector<double>& periods_us) {
 }
 
 /// The first frame began with the first visit or kernel of those that the steady state has too.
-double loop_start_us(const Timeline& timeline, const Span& steady, double skip_us) {
+/// Where frames end at their upload, its kernels come only after the first pass.
+Span first_frame_of(const Candidate& chosen, const Timeline& timeline, const Span& steady,
+                    double skip_us) {
   using Keyed = std::vector<std::pair<std::uint32_t, Span>>;
   const auto earliest = [&](const Keyed& items) {
     std::set<std::uint32_t> recurring;
@@ -162,7 +164,10 @@ double loop_start_us(const Timeline& timeline, const Span& steady, double skip_u
     if (work.kind == WorkKind::Kernel && work.span().start_us < steady.end_us)
       kernels.emplace_back(work.name, work.span());
   }
-  return std::min(earliest(lines), earliest(kernels));
+  const double kernel_us = earliest(kernels);
+  const bool is_just_begun = chosen.marker.direction == Direction::ToDevice &&
+                             chosen.marker.runs_kernels && kernel_us >= chosen.pass_ends_us[0];
+  return {std::min(earliest(lines), kernel_us), chosen.pass_ends_us[is_just_begun ? 1 : 0]};
 }
 
 }  // namespace
@@ -194,13 +199,11 @@ std::vector<FoundLoop> find_frame_loops(const TimelineView& view, std::uint32_t 
   const std::vector<double> ends_us = own_passes_of(chosen);
   const std::size_t warming = frames_of_warm_up(gaps_between(ends_us));
   const Span one_frame{ends_us[warming], ends_us[warming + 1]};
-  loops.insert(
-      loops.begin(),
-      {chosen.marker,
-       true,
-       {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
-       Span{loop_start_us(view.timeline, one_frame, rules.skip_us), chosen.pass_ends_us.front()}
-           .length_us()});
+  loops.insert(loops.begin(),
+               {chosen.marker,
+                true,
+                {ends_us.begin() + static_cast<std::ptrdiff_t>(warming), ends_us.end()},
+                first_frame_of(chosen, view.timeline, one_frame, rules.skip_us).length_us()});
   return loops;
 }
 

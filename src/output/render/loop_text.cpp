@@ -103,6 +103,18 @@ void add_inside(const LineCost& line, const LoopSummary& loop, std::size_t depth
   }
 }
 
+/// The costliest, less those that only repeat the one round them, as TensorRT's outer ones do.
+std::vector<RangeCost> telling_ranges(std::vector<RangeCost> ranges) {
+  sort_by(ranges, [](const RangeCost& range) { return -std::max(range.timer_us, range.gpu_us); });
+  const auto repeats = [](const RangeCost& outer, const RangeCost& inner) {
+    return outer.gpu_us > 0 && std::abs(inner.gpu_us - outer.gpu_us) < 1e-6 * outer.gpu_us &&
+           inner.timer_us > 0.9 * outer.timer_us;
+  };
+  ranges.erase(std::unique(ranges.begin(), ranges.end(), repeats), ranges.end());
+  ranges.resize(std::min(ranges.size(), kMostRanges));
+  return ranges;
+}
+
 }  // namespace
 
 std::string what_takes_the_time(const Cost& cost) {
@@ -149,8 +161,7 @@ void write_loop_lines(Page& page, const LoopSummary& loop, std::size_t most, boo
     table.rows.push_back({{count_of(loop.lines.size() - shown.size(), "other line"),
                            duration_or_dash(rest.timer_us()), duration_or_dash(rest.gpu_us)}});
   }
-  for (std::size_t i = 0; i < std::min(loop.ranges.size(), kMostRanges); ++i) {
-    const RangeCost& range = loop.ranges[i];
+  for (const RangeCost& range : telling_ranges(loop.ranges)) {
     table.rows.push_back({{head_of("range " + range.name, kLineColumns),
                            duration_or_dash(range.timer_us), duration_or_dash(range.gpu_us)}});
   }

@@ -1,3 +1,4 @@
+#include "base/format.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -277,6 +278,39 @@ TEST(Frame, ARangeHasBothFiguresAndCanEndIt) {
   EXPECT_NEAR(loop.ranges[0].gpu_us, 6000, 1e-3);
   EXPECT_NEAR(loop.ranges[1].timer_us, 5, 1e-3);
   EXPECT_NEAR(loop.ranges[1].gpu_us, 3000, 1e-3);
+}
+
+TEST(Frame, TheTextNamesAnEnginesSlowLayerAndOneOfTheRangesRoundIt) {
+  FakeProcess program;
+  const auto layers = [&] {
+    for (const std::uint64_t us : {100, 200, 300, 400, 5000})
+      program.in_range(strf("layer{}", us), [&] { program.launch_from(2, "conv", us); });
+  };
+  for (int frame = 0; frame < 40; ++frame) {
+    program.in_range("enqueue", [&] { program.in_range("execute", layers); });
+    program.sync(3);
+  }
+  const TraceReport report = program.report();
+  const std::string text = saved_text_of(report);
+  EXPECT_EQ(report.loops.at(0).ranges.size(), 7U);
+  EXPECT_NE(contains(text, "range enqueue"), contains(text, "range execute"));
+  EXPECT_TRUE(contains(text, "range layer5000"));
+  EXPECT_FALSE(contains(text, "range layer100"));
+}
+
+TEST(Frame, TheFirstIsWholeWhereFramesEndAtTheirUpload) {
+  const auto first_frame_us = [](bool uploads_first) {
+    FakeProcess program;
+    for (int frame = 0; frame < 40; ++frame) {
+      if (uploads_first) program.upload(1, kMiB, 800);
+      program.launch_from(2, "conv", 100);
+      program.compute(3, frame == 0 ? 50000 : 2000);
+      if (!uploads_first) program.upload(4, kMiB, 800);
+    }
+    return program.report().runs.at(0).loop.value().first_frame_us;
+  };
+  EXPECT_NEAR(first_frame_us(true), 51000, 1000);
+  EXPECT_NEAR(first_frame_us(false), 51000, 1000);
 }
 
 TEST(Frame, EveryFigureIsOverAllTheRuns) {
