@@ -156,6 +156,9 @@ class Row(NamedTuple):
     def errors(self) -> List[float]:
         return [self.predicted["fps"] / fps - 1 for fps in self.measured_fps]
 
+    def is_in_range(self) -> bool:
+        return bool(self.predicted["fps_low"] <= self.measured_fps[0] <= self.predicted["fps_high"])
+
 
 def rows_of(name: str, way: str, build: Path, folder: Path) -> List[Row]:
     command = [str(build / "jetson-xfer"), "report", str(folder / f"{name}.{way}.jxr")]
@@ -206,6 +209,8 @@ def judge(label: str, rows: List[Row]) -> bool:
             f"median error {statistics.median(errors):.1%}, worst {max(errors):.1%}"
         )
         verdicts.append(max(errors) <= MOST_ERROR and statistics.median(errors) < MOST_MEDIAN_ERROR)
+    inside = sum(row.is_in_range() for row in changed if row.measured_fps)
+    print(f"  as measured, {inside} fell inside the printed range")
     return all(verdicts[:1])
 
 

@@ -8,6 +8,10 @@ namespace {
 /// Even a replay with nothing uncertain in it is no better than this.
 constexpr double kLeastError = 0.03;
 
+/// The CPU's own times differ between two processes, and move when a change alters what is in its
+/// caches.
+constexpr double kCpuError = 0.15;
+
 template <class Holds>
 void scale_where(Reels& reels, Holds holds, double ReelStep::*figure, double times) {
   for (Reel& reel : reels) {
@@ -47,17 +51,22 @@ Forecaster::Forecaster(const TraceAnalysis& analysis, const Reels& traced,
   }
 }
 
-double Forecaster::free_fps(const Offers& offers, Luck luck) const {
+double Forecaster::free_fps(const Offers& offers, Luck luck, double cpu_times) const {
   double least_us = shortest_us_ / (has_change(offers, ChangeId::FasterGpu) ? 2 : 1);
   if (main_.timed_by_events && luck == Luck::Good) least_us = 0;  // Events only bound it.
-  return 1e6 / std::max(replayed_frame_us(edited(offers, luck)), least_us);
+  Reels reels = edited(offers, luck);
+  const auto is_awake = [](const ReelStep& step) { return !step.is_asleep; };
+  scale_where(reels, is_awake, &ReelStep::us, cpu_times);
+  return 1e6 / std::max(replayed_frame_us(reels), least_us);
 }
 
 PredictedRate Forecaster::free_rate(const Offers& offers) const {
   const double fps = free_fps(offers);
-  const std::array<double, 2> ends = {free_fps(offers, Luck::Bad), free_fps(offers, Luck::Good)};
-  return {fps, std::min({ends[0], ends[1], fps * (1 - kLeastError)}),
-          std::max({ends[0], ends[1], fps * (1 + kLeastError)})};
+  const auto ends = std::minmax({free_fps(offers, Luck::Bad), free_fps(offers, Luck::Good),
+                                 free_fps(offers, Luck::Usual, 1 + kCpuError),
+                                 free_fps(offers, Luck::Usual, 1 - kCpuError),
+                                 fps * (1 - kLeastError), fps * (1 + kLeastError)});
+  return {fps, ends.first, ends.second};
 }
 
 PredictedRate Forecaster::paced(const PredictedRate& free, const Offers& offers) const {

@@ -16,8 +16,8 @@ class Forecaster {
   /// Whether a camera, a timer or another thread sets the loop's rate.
   bool is_paced() const { return summary_.limit == Limit::Input || main_.slow_stage; }
 
-  // These two give the rate if that did not hold the loop back.
-  double free_fps(const Offers& offers, Luck luck = Luck::Usual) const;
+  // These two give the rate if that did not hold the loop back. `cpu_times` scales its own times.
+  double free_fps(const Offers& offers, Luck luck = Luck::Usual, double cpu_times = 1) const;
   PredictedRate free_rate(const Offers& offers) const;
 
   /// Holds a paced loop to its traced rate, and gives the free one as its headroom.

@@ -123,6 +123,15 @@ TEST(Changes, EachGivesTheRateOfTheSameChangeMadeByHand) {
             "allocate-once drop-sync faster-gpu faster-line narrower-result overlap pin together");
 }
 
+TEST(Changes, TheRangeIsWiderWhereTheCpuIsTheLimit) {
+  const auto reach = [](const Pipeline& pipeline) {
+    const PredictedChange change = change_in(pipeline.with("").report(), "pin");
+    return change.fps_high / change.fps;
+  };
+  EXPECT_GT(reach({50000, 500}), 1.15);
+  EXPECT_LT(reach({500, 50000}), 1.04);
+}
+
 TEST(Changes, EachHasItsLineItsHazardAndWhatStandsInItsWay) {
   const TraceReport report = Pipeline().with("").report();
   const PredictedChange overlap = change_in(report, "overlap");
