@@ -20,9 +20,13 @@ T argument(const Arguments& arguments, std::size_t index) {
   return value;
 }
 
-bool take_time(const Arguments& arguments) {
+void run_for(int us) {
   static const int times = std::getenv("FAKE_SLOW") != nullptr ? 10 : 1;
-  std::this_thread::sleep_for(times * std::chrono::microseconds(argument<int>(arguments, 0)));
+  std::this_thread::sleep_for(times * std::chrono::microseconds(us));
+}
+
+bool take_time(const Arguments& arguments) {
+  run_for(argument<int>(arguments, 0));
   return true;
 }
 
@@ -44,7 +48,7 @@ bool scribble(const Arguments& arguments) {
 
 /// Writes `added` plus the input, if there is one, to every `step`th element.
 bool add_to(int* output, const int* input, std::size_t count, int added, std::size_t step = 1) {
-  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  run_for(2000);
   if (!can_reach(output)) return false;
   std::vector<int> values(count);
   if (input != nullptr) gpu_read(values.data(), input, count * sizeof(int));

@@ -88,6 +88,10 @@ class Boards(test_check.Checked):
                 report = self.check(name, *command, env={"FAKE_FREE_MIB": "32"})
                 self.assertTrue(report["results"] or "unknown-stores" in gaps_in(report))
 
+    def test_a_long_queue_on_a_slow_gpu_is_still_learnt_from(self):
+        report = self.check("late", "--", users_program("streams"), "late", env={"FAKE_SLOW": "1"})
+        self.assertEqual(report["code"], 1, report["text"])
+
     def test_a_program_with_no_stream_of_its_own_takes_no_snapshot(self):
         aborts = {"FAKE_FREE_MIB": "no number"}  # as soon as check asks how much is free
         command = ["--", users_program("correct"), "double-buffering"]

@@ -81,14 +81,13 @@ bool Observer::wait_until(Holds holds) {
   return true;
 }
 
+/// Each has a time-out of its own, since a long queue on a busy GPU is slow and not stuck.
 void Observer::collect(Session& session, bool waits) {
-  const auto has_arrived = [](const Pending& some) {
-    return some.snapshots->have_arrived(some.place);
-  };
-  if (waits && !pending_.empty() && !is_stuck_)
-    is_stuck_ = !wait_until([&] { return has_arrived(pending_.back()); });
-  for (; !pending_.empty() && has_arrived(pending_.front()); pending_.pop_front()) {
+  for (; !pending_.empty(); pending_.pop_front()) {
     const Pending& done = pending_.front();
+    const auto has_arrived = [&] { return done.snapshots->have_arrived(done.place); };
+    if (waits && !is_stuck_) is_stuck_ = !wait_until(has_arrived);
+    if (!has_arrived()) break;
     const Session::Locked watcher = session.lock();
     done.observation->is_spoiled = done.observation->is_spoiled || is_stuck_;
     watcher->races().learn(*done.observation, done.snapshots->before(done.place),
