@@ -44,7 +44,8 @@ std::vector<Gap> gaps_in(const RecordedRun& run, const CheckReport& report) {
       {Counted::UnknownCalls, "unknown-calls", "call",
        "{} with a stream or an event that we do not know. Later hazards are only possible."},
       {Counted::UnknownStores, "unknown-stores", "kernel",
-       "What was written by {} beside other streams' work: no change was seen."},
+       "What {} may have written beside other streams' work. No change was seen there, or there "
+       "was no memory or time to look."},
       {Counted::UnprovenPointers, "unproven-pointers", "kernel",
        "{} with a pointer to what another stream writes, which may be a base, a range's end or "
        "unused."},

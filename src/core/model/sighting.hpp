@@ -88,7 +88,7 @@ enum class Counted : std::uint8_t {
   NoShim,
   Detached,          ///< CUPTI was taken away.
   UnknownCalls,      ///< They take a stream or an event. `trace` counts these too.
-  UnknownStores,     ///< Kernels beside other streams' work that were never seen to write.
+  UnknownStores,     ///< Kernels beside other streams' work whose writes are not all known.
   UnprovenPointers,  ///< Launches with a pointer to another stream's writes that proves nothing.
   ForgottenWork,     ///< Work that was outstanding for too long to be kept.
   PartlyHeldPages,   ///< Pages left open for the bytes on them that are not held.

@@ -68,12 +68,20 @@ const Pointer* pointer_in(const Launch& launch, Pointer::Slot slot) {
   return found != launch.pointers.end() && found->slot == slot ? &*found : nullptr;
 }
 
+/// A kernel that is given a range's two ends has no scalar that tells a shorter range from it.
+bool pass_end_of_range(const Stores& stores, const Pointer& pointer, const Launch& launch) {
+  const Pointer* next = &pointer + 1;
+  return &pointer != &launch.pointers.back() && next->may_be_end &&
+         pointer.address + stores.hull.end > next->address;
+}
+
 /// Slots that had one pointer must have one again, or we cannot tell which wrote.
 void apply(const Footprint& footprint, const Launch& launch,
            std::vector<std::shared_ptr<const Stores>>& stores) {
   for (const SlotStores& known : footprint) {
     const Pointer* first = pointer_in(launch, known.slots.front());
     if (first == nullptr || (known.only_for != 0 && known.only_for != launch.addresses)) continue;
+    if (pass_end_of_range(*known.stores, *first, launch)) continue;
     const auto is_same = [&](Pointer::Slot slot) {
       const Pointer* pointer = pointer_in(launch, slot);
       return pointer != nullptr && pointer->address == first->address;

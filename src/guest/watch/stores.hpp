@@ -37,6 +37,9 @@ struct Stores {
   /// A pointer between two multiples of this may be to another channel.
   std::size_t stride = 1;
 
+  /// False where only the first byte is known, from the kernel's library or its other launches.
+  bool has_extent() const { return !solid.empty(); }
+
   /// Whether any written byte is among those of `access`, whose offset is from the same pointer.
   bool touch(const Access& access) const;
 

@@ -183,14 +183,17 @@ void StreamRaces::look_into_kernels(const Work& work, const Operations& operatio
   mark_operands_by_outputs(launch, outputs);
   const auto is_known = [](const auto& some) { return some != nullptr; };
   const bool is_unknown = !stores.empty() && std::none_of(stores.begin(), stores.end(), is_known);
-  if (has_company && is_unknown) log_.count(Counted::UnknownStores);
+  if (has_company && is_unknown) count_unknown(work.position);
+  // A library's kernel does not mark its inputs const, so its one known output is taken for all.
+  const bool may_write_more =
+      is_unknown || launch.kernel == nullptr || launch.kernel->traits().author == Author::Anyone;
   for (std::size_t i = 0; i < stores.size(); ++i) {
     const Pointer& pointer = launch.pointers[i];
     Use use{AddressRange::of(pointer.address, 1), work.position.tick, work.serial, work.by,
             Use::Kind::Pointer};
     use.pointer = pointer;
-    use.is_uncounted = is_unknown && !has_company &&
-                       !pointer.kernel->traits().type_of(pointer.word.parameter).is_const;
+    use.may_write_unseen = may_write_more && !stores[i] &&
+                           !pointer.kernel->traits().type_of(pointer.word.parameter).is_const;
     // A library often gives one pointer in several slots.
     const bool is_repeat = i > 0 && launch.pointers[i - 1].address == pointer.address &&
                            launch.pointers[i - 1].is_operand;
@@ -202,6 +205,7 @@ void StreamRaces::look_into_kernels(const Work& work, const Operations& operatio
     use.kind = Use::Kind::Stores;
     use.writes = true;
     use.stores = stores[i];
+    use.may_write_unseen = !stores[i]->has_extent();
     add_use(stream, *pointer.buffer, std::move(use), has_company);
   }
 }
@@ -212,10 +216,11 @@ void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has
                           [&](const StreamUses& uses) { return uses.stream == stream; });
   if (own == all.end()) own = all.insert(own, {stream, {}, {}});
   if (follows_write_elsewhere(use, own->writes, buffer)) use.pointer.may_be_base = true;
-  if (use.is_uncounted) own->uncounted_tick = use.tick;
+  if (use.may_write_unseen) own->unseen_tick = use.tick;
+  own->last_tick = use.tick;
   for (StreamUses& uses : all) {
     if (uses.stream == stream || !has_company) continue;
-    count_unknown_beside(stream, uses);
+    count_gaps_beside(stream, use, uses);
     compare(stream, buffer, use, uses.stream, uses.writes);
     if (use.writes) compare(stream, buffer, use, uses.stream, uses.others);
   }
@@ -225,19 +230,27 @@ void StreamRaces::add_use(Id stream, const Allocation& buffer, Use use, bool has
   const std::uint64_t ended = order_.ended(stream);
   if (!uses.empty() && uses.back().tick <= ended) {
     uses.clear();
-  } else if (uses.size() >= 2 * kMostUses || (!uses.empty() && middle->tick <= ended)) {
-    if (has_company && middle->tick > ended) log_.count(Counted::ForgottenWork);
+  } else if (uses.size() >= 2 * kMostUses || (uses.size() > 1 && middle->tick <= ended)) {
+    own->forgotten_tick = std::max(own->forgotten_tick, middle[-1].tick);
     uses.erase(uses.begin(), middle);
   }
   uses.push_back(std::move(use));
 }
 
-/// A kernel that had the GPU to itself when it was launched may get company later.
-void StreamRaces::count_unknown_beside(Id stream, StreamUses& others) {
-  if (others.uncounted_tick == 0 ||
-      others.uncounted_tick <= order_.preceding(others.stream, stream))
-    return;
-  const Position kernel{others.stream, std::exchange(others.uncounted_tick, 0)};
+/// Counts what may race with this use of an allocation, and cannot be compared with it.
+void StreamRaces::count_gaps_beside(Id stream, const Use& use, StreamUses& others) {
+  if (!use.may_write_unseen && others.unseen_tick == 0 && others.forgotten_tick == 0) return;
+  const std::uint64_t ordered = order_.preceding(others.stream, stream);
+  if (use.may_write_unseen && others.last_tick > ordered) count_unknown({stream, use.tick});
+  if (others.unseen_tick > ordered)
+    count_unknown({others.stream, std::exchange(others.unseen_tick, 0)});
+  if (others.forgotten_tick > ordered) {
+    others.forgotten_tick = 0;
+    log_.count(Counted::ForgottenWork);
+  }
+}
+
+void StreamRaces::count_unknown(Position kernel) {
   if (counted_.covers(kernel)) return;
   counted_.include(kernel);
   log_.count(Counted::UnknownStores);

@@ -66,7 +66,10 @@ class StreamRaces {
     Id stream = 0;
     std::vector<Use> writes;
     std::vector<Use> others;
-    std::uint64_t uncounted_tick = 0;  ///< Of the last use that `is_uncounted`.
+    std::uint64_t last_tick = 0;
+    // Each of these is 0 once it has been counted.
+    std::uint64_t unseen_tick = 0;     ///< Of the last use that `may_write_unseen`.
+    std::uint64_t forgotten_tick = 0;  ///< Of the last use that was dropped.
   };
   using BufferUses = std::vector<StreamUses>;
 
@@ -78,7 +81,8 @@ class StreamRaces {
   void note_code(const Operations& operations, Position position);
   bool may_order_themselves(Id stream, Id other_stream) const;
   void add_use(Id stream, const Allocation& buffer, Use use, bool has_company);
-  void count_unknown_beside(Id stream, StreamUses& others);
+  void count_gaps_beside(Id stream, const Use& use, StreamUses& others);
+  void count_unknown(Position kernel);
   void compare(Id stream, const Allocation& buffer, const Use& use, Id other_stream,
                const std::vector<Use>& others);
 
@@ -91,7 +95,7 @@ class StreamRaces {
   std::vector<std::shared_ptr<Observation>> observations_;  // that have not been learnt from
   Frontier polling_;        // the last kernel in each stream that may wait for a flag
   Frontier atomic_;         // and the last with atomics
-  Frontier counted_;        // and the last that got company after its launch, with unknown stores
+  Frontier counted_;        // and the last that was counted for its unknown stores
   Frontier latest_;         // the last piece of work in each stream
   std::vector<Work> kept_;  // a ring, all in one stream, whose entries keep their memory
   Operations unpacked_ = Operations(1);

@@ -21,8 +21,8 @@ struct Use {
   Kind kind = Kind::Bytes;
   bool writes = false;
   bool is_free = false;
-  /// It may write, by a kernel whose stores are unknown and that is not yet counted as such.
-  bool is_uncounted = false;
+  /// A kernel may write more from here on than is known.
+  bool may_write_unseen = false;
   std::uint64_t pitch = 0;  ///< These two are as in an Access.
   std::uint64_t width = 0;
   Pointer pointer = {};  ///< For a kernel. Its `buffer` is no longer valid.

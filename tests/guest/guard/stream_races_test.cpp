@@ -54,6 +54,11 @@ class Races : public testing::Test, Publisher {
     return sites_;
   }
 
+  void read(Id stream, Address from) {
+    watcher.enqueue({CallKind::Copy, ++sites_, 1, stream},
+                    {{Operation::Kind::Copy, 0, {}, {from, kTensor}, {tensor(15), kTensor}}}, {});
+  }
+
   void sync() { watcher.order({CallKind::SyncDevice, 0, 1}); }
 
   void publish(const std::vector<HazardSighting>& sightings,
@@ -207,6 +212,54 @@ TEST_F(Races, OnlyTheMappedPartsOfAReservationAreMemory) {
   fill(kSecond, tensor(101));
   const std::uint32_t memset = fill(kSecond, tensor(102));
   EXPECT_EQ(certain, (Pairs{{reader, memset}}));
+}
+
+TEST_F(Races, WhatWasLearntOfALongRangeDoesNotHoldForAShortOne) {
+  const auto over = [&](Address first, Address last) {
+    return kernel("_Z5scalePiS_", {whole(first, 0), whole(last, 1)});
+  };
+  launch(kFirst, over(tensor(0), tensor(1)), tensor(0));
+  sync();
+  launch(kFirst, over(tensor(0), tensor(0) + kTensor / 4));
+  fill(kSecond, tensor(0) + kTensor / 4);
+  sync();
+  const std::uint32_t writer = launch(kFirst, over(tensor(4), tensor(5)));
+  const std::uint32_t memset = fill(kSecond, tensor(4) + kTensor / 4);
+  EXPECT_EQ(certain, (Pairs{{writer, memset}}));
+}
+
+TEST_F(Races, AnOutputThatHasNotChangedIsCountedThoughAnotherHas) {
+  watcher.allocate({AddressRange::of(tensor(100), kTensor)});
+  const Operation both = kernel("_Z4bothPiPf", {whole(tensor(0), 0), whole(tensor(100), 1)});
+  launch(kFirst, both, tensor(0));
+  sync();
+  read(kSecond, tensor(100));
+  sync();
+  EXPECT_EQ(counts[Counted::UnknownStores], 0U);
+  launch(kFirst, both);
+  read(kSecond, tensor(100));
+  sync();
+  EXPECT_EQ(counts[Counted::UnknownStores], 1U);
+  read(kSecond, tensor(100));
+  launch(kFirst, both);
+  EXPECT_EQ(counts[Counted::UnknownStores], 2U);
+}
+
+TEST_F(Races, AnOutputWhoseExtentIsUnknownIsCounted) {
+  Operation add = kernel("cupy_add", {whole(tensor(0), 0)});
+  launch(kFirst, add, tensor(0));
+  sync();
+  add.scalars.add(2 * kTensor, 1);
+  launch(kFirst, add);
+  read(kSecond, tensor(1));
+  EXPECT_EQ(certain, Pairs());
+  EXPECT_EQ(counts[Counted::UnknownStores], 1U);
+}
+
+TEST_F(Races, AUseThatManyLaterOnesPushedOutIsCounted) {
+  for (int i = 0; i < 2100; ++i) fill(kFirst, tensor(i == 0 ? 0 : 1));
+  launch(kSecond, kernel("cupy_sum", {whole(tensor(0), 0)}));
+  EXPECT_EQ(counts[Counted::ForgottenWork], 1U);
 }
 
 TEST_F(Races, WorkThatIsTooOldToKeepIsCounted) {
