@@ -58,8 +58,8 @@ Gate gate_of(const CompareReport& report) {
   if (any(fails_gate)) return Gate::Fail;
   if (!any([](Verdict verdict) { return verdict == Verdict::Inconclusive; })) return Gate::Pass;
   const InconclusivePolicy policy = report.config.inconclusive;
-  if (policy == InconclusivePolicy::NoVerdict) return Gate::Inconclusive;
-  return policy == InconclusivePolicy::Pass ? Gate::Pass : Gate::Fail;
+  if (policy == InconclusivePolicy::Fail) return Gate::Fail;
+  return policy == InconclusivePolicy::Pass && report.complete ? Gate::Pass : Gate::Inconclusive;
 }
 
 }  // namespace

@@ -72,6 +72,9 @@ void compare_findings(const TraceReport& base, const TraceReport& now,
     if (pair.now != nullptr) {
       row.verdict = is_harmless(finding, base, frame) ? Verdict::Added : Verdict::NewFinding;
       row.note = trim(finding.message + " " + finding.advice);
+    } else if (frame == FrameChange::Grew) {
+      row.verdict = Verdict::Removed;
+      row.note = "it may only be a smaller share of a longer frame";
     }
     rows.push_back(row);
   }

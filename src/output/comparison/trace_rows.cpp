@@ -93,8 +93,9 @@ class TraceComparison {
       bytes_grown_[direction_of(pair.base)] -= base_.bytes(pair.base).mean;
       base_bytes_ += base_.bytes(pair.base).mean;
     }
-    for (const LinePair& pair : pairs_) add_line(pair);
-    compare_findings(base_report_, new_report_, pairs_, frame_change(), out_.results);
+    const FrameChange frame = frame_change();
+    for (const LinePair& pair : pairs_) add_line(pair, frame);
+    compare_findings(base_report_, new_report_, pairs_, frame, out_.results);
   }
 
  private:
@@ -254,7 +255,7 @@ class TraceComparison {
     return join_prose(parts);
   }
 
-  void add_line(const LinePair& pair) {
+  void add_line(const LinePair& pair, FrameChange frame) {
     CompareRow row{pair.id(), Verdict::Added};
     const Metric metric = metric_.figure == "frame" ? Metric{"blocked", metric_.p99} : metric_;
     if (pair.base != nullptr && pair.now != nullptr) {
@@ -275,6 +276,14 @@ class TraceComparison {
       row.verdict = Verdict::Slower;
       row.runs_needed.reset();
       row.note = growth + (pair.now->text.empty() ? "" : ", in: " + pair.now->text);
+    }
+    // A better loop may well wait at a new line, or longer at an old one.
+    if (frame == FrameChange::SurelyFaster && gates_frame() && !metric_.p99 &&
+        row.verdict >= Verdict::Inconclusive) {
+      row.verdict = pair.base != nullptr ? Verdict::Same : Verdict::Added;
+      row.runs_needed.reset();
+      row.note =
+          "the frame is faster, so this is not gated" + (row.note.empty() ? "" : ": " + row.note);
     }
     out_.results.push_back(row);
   }

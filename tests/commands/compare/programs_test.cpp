@@ -1,5 +1,6 @@
 // The kinds that gate a team's own code.
 
+#include "commands/compare/compare.hpp"
 #include "output/comparison/rows.hpp"
 #include "support/expect.hpp"
 #include "support/fake_process.hpp"
@@ -136,6 +137,33 @@ TEST(CompareTrace, ANewFindingIsOnlyANoteWhereTheFrameIsSurelyFaster) {
   EXPECT_EQ(last_verdict(3000, 5), Verdict::Added);
   EXPECT_EQ(last_verdict(3900, 5), Verdict::NewFinding);
   EXPECT_EQ(last_verdict(3000, 1), Verdict::NewFinding);
+}
+
+TEST(CompareTrace, SoAreANewCallAndMoreBytes) {
+  const TraceReport base = traced(network_then_mask(8000), 5);
+  EXPECT_EQ(verdicts_of(compared(base, traced(with_item, 5))), "faster faster added");
+  EXPECT_EQ(compared(base, traced(network_then_mask(4000, 4 * kMiB), 5)).gate, Gate::Pass);
+  EXPECT_EQ(compared(base, traced(network_then_mask(8000, 4 * kMiB), 5)).gate, Gate::Fail);
+}
+
+TEST(CompareTrace, AFindingThatALongerFrameDrownsIsNotFixed) {
+  TraceReport base = traced(network_then_mask(4000), 5);
+  base.findings.push_back({"allocation-in-loop", Severity::Warning, Basis::Measured, "", ""});
+  EXPECT_EQ(compared(base, traced(network_then_mask(4000), 5)).results.back().verdict,
+            Verdict::Fixed);
+  EXPECT_EQ(compared(base, traced(network_then_mask(8000), 5)).results.back().verdict,
+            Verdict::Removed);
+}
+
+TEST(CompareGate, OneThatWasInterruptedDoesNotPassForBeingInconclusive) {
+  CompareReport report;
+  report.config.inconclusive = InconclusivePolicy::Pass;
+  report.results = {{"the whole frame", Verdict::Inconclusive}};
+  for (const bool is_complete : {true, false}) {
+    report.complete = is_complete;
+    decide_gate(report);
+    EXPECT_EQ(report.gate, is_complete ? Gate::Pass : Gate::Inconclusive);
+  }
 }
 
 TEST(CompareTrace, AFrameStaysAFrameWhenAnotherLineEndsIt) {
