@@ -109,7 +109,8 @@ void HeldProgram::throw_failure(int status) const {
                        (status == 126 || status == 127) && !table_->has_launched,
                        group_ != 0,
                        table_->lacked_memory || signal == SIGKILL || says("out of memory") ||
-                           says("memoryerror") || says("bad_alloc")};
+                           says("memoryerror") || says("bad_alloc"),
+                       table_->frames_so_far};
 }
 
 void HeldProgram::throw_no_loop() {

@@ -27,6 +27,7 @@ struct ProgramFailure {
   bool is_not_found;
   bool was_in_loop;
   bool lacked_memory;
+  std::uint64_t frames;  ///< That it had made.
 };
 
 /// A program has left the loop that we took for its frames, and goes on with other GPU work.

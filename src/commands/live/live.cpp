@@ -197,12 +197,17 @@ class LiveComparison {
   }
 
   /// The program is started once more by itself, since the other may have taken what it needs.
-  bool runs_alone(const LiveSide& side) {
+  /// It must get well past the frame at which it failed, or it may just have a leak.
+  bool runs_alone(const ProgramFailure& failure) {
+    const LiveSide& side = *failure.side;
     try {
       show(strf("trying the {} program by itself", side.name));
       HeldProgram program(side, arena_);
       program.wait_for_first_launch();
       program.run_to_loop();
+      while (program.frames_so_far() < 2 * failure.frames &&
+             !program.take_turn(0, kEnoughFrames).empty()) {
+      }
       return true;
     } catch (const ProgramFailure&) {
       return false;
@@ -214,7 +219,7 @@ class LiveComparison {
   CompareRow judge_failure(const ProgramFailure& failure) {
     const bool needs_trial =
         !failure.is_not_found && (!failure.was_in_loop || failure.lacked_memory);
-    const bool is_crowded_out = needs_trial && runs_alone(*failure.side);
+    const bool is_crowded_out = needs_trial && runs_alone(failure);
     progress_.reset();
     show_output(failure);
     const std::string& name = failure.side->name;
@@ -222,7 +227,7 @@ class LiveComparison {
     if (is_crowded_out) {
       throw Error(
           Exit::CannotRun,
-          strf("the {} program {} beside the other, and reaches its loop by itself. {}. "
+          strf("the {} program {} beside the other, and runs by itself. {}. "
                "Compare two traces, which are made one after the other",
                name, failure.what,
                failure.lacked_memory ? "The two do not fit in memory together"

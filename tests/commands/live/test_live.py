@@ -32,6 +32,14 @@ try:
 except OSError:
     sys.exit("CUDA error: out of memory")
 """
+# Its trace takes a third of a second, or 110 frames. So it is taking turns when it fails.
+LEAKS = """
+def synchronize(stream, real=cuda.cuStreamSynchronize, room=iter(range(200))):
+    real(stream)
+    if next(room, None) is None:
+        sys.exit("CUDA error: out of memory")
+cuda.cuStreamSynchronize = synchronize
+"""
 
 
 def setUpModule():
@@ -105,6 +113,10 @@ class Live(RunningTest):
     def test_two_that_do_not_fit_together_are_told_from_one_that_fails(self):
         program = self.python(ONE_AT_A_TIME)
         self.assertIn("do not fit in memory together", self.refusal(program, program, 3))
+
+    def test_one_that_leaks_fails_by_itself_too(self):
+        words = ("--threshold=1%", clip("plain"), self.python(LEAKS))
+        self.assertRegex(self.run_program(*LIVE, *words, code=1).stdout, "it exited with status 1")
 
     def test_what_has_no_loop_to_hold_is_refused(self):
         for command, code, words in [
