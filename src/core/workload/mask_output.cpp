@@ -63,6 +63,15 @@ std::optional<MaskOutput> guess_mask_output(const std::vector<Tensor>& inputs,
   const auto merit = [&](const MaskOutput& one) {
     return lower(outputs[one.index].name).find("aux") != std::string::npos ? 0 : one.classes;
   };
+  // A batch of a classifier's scores can have the shape of a grid.
+  const auto is_batch = [](const Tensor& input) {
+    return picture_in(input) && input.shape.size() > 3 && input.shape.front() > 1;
+  };
+  const auto is_flat = [](const Tensor& output) { return output.shape.size() < 3; };
+  if (std::any_of(inputs.begin(), inputs.end(), is_batch) &&
+      std::any_of(outputs.begin(), outputs.end(), is_flat)) {
+    return std::nullopt;
+  }
   std::optional<MaskOutput> best;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::optional<Raster> raster = raster_covering(outputs[i], picture_size(inputs));
@@ -81,14 +90,19 @@ MaskOutput named_mask_output(const std::vector<Tensor>& inputs, const std::vecto
     if (outputs[i].name != name) continue;
     const std::vector<Raster> rasters = rasters_in(outputs[i]);
     if (rasters.empty()) {
-      throw InputError(strf(
-          "no mask can be made of {}. That needs one grid in row order, with up to {} channels",
-          known.back(), kMaxClasses));
+      throw InputError(
+          strf("no mask can be made of {}. That needs a batch of 1, and a grid in row order with "
+               "up to {} channels",
+               known.back(), kMaxClasses));
     }
     return mask_output_of(outputs, i,
                           raster_covering(outputs[i], picture_size(inputs)).value_or(rasters[0]));
   }
   throw InputError(strf("the engine has no output '{}'. It has {}", name, join_prose(known)));
+}
+
+bool can_be_mask(const Tensor& output) {
+  return !rasters_in(output).empty();
 }
 
 float likely_threshold(const std::vector<float>& values) {

@@ -21,6 +21,9 @@ std::optional<MaskOutput> guess_mask_output(const std::vector<Tensor>& inputs,
 MaskOutput named_mask_output(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs,
                              const std::string& name);
 
+/// Whether `named_mask_output` would take it.
+bool can_be_mask(const Tensor& output);
+
 /// 0.5 if every value could be a probability, and otherwise 0, as for logits.
 float likely_threshold(const std::vector<float>& values);
 

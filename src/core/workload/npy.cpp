@@ -116,9 +116,11 @@ bool could_be_classes(const Axis& axis) {
 }
 
 /// Read with the classes first, such logits would be over twice as tall as wide and narrower than
-/// their classes, or have just as many classes as rows.
+/// their classes, or have just as many classes as rows. Or they would be upright, where with the
+/// classes last they have a camera's shape.
 bool looks_channels_last(std::size_t first, std::size_t middle, std::size_t last) {
   constexpr std::size_t kManyClasses = 64;
+  if (middle > last && 4 * middle >= 5 * first && 2 * middle <= 5 * first) return true;
   if (last < first) return middle > 2 * last || first == middle;
   return first == middle && first >= kManyClasses && last > first;
 }

@@ -44,7 +44,7 @@ std::string engine_path_beside(std::string quoted_path) {
   if (starts_as_onnx(head)) {
     throw InputError(
         strf("it is an ONNX model, and not an engine. Build one on the GPU that will run it, with "
-             "the precision that you ship, such as --fp16: "
+             "the precision that you ship, such as --fp16 before TensorRT 11: "
              "/usr/src/tensorrt/bin/trtexec --onnx={} --saveEngine={}",
              quoted_path, engine));
   }

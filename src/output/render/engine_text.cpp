@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/text.hpp"
+#include "core/workload/mask_output.hpp"
 
 namespace jx {
 namespace {
@@ -74,8 +75,9 @@ std::string engine_sentences(const BenchConfig& config) {
     }
   }
   if (!others.empty()) text += strf(" Transferred unchanged: {}.", short_list(others));
-  return text + (engine.mask_output ? " --output chooses another, or none."
-                                    : " --output names one to make a mask of.");
+  if (engine.mask_output) return text + " --output chooses another, or none.";
+  const bool has_choice = std::any_of(engine.outputs.begin(), engine.outputs.end(), can_be_mask);
+  return has_choice ? text + " --output names one to make a mask of." : text;
 }
 
 std::string loop_sentence(const BenchConfig& config) {

@@ -70,17 +70,19 @@ TEST(Npy, ClassesThatComeLastAreMovedToTheFront) {
 }
 
 TEST(Npy, AShapeThatCouldBeEitherNeedsItsClasses) {
-  const std::string zeros(std::size_t{2} * 150 * 128 * 128, '\0');
+  const std::string zeros(std::size_t{2} * 150 * 128 * 256, '\0');
   const auto read_as = [&](const char* shape, std::optional<int> classes = {}) {
     const Logits logits = decode_npy(npy("<f2", shape, zeros), classes);
     return strf("{} of {}", logits.classes, format_size2d(logits.grid));
   };
-  for (const char* shape : {"(1, 33, 33, 21)", "(32, 64, 19)", "(128, 256, 19)", "(64, 64, 150)"})
+  for (const char* shape : {"(1, 33, 33, 21)", "(32, 64, 19)", "(128, 256, 19)", "(64, 64, 150)",
+                            "(60, 80, 40)", "(128, 256, 150)", "(23, 40, 21)", "(45, 80, 59)"})
     EXPECT_REFUSED(read_as(shape), "Say which with --classes") << shape;
   EXPECT_EQ(read_as("(32, 64, 19)", 19), "19 of 64x32");
   EXPECT_EQ(read_as("(32, 64, 19)", 32), "32 of 19x64");
   EXPECT_EQ(read_as("(300, 64, 19)"), "19 of 64x300");
   EXPECT_EQ(read_as("(19, 128, 256)"), "19 of 256x128");
+  EXPECT_EQ(read_as("(19, 256, 128)"), "19 of 128x256");
   EXPECT_EQ(read_as("(150, 128, 128)"), "150 of 128x128");
   EXPECT_EQ(read_as("(150, 160, 90)"), "150 of 90x160");
 }

@@ -51,6 +51,7 @@ TEST(MaskOutput, OtherNetworksHaveNone) {
   EXPECT_EQ(guess({tensor("p3", {1, 255, 64, 128}), tensor("p4", {1, 255, 32, 64})}), "none");
   EXPECT_EQ(guess({tensor("enlarged", {1, 3, 1024, 2048})}), "none");
   EXPECT_EQ(guess({tensor("batch", {4, 19, 64, 128})}, {4, 3, 512, 1024}), "none");
+  EXPECT_EQ(guess({tensor("batch_of_scores", {8, 7})}, {8, 3, 224, 224}), "none");
   EXPECT_EQ(guess({tensor("new_type", {1, 19, 64, 128}, "fp8")}), "none");
 }
 
