@@ -47,9 +47,9 @@ JX_CHANGE(Overlap, "overlap", false,
      "jetson_utils.cudaEventRecord(done[i % 2])   # two of jetson_utils.cudaEventCreate()\n"
      "if i: jetson_utils.cudaEventSynchronize(done[1 - i % 2]); use(result[1 - i % 2])"})})
 JX_CHANGE(Pin, "pin", false,
-  "A download, or an upload, has pageable memory. It takes what a pinned copy of its size was "
-  "measured to, with the CPU's read or write of every byte, and still blocks. It is not offered "
-  "for a download on a Nano or TX2.",
+  "A download or an upload uses pageable memory. The replay gives it the measured time of a pinned "
+  "copy of that size, with the CPU's read or write of every byte. The call still blocks. It is not "
+  "offered for a download on a Nano or TX2.",
   {"", "pin the download at {line}",
    "The next frame overwrites the buffer, so copy out what you keep. If you make the copy "
    "asynchronous, synchronise its stream before you read.",
@@ -198,8 +198,10 @@ JX_CHANGE(FasterLine, "faster-line", true,
   {"", "if {line} took no time",
    "This is the most that it can give. Work that you move to the GPU adds to the GPU's.",
    with({"prepare<<<grid, block, 0, stream>>>(raw_frame, input);   // one way: a kernel does it",
-    "x = torch.from_numpy(frame).cuda().float() / 255   # one way: do it on the GPU",
-    "x = cupy.asarray(frame).astype(cupy.float32) / 255   # one way: do it on the GPU"},
+    "x = torch.from_numpy(frame).cuda().float() / 255   # before the network: do it on the GPU\n"
+    "best = result.argmax(1).cpu()   # after it: reduce on the GPU, and then download",
+    "x = cupy.asarray(frame).astype(cupy.float32) / 255   # before the GPU's work: do it there\n"
+    "best = result.argmax(1).get()   # after it: reduce on the GPU, and then download"},
     {"prepare(raw_frame, x, block=block, grid=grid, stream=stream)   # one way: a kernel does it",
      nullptr,
      nullptr,
@@ -210,11 +212,11 @@ JX_CHANGE(FasterGpu, "faster-gpu", true,
   "A what-if: every kernel takes half as long.",
   {"", "if the GPU's work, most of it from {line}, took half as long",
    "Half precision or a smaller input changes the results, so check them.",
-   with({"trtexec --onnx=net.onnx --fp16   # one way, if it is a TensorRT engine",
-    "net, x = net.half(), x.half()   # one way; a TensorRT engine is built with --fp16",
+   with({"trtexec --onnx=net.onnx --fp16   # one way, for an engine before TensorRT 11",
+    "net, x = net.half(), x.half()   # one way; for an engine, --fp16 before TensorRT 11",
     "x = x.astype(cupy.float32)   # one way, if it is float64 now"},
-    {"# one way, if it is a TensorRT engine: trtexec --onnx=net.onnx --fp16",
-     "# one way, if it is a TensorRT engine: trtexec --onnx=net.onnx --fp16",
+    {"# one way, for an engine before TensorRT 11: trtexec --onnx=net.onnx --fp16",
+     "# one way, for an engine before TensorRT 11: trtexec --onnx=net.onnx --fp16",
      "provider = (\"TensorrtExecutionProvider\", {\"trt_fp16_enable\": True})   # one way"})})
 
 // What stands in a change's way.
@@ -226,9 +228,9 @@ JX_REMARK(AllocatesInGraph, "A graph cannot be captured across the allocation or
 JX_REMARK(LaunchesVary, "The frames differ in their launches, so each kind needs its own graph.")
 
 // Why one change has no figure.
-JX_REMARK(NeedsKernelTimes, "It needs each kernel's own time, which only CUPTI gives: add --inject driver.")
+JX_REMARK(NeedsKernelTimes, "Its rate depends on each kernel's own time, which only CUPTI gives: add --inject driver.")
 JX_REMARK(KernelsFillGpu, "The other loop's kernels can fill the GPU, and then this one's would still wait.")
-JX_REMARK(NeedsCosts, "It needs costs that were not measured.")
+JX_REMARK(NeedsCosts, "Its rate depends on costs that were not measured.")
 JX_REMARK(TooUnsure, "It could give anything from {}.")
 
 // Why there is no prediction at all.

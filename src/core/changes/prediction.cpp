@@ -30,6 +30,7 @@ void map_json(Json& json, PredictedChange& change) {
 void map_json(Json& json, UnpredictedChange& change) {
   map_json(json, static_cast<ChangeAdvice&>(change));
   json.field("why", change.why);
+  json.field("at_least_fps", change.at_least_fps);
 }
 
 void map_json(Json& json, CombinedChanges& combined) {

@@ -35,6 +35,8 @@ struct PredictedChange : ChangeAdvice, PredictedRate {
 
 struct UnpredictedChange : ChangeAdvice {
   std::string why;
+  /// The low end of a range that is too wide to give, where even that is worth having.
+  std::optional<double> at_least_fps = {};
 };
 
 struct CombinedChanges : PredictedRate {

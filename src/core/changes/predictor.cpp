@@ -130,6 +130,8 @@ Predictions RatePredictor::predict(const MeasuredCosts& costs) const {
     if (offer.no_figure || !is_sure(rate)) {
       all.prediction.unpredicted.push_back(
           {word_offer(offer, analysis_), why_unsure(rate, offer, costs, main.timed_by_events)});
+      if (!offer.no_figure && !forecaster.is_paced() && rate.fps_low > kWorthwhile * now.fps)
+        all.prediction.unpredicted.back().at_least_fps = rate.fps_low;
       continue;
     }
     all.changes.push_back({word_offer(offer, analysis_), forecaster.paced(rate, {&offer}), gains});

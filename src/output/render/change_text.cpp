@@ -1,6 +1,7 @@
 #include "output/render/change_text.hpp"
 
 #include "base/format.hpp"
+#include "base/sorting.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "core/analysis/frame_passes.hpp"
@@ -56,6 +57,31 @@ std::string gain_phrase(const PredictedChange& change, const PredictedRate& now)
   return percent < 1 ? "no gain" : strf("+{}%", static_cast<int>(percent));
 }
 
+struct Listed {
+  double fps;
+  std::string heading;
+  const ChangeAdvice* advice;
+};
+
+/// Best first. Those with no figure at all come last.
+std::vector<Listed> listed_changes(const TraceReport& report) {
+  std::vector<Listed> all;
+  for (const PredictedChange& change : report.changes) {
+    if (!change.is_worthwhile) continue;
+    const std::string rate = rate_phrase(change, *report.prediction->untraced);
+    all.push_back({change.fps, strf("{}, {}: {}.", rate, change.id, change.what), &change});
+  }
+  for (const UnpredictedChange& change : report.prediction->unpredicted) {
+    const std::string rate = change.at_least_fps
+                                 ? strf("At least {},", format_rate(*change.at_least_fps))
+                                 : "No figure for";
+    all.push_back({change.at_least_fps.value_or(0),
+                   strf("{} {}: {}. {}", rate, change.id, change.what, change.why), &change});
+  }
+  sort_by(all, [](const Listed& one) { return -one.fps; });
+  return all;
+}
+
 void write_not_worthwhile(Page& page, const std::vector<PredictedChange>& changes,
                           const RatePrediction& prediction) {
   const std::vector<std::string> together =
@@ -63,7 +89,10 @@ void write_not_worthwhile(Page& page, const std::vector<PredictedChange>& change
   std::array<std::vector<std::string>, 2> lists;
   for (const PredictedChange& change : changes) {
     if (change.is_worthwhile) continue;
-    const bool helps_others = std::count(together.begin(), together.end(), change.id) != 0;
+    // Overlap gains once the CPU has less to do, which a change with no figure may bring about.
+    const bool helps_others = std::count(together.begin(), together.end(), change.id) != 0 ||
+                              (change.id == "overlap" && !prediction.unpredicted.empty() &&
+                               !prediction.untraced->headroom_fps);
     lists.at(helps_others ? 0 : 1)
         .push_back(strf("{} ({})", change.what, gain_phrase(change, *prediction.untraced)));
   }
@@ -87,16 +116,15 @@ void write_changes(Page& page, const TraceReport& report) {
   const PredictedRate& now = *prediction.untraced;
   write_heading(page, report, now);
   std::size_t shown = 0;
-  for (const PredictedChange& change : report.changes) {
-    if (!change.is_worthwhile) continue;
-    page.paragraph(strf("{}, {}: {}.", rate_phrase(change, now), change.id, change.what),
-                   Tone::Strong, 2);
-    if (shown < kMostExamples && !change.example.empty()) {
-      for (const std::string& line : change.example) page.source(line, Tone::Plain, kIndent + 2);
+  for (const Listed& one : listed_changes(report)) {
+    page.paragraph(one.heading, Tone::Strong, 2);
+    if (shown < kMostExamples && !one.advice->example.empty()) {
+      for (const std::string& line : one.advice->example)
+        page.source(line, Tone::Plain, kIndent + 2);
       ++shown;
     }
-    std::vector<std::string> sentences = change.obstacles;
-    sentences.push_back(change.hazard);
+    std::vector<std::string> sentences = one.advice->obstacles;
+    sentences.push_back(one.advice->hazard);
     page.paragraph(join(sentences, " "), Tone::Plain, kIndent);
   }
   if (const auto& together = prediction.together) {
@@ -104,9 +132,6 @@ void write_changes(Page& page, const TraceReport& report) {
                         rate_phrase(*together, now), limit_phrase(together->limit)),
                    Tone::Strong, 2);
   }
-  for (const UnpredictedChange& change : prediction.unpredicted)
-    page.paragraph(strf("No figure for {}: {}. {}", change.id, change.what, change.why),
-                   Tone::Plain, 2);
   write_not_worthwhile(page, report.changes, prediction);
   if (report.changes.empty() && prediction.unpredicted.empty())
     page.paragraph("None of the changes that we know applies to this loop.", Tone::Plain, 2);

@@ -261,6 +261,20 @@ TEST(Changes, AGraphLeavesTheKernelsAndEndsAtASync) {
           "A graph cannot be captured across the sync or copy at app.py:3, so one ends there."});
 }
 
+TEST(Changes, ASureGainOfAnUnsureSizeIsRankedByItsLeastAndHasItsCode) {
+  FakeProcess fake = launch_bound();
+  const double fps = change_in(fake.report(), "graph").fps;
+  fake.setup.costs->calls->untraced.graph_kernel_us = 30;
+  fake.setup.costs->calls->recorded_kernel_us = 34;
+  const TraceReport report = fake.report();
+  const UnpredictedChange graph = report.prediction.value().unpredicted.at(0);
+  EXPECT_GT(graph.at_least_fps.value(), report.loops[0].fps);
+  EXPECT_LT(*graph.at_least_fps, fps);
+  const std::string text = flowing_text_of(report);
+  EXPECT_TRUE(contains(text, "if the input keeps up: At least "));
+  EXPECT_TRUE(contains(text, "graph.replay()"));
+}
+
 TEST(Changes, AGpuClockThatIsOffChangesLittle) {
   const double fps = change_in(launch_bound().report(), "graph").fps;
   FakeProcess late = launch_bound();
@@ -440,7 +454,7 @@ TEST(Changes, OneThatNeedsAMissingCostHasNoFigure) {
   fake.setup.costs = MeasuredCosts{{}, {}, 0, "there was no time."};
   const std::string text = flowing_text_of(fake.report());
   EXPECT_TRUE(contains(text, "were not measured: there was no time."));
-  EXPECT_TRUE(contains(text, "No figure for pin: pin the download at app.py:3. It needs costs"));
+  EXPECT_TRUE(contains(text, "No figure for pin: pin the download at app.py:3. Its rate depends"));
 }
 
 TEST(Changes, RareLongFramesCountAndTheExcerptsStayFew) {
