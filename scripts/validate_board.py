@@ -2,7 +2,7 @@
 
 It goes on after a failure, and the archive is whole after every step, so Ctrl-C loses nothing.
 trace and check are tried through both ways in. It exits 0 if every step passed, 1 if one failed,
-3 with no GPU or no CUPTI to use, and 4 if interrupted.
+3 with no GPU or no CUPTI to use, and 4 if it was interrupted or skipped a whole step.
 """
 
 import argparse

@@ -50,8 +50,7 @@ Json safe_to_post(const Json& written) {
 }  // namespace
 
 Option inject_option() {
-  return {"--inject", "WAY",
-          "auto, proxy (needs no CUPTI or root), or for CUPTI driver or preload"};
+  return {"--inject", "WAY", "auto, proxy (no CUPTI or root), driver or preload (both use CUPTI)"};
 }
 
 Option own_code_option() {

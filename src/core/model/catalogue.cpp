@@ -16,23 +16,20 @@ constexpr unsigned kWait = 8;
 // The words that several wordings in finding_table.inc share.
 
 constexpr ByFramework kWaitFirst = with(
-    {"Nothing between the two waits for it. Synchronise that stream first: cudaStreamSynchronize, "
-     "or cudaEventSynchronize on an event recorded after the work.",
-     "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
-     "that of a torch.cuda.Event recorded after the work.",
-     "Nothing between the two waits for it. Synchronise that stream first: its synchronize(), or "
-     "that of a cupy.cuda.Event recorded after the work.",
+    {"The program does not wait for that work. Call cudaStreamSynchronize on its stream first, or "
+     "cudaEventSynchronize on an event recorded after it.",
+     "The program does not wait for that work. Call synchronize() first, on its stream or on a "
+     "torch.cuda.Event recorded after it.",
+     "The program does not wait for that work. Call synchronize() first, on its stream or on a "
+     "cupy.cuda.Event recorded after it.",
      nullptr, "{host_wait}"},
-    {"Nothing between the two waits for it. Synchronise that stream first: stream.synchronize(), "
-     "or "
-     "that of a pycuda.driver.Event recorded after the work.",
-     "Nothing between the two waits for it. Synchronise that stream first: "
-     "cudart.cudaStreamSynchronize(stream), or cudart.cudaEventSynchronize on an event recorded "
-     "after the work.",
-     "Nothing between the two waits for it. Call the IOBinding's synchronize_outputs() first, or "
-     "leave disable_synchronize_execution_providers off.",
-     "Nothing between the two waits for it. Synchronise that stream first: "
-     "jetson_utils.cudaDeviceSynchronize()."});
+    {"The program does not wait for that work. Call stream.synchronize() first, or synchronize() "
+     "on a pycuda.driver.Event recorded after it.",
+     "The program does not wait for that work. Call cudart.cudaStreamSynchronize(stream) first, or "
+     "cudart.cudaEventSynchronize on an event recorded after it.",
+     "The program does not wait for that work. Call the IOBinding's synchronize_outputs() first, "
+     "or leave disable_synchronize_execution_providers off.",
+     "The program does not wait for that work. Call jetson_utils.cudaDeviceSynchronize() first."});
 constexpr ByFramework kAttachGlobally = {
     "Call cudaStreamAttachMemAsync with cudaMemAttachGlobal before each launch.", nullptr, nullptr,
     nullptr, "{attach}"};
@@ -132,7 +129,9 @@ std::string findings_page() {
       "Speed\n\n[`trace`](trace.md) ranks these by the time at stake. Shares are of the steady "
       "state, and a loop needs ten steady frames.",
       "The run\n\nThese say what keeps a trace or a check from being the whole story.",
-      "The machine\n\nEvery command that times something [watches for these](doctor.md)."};
+      "The machine\n\n`trace` and [`doctor`](doctor.md) give the first two. Every command that "
+      "times "
+      "something watches for the rest."};
   std::string page =
       "<!-- Written from src/core/model/finding_table.inc. Edit that, and not this. -->\n"
       "# Findings\n\nAdvice is given in the terms of the program's framework: PyTorch, CuPy, "

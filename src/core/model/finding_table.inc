@@ -232,7 +232,7 @@ JX_FINDING(CpuBound, "cpu-bound", Speed, Warning, 0,
      "at its end. If it cannot move, such as decoding, give it another thread.",
      "Do that work on the GPU with jetson_utils.cudaResize(), cudaCrop(), cudaConvertColor() or "
      "cudaNormalize(). If it cannot move, give it another thread."}),
-   "", " Keep its order: argmax before a resize gives another mask."},
+   "", " Keep the steps in order: an argmax before a resize changes the mask."},
   {"", "Neither the GPU nor a copy is the limit. After {line} the CPU computes for {cpu} a frame, "
    "with no CUDA call.",
    {"Profile that CPU code, or do its work on the GPU before the download. Keep its order: argmax "
@@ -377,7 +377,7 @@ JX_FINDING(NotFollowed, "not-followed", Run, Warning, 0,
   {"", "{who} outlived the program without using CUDA, and {was} not followed.",
    {"With --seconds, a process has until that time is up to start CUDA."}})
 JX_FINDING(FrameEndNotFound, "frame-end-not-found", Run, Warning, 0,
-  "No loop passed the line or the NVTX range that --frame-end names three times.",
+  "No loop reached the line or NVTX range given to --frame-end as many as three times.",
   {"", "No loop comes back to '{end}', so frames are counted as they are without --frame-end.",
    {"Name an NVTX range, or as FILE:LINE one of several lines in the loop that call CUDA."}})
 JX_FINDING(OwnProfiler, "own-profiler", Run, Warning, 0,

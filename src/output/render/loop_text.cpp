@@ -108,7 +108,7 @@ std::vector<RangeCost> telling_ranges(std::vector<RangeCost> ranges) {
   sort_by(ranges, [](const RangeCost& range) { return -std::max(range.timer_us, range.gpu_us); });
   const auto repeats = [](const RangeCost& outer, const RangeCost& inner) {
     return outer.gpu_us > 0 && std::abs(inner.gpu_us - outer.gpu_us) < 1e-6 * outer.gpu_us &&
-           inner.timer_us > 0.9 * outer.timer_us;
+           inner.timer_us > 0.8 * outer.timer_us;
   };
   ranges.erase(std::unique(ranges.begin(), ranges.end(), repeats), ranges.end());
   ranges.resize(std::min(ranges.size(), kMostRanges));

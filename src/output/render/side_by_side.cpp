@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "core/model/catalogue.hpp"
 #include "output/comparison/differences.hpp"
 #include "output/render/envelope_text.hpp"
 
@@ -127,7 +128,11 @@ std::string caveats_of(const Shown& shown, const Shown& first) {
         if (!parts.empty())
           text += strf(" Another workload than {}: {}.", first.label, join(parts, ", "));
         for (const Finding& finding : report.findings) {
-          if (finding.severity == Severity::Error) text += " " + finding.message;
+          // A hazard's message has no subject, and the table has it anyway.
+          const CatalogueEntry* entry = catalogue_entry(finding.id);
+          if (finding.severity == Severity::Error &&
+              (entry == nullptr || entry->subject != Subject::Hazard))
+            text += " " + finding.message;
         }
       },
       shown.report);
