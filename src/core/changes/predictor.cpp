@@ -46,6 +46,23 @@ Offers helpful_among(Offers offers, const Forecaster& forecaster) {
   return offers;
 }
 
+/// Nothing unless they give more together than the best of them, which gives `best_fps`.
+std::optional<CombinedChanges> combined(const Offers& offers, double best_fps,
+                                        const Forecaster& forecaster) {
+  const Offers helpful = helpful_among(offers, forecaster);
+  const PredictedRate rate = forecaster.free_rate(helpful);
+  if (helpful.size() < 2 || rate.fps < kWorthwhile * best_fps || !is_sure(rate))
+    return std::nullopt;
+  CombinedChanges together{forecaster.paced(rate, helpful),
+                           {},
+                           forecaster.is_paced() ? Limit::Input : forecaster.limit_after(helpful)};
+  for (const Offer* offer : helpful) {
+    const std::string id = entry_of(offer->id).id;
+    if (together.ids.empty() || together.ids.back() != id) together.ids.push_back(id);
+  }
+  return together;
+}
+
 /// The other thread gets faster, and the loop keeps up as far as it can.
 PredictedChange faster_stage(const TraceAnalysis& analysis, const PredictedRate& free) {
   const SlowStage& stage = *analysis.main_loop.slow_stage;
@@ -147,18 +164,7 @@ Predictions RatePredictor::predict(const MeasuredCosts& costs) const {
   sort_by(all.changes, [](const PredictedChange& change) {
     return std::make_tuple(-change.fps, !change.is_worthwhile, -change.headroom_fps.value_or(0));
   });
-  real = helpful_among(real, forecaster);
-  const PredictedRate rate = forecaster.free_rate(real);
-  if (real.size() < 2 || rate.fps < kWorthwhile * best_fps || !is_sure(rate) || main.slow_stage)
-    return all;
-  CombinedChanges& together = all.prediction.together.emplace(
-      CombinedChanges{forecaster.paced(rate, real),
-                      {},
-                      forecaster.is_paced() ? Limit::Input : forecaster.limit_after(real)});
-  for (const Offer* offer : real) {
-    const std::string id = entry_of(offer->id).id;
-    if (together.ids.empty() || together.ids.back() != id) together.ids.push_back(id);
-  }
+  if (!main.slow_stage) all.prediction.together = combined(real, best_fps, forecaster);
   return all;
 }
 
