@@ -130,8 +130,7 @@ std::string findings_page() {
       "state, and a loop needs ten steady frames.",
       "The run\n\nThese say what keeps a trace or a check from being the whole story.",
       "The machine\n\n`trace` and [`doctor`](doctor.md) give the first two. Every command that "
-      "times "
-      "something watches for the rest."};
+      "times something watches for the rest."};
   std::string page =
       "<!-- Written from src/core/model/finding_table.inc. Edit that, and not this. -->\n"
       "# Findings\n\nAdvice is given in the terms of the program's framework: PyTorch, CuPy, "

@@ -454,7 +454,8 @@ TEST(Changes, OneThatNeedsAMissingCostHasNoFigure) {
   fake.setup.costs = MeasuredCosts{{}, {}, 0, "there was no time."};
   const std::string text = flowing_text_of(fake.report());
   EXPECT_TRUE(contains(text, "were not measured: there was no time."));
-  EXPECT_TRUE(contains(text, "No figure for pin: pin the download at app.py:3. Its rate depends"));
+  EXPECT_TRUE(
+      contains(text, "No figure for pin: pin the download at app.py:3. Its rate depends on costs"));
 }
 
 TEST(Changes, RareLongFramesCountAndTheExcerptsStayFew) {
